@@ -1,0 +1,53 @@
+"""Prints "N passed, N failed, N skipped" for the test cases in Meson's JSON logs; exits 1 on a failure."""
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+GOOGLETEST_CASE = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] .* \(\d+ ms\)$", re.MULTILINE)
+GOOGLETEST_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
+PYTEST_SUMMARY = re.compile(r"^=* ?((?:\d+ \w+(?:, )?)+) in [\d.]+s", re.MULTILINE)
+PYTEST_OUTCOMES = {"passed": "passed", "failed": "failed", "error": "failed", "errors": "failed",
+                   "skipped": "skipped", "xfailed": "skipped"}
+MESON_OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
+LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\).*")
+
+
+def count_cases(output: str) -> Counter[str]:
+    cases = Counter(GOOGLETEST_OUTCOMES[word] for word in GOOGLETEST_CASE.findall(output))
+    for summary in PYTEST_SUMMARY.findall(output):
+        for number, word in re.findall(r"(\d+) (\w+)", summary):
+            if word in PYTEST_OUTCOMES:
+                cases[PYTEST_OUTCOMES[word]] += int(number)
+    return cases
+
+
+def count_program(record: dict[str, str]) -> Counter[str]:
+    """A program that lists no cases is one case. So is a crash or a leak that no case owns up to."""
+    outcome = MESON_OUTCOMES.get(record["result"], "failed")
+    # GStreamer's leaks tracer only logs what it finds.
+    for leak in LEAKED_OBJECT.findall(record["stdout"] + record.get("stderr", "")):
+        print(f"{record['name']} leaked: {leak}")
+        outcome = "failed"
+    cases = count_cases(record["stdout"])
+    if not cases or (outcome == "failed" and not cases["failed"]):
+        cases[outcome] += 1
+    return cases
+
+
+def main(logs: list[str]) -> int:
+    total: Counter[str] = Counter()
+    for log in map(Path, logs):
+        records = log.read_text().splitlines() if log.exists() else []
+        if not records:
+            print(f"No test ran: {log} is missing or empty")
+            total["failed"] += 1
+        for record in records:
+            total += count_program(json.loads(record))
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
