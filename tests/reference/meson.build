@@ -1,0 +1,20 @@
+reference_library = static_library(
+  'reference',
+  files(
+    'binarize.cpp',
+    'canny.cpp',
+    'color.cpp',
+    'convert.cpp',
+    'flip.cpp',
+    'format.cpp',
+    'generators.cpp',
+    'gray.cpp',
+    'histogram.cpp',
+    'packing.cpp',
+    'picture.cpp',
+    'rotate.cpp',
+  ),
+  include_directories: '..',
+  build_by_default: false,
+)
+reference_dep = declare_dependency(link_with: reference_library, include_directories: '..')

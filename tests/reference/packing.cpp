@@ -1,0 +1,111 @@
+#include "reference/packing.hpp"
+
+#include <stdexcept>
+
+namespace reference {
+namespace {
+
+int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
+
+/// The index of the first byte of a sample, checked against the bytes that there are.
+size_t locate(const Layout& layout, const Slot& slot, int x, int y, int sample_bytes, size_t size) {
+  const size_t at = layout.offsets.at(slot.plane) + y * layout.strides.at(slot.plane) + slot.offset +
+                    static_cast<size_t>(x) * slot.step;
+  if (at >= size || at + sample_bytes > size)
+    throw std::out_of_range("the frame is too short for its layout");
+  return at;
+}
+
+}  // namespace
+
+int row_bytes(const Format& format, int plane, int width) {
+  int bytes = 0;
+  for (int c = 0; c < format.components(); ++c) {
+    const Slot& slot = format.slots[c];
+    if (slot.plane == plane) bytes = std::max(bytes, divide_up(width, format.span_x(c)) * slot.step);
+  }
+  return bytes;
+}
+
+int row_count(const Format& format, int plane, int height) {
+  return plane == 1 || plane == 2 ? divide_up(height, format.chroma_height) : height;
+}
+
+Layout default_layout(const Format& format, int width, int height) {
+  // GStreamer gives these formats an even number of rows.
+  const bool even_rows = format.chroma_height == 2 || format.name == "I422_10LE";
+  Layout layout;
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const int stride = round_up(row_bytes(format, plane, width), 4);
+    layout.offsets.at(plane) = layout.size;
+    layout.strides.at(plane) = stride;
+    layout.size +=
+        static_cast<size_t>(stride) * row_count(format, plane, round_up(height, even_rows ? 2 : 1));
+  }
+  return layout;
+}
+
+Layout padded_layout(const Format& format, int width, int height, int row_padding, int plane_gap) {
+  Layout layout{.size = static_cast<size_t>(plane_gap)};
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const int stride = row_bytes(format, plane, width) + row_padding;
+    layout.offsets.at(plane) = layout.size;
+    layout.strides.at(plane) = stride;
+    layout.size += static_cast<size_t>(stride) * row_count(format, plane, height) + plane_gap;
+  }
+  return layout;
+}
+
+void pack_into(std::span<uint8_t> bytes, const Picture& picture, const Layout& layout, uint8_t filler) {
+  const Format& format = picture.format();
+  const int sample_bytes = format.sample_bytes();
+  for (int c = 0; c < format.components(); ++c) {
+    const Plane& plane = picture.components[c];
+    for (int y = 0; y < plane.height; ++y) {
+      for (int x = 0; x < plane.width; ++x) {
+        const size_t at = locate(layout, format.slots[c], x, y, sample_bytes, bytes.size());
+        const int word = plane(x, y) << format.shift;
+        bytes[at + (format.big_endian ? 1 : 0)] = static_cast<uint8_t>(word);
+        if (sample_bytes == 2) bytes[at + (format.big_endian ? 0 : 1)] = static_cast<uint8_t>(word >> 8);
+      }
+    }
+  }
+  if (format.filler_offset < 0) return;
+  for (int y = 0; y < picture.height; ++y) {
+    for (int x = 0; x < picture.width; ++x) {
+      bytes[locate(layout, {0, format.filler_offset, 4}, x, y, 1, bytes.size())] = filler;
+    }
+  }
+}
+
+std::vector<uint8_t> pack(const Picture& picture, const Layout& layout, uint8_t padding) {
+  std::vector<uint8_t> bytes(layout.size, padding);
+  pack_into(bytes, picture, layout);
+  return bytes;
+}
+
+std::vector<uint8_t> pack(const Picture& picture) {
+  return pack(picture, default_layout(picture.format(), picture.width, picture.height));
+}
+
+Picture unpack(std::span<const uint8_t> bytes, const Encoding& encoding, int width, int height,
+               const Layout& layout) {
+  Picture picture(encoding, width, height);
+  const Format& format = picture.format();
+  for (int c = 0; c < format.components(); ++c) {
+    Plane& plane = picture.components[c];
+    plane = Plane::of(plane.width, plane.height, [&](int x, int y) {
+      const size_t at = locate(layout, format.slots[c], x, y, format.sample_bytes(), bytes.size());
+      if (format.sample_bytes() == 1) return static_cast<int>(bytes[at]);
+      const int word = format.big_endian ? bytes[at] << 8 | bytes[at + 1] : bytes[at + 1] << 8 | bytes[at];
+      return word >> format.shift;
+    });
+  }
+  return picture;
+}
+
+Picture unpack(std::span<const uint8_t> bytes, const Encoding& encoding, int width, int height) {
+  return unpack(bytes, encoding, width, height, default_layout(*encoding.format, width, height));
+}
+
+}  // namespace reference
