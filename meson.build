@@ -1,0 +1,67 @@
+project('gst-gpufilters', 'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+installs = not meson.is_subproject()
+
+gst_version = '>= 1.22'
+gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
+gst_deps = [
+  gst_dep,
+  dependency('gstreamer-base-1.0', version: gst_version, include_type: 'system'),
+  dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system'),
+]
+plugin_dir = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
+
+nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin'], required: get_option('cuda'))
+have_cuda = nvcc.found()
+if have_cuda
+  known = run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+  gpu_architectures = []
+  nvcc_arguments = ['-x', 'cu', '-std=c++17', '-fatbin', '-Xfatbin', '-compress-all']
+  foreach architecture : get_option('gpu_architectures')
+    if 'compute_' + architecture in known
+      gpu_architectures += architecture
+    endif
+  endforeach
+  assert(gpu_architectures.length() > 0, 'This nvcc knows none of the gpu_architectures.')
+  # The kernels need nothing newer than the oldest architecture, so one PTX serves them all.
+  virtual = 'compute_' + gpu_architectures[0]
+  targets = [virtual]
+  foreach architecture : gpu_architectures
+    targets += 'sm_' + architecture
+  endforeach
+  nvcc_arguments += ['-arch=' + virtual, '-code=' + ','.join(targets)]
+  nvcc_arguments += get_option('werror') ? ['-Werror', 'all-warnings'] : []
+
+  # A toolkit keeps cuda.h beside its bin folder; a distribution keeps it where the compiler looks anyway.
+  cuda_include = import('fs').parent(nvcc.full_path()) / '..' / 'include'
+  cuda_headers_dep = declare_dependency(
+    compile_args: cpp.has_header('cuda.h') ? [] : ['-isystem', cuda_include],
+  )
+endif
+
+subdir('kernels')
+subdir('plugin')
+if import('fs').exists('tools/meson.build')
+  subdir('tools')
+endif
+if get_option('examples').allowed() and import('fs').exists('examples/meson.build') and is_variable('gpufilters_plugin')
+  subdir('examples')
+endif
+if get_option('tests').allowed()
+  subdir('tests')
+endif
+if get_option('benchmarks').allowed()
+  subdir('tests/bench')
+endif
+
+if installs and plugin_dir != gst_dep.get_variable(pkgconfig: 'pluginsdir', default_value: '')
+  meson.add_install_script('sh', '-c', 'echo "To use the plugin: export GST_PLUGIN_PATH=$0"', plugin_dir)
+endif
+
+summary({'CUDA': have_cuda, 'OpenCL': true}, section: 'Back ends', bool_yn: true)

@@ -1,0 +1,20 @@
+// Takes the CUDA back end's place in a build without nvcc.
+#include "device/cuda/backend.hpp"
+
+namespace gpufilters::cuda {
+namespace {
+
+constexpr const char* kProblem =
+    "this build has no CUDA back end; install the CUDA Toolkit and build again with -Dcuda=enabled.";
+
+}  // namespace
+
+Survey survey() { return {{}, kProblem}; }
+std::shared_ptr<Device> open(const DeviceInfo&) { throw DeviceError(kProblem); }
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real back end keeps the owner.
+std::shared_ptr<Device> adopt(void*, std::shared_ptr<void>) { throw DeviceError(kProblem); }
+NativeHandles native_handles(const Device&) { throw DeviceError(kProblem); }
+std::unique_ptr<Buffer> borrow_memory(const Device&, void*) { throw DeviceError(kProblem); }
+std::unique_ptr<Queue> borrow_stream(const Device&, void*) { throw DeviceError(kProblem); }
+
+}  // namespace gpufilters::cuda

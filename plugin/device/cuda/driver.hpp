@@ -1,0 +1,67 @@
+// The CUDA driver API, found at run time so that the plugin loads on a machine without it.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+namespace gpufilters::cuda {
+
+// cuda.h turns many of these names into versioned ones, in the table and in the look-up alike.
+#define GPUFILTERS_CUDA_FUNCTIONS(X) \
+  X(cuCtxGetDevice)                  \
+  X(cuCtxPopCurrent)                 \
+  X(cuCtxPushCurrent)                \
+  X(cuDeviceGet)                     \
+  X(cuDeviceGetAttribute)            \
+  X(cuDeviceGetCount)                \
+  X(cuDeviceGetName)                 \
+  X(cuDevicePrimaryCtxRelease)       \
+  X(cuDevicePrimaryCtxRetain)        \
+  X(cuDeviceTotalMem)                \
+  X(cuDriverGetVersion)              \
+  X(cuEventCreate)                   \
+  X(cuEventDestroy)                  \
+  X(cuEventElapsedTime)              \
+  X(cuEventQuery)                    \
+  X(cuEventRecord)                   \
+  X(cuEventSynchronize)              \
+  X(cuFuncGetAttribute)              \
+  X(cuGetErrorString)                \
+  X(cuInit)                          \
+  X(cuLaunchKernel)                  \
+  X(cuMemAlloc)                      \
+  X(cuMemAllocHost)                  \
+  X(cuMemFree)                       \
+  X(cuMemFreeHost)                   \
+  X(cuMemcpyDtoDAsync)               \
+  X(cuMemcpyDtoHAsync)               \
+  X(cuMemcpyHtoDAsync)               \
+  X(cuMemsetD8Async)                 \
+  X(cuModuleGetFunction)             \
+  X(cuModuleLoadData)                \
+  X(cuModuleUnload)                  \
+  X(cuStreamCreate)                  \
+  X(cuStreamDestroy)                 \
+  X(cuStreamSynchronize)             \
+  X(cuStreamWaitEvent)               \
+  X(cuTexObjectCreate)               \
+  X(cuTexObjectDestroy)
+
+struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
+#define GPUFILTERS_DECLARE(function) decltype(&::function) function = nullptr;
+  GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_DECLARE)
+#undef GPUFILTERS_DECLARE
+
+  /// Empty if the driver is loaded and started; otherwise no function may be called.
+  std::string problem;
+};
+
+/// Loads and starts the driver on first use.
+const Driver& driver();
+
+/// Throws DeviceError unless `result` is success. `action` completes "CUDA could not ...".
+void check(CUresult result, const char* action);
+
+}  // namespace gpufilters::cuda

@@ -1,0 +1,93 @@
+#include "device/cuda/queue.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "device/cuda/resources.hpp"
+
+namespace gpufilters::cuda {
+namespace {
+
+/// Where the driver reads an argument from. It only reads, although its signature does not say so.
+void* location_of(const Argument& argument) {
+  struct Locate {
+    const void* operator()(const Buffer* buffer) const { return &address_of(*buffer); }
+    const void* operator()(const Image* image) const {
+      return &static_cast<const CudaImage*>(image)->texture();
+    }
+    const void* operator()(std::span<const std::byte> bytes) const { return bytes.data(); }
+  };
+  return const_cast<void*>(std::visit(Locate{}, argument.value));
+}
+
+class CudaQueue final : public Queue {
+ public:
+  explicit CudaQueue(ContextPtr context)
+      : stream_(std::move(context), "create a stream", driver().cuStreamDestroy, driver().cuStreamCreate,
+                CU_STREAM_NON_BLOCKING) {}
+  CudaQueue(ContextPtr context, CUstream borrowed) : stream_(std::move(context), borrowed) {}
+
+  void upload(const Buffer& target, const std::byte* source, std::size_t size) override {
+    submit("upload a frame", driver().cuMemcpyHtoDAsync, address_of(target), source, size);
+  }
+
+  void download(std::byte* target, const Buffer& source, std::size_t size) override {
+    submit("download a frame", driver().cuMemcpyDtoHAsync, target, address_of(source), size);
+  }
+
+  void copy(const Buffer& target, const Buffer& source, std::size_t size) override {
+    submit("copy a frame", driver().cuMemcpyDtoDAsync, address_of(target), address_of(source), size);
+  }
+
+  void clear(const Buffer& target, std::size_t size) override {
+    submit("clear memory", driver().cuMemsetD8Async, address_of(target), 0, size);
+  }
+
+  void load_image(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
+    static_cast<CudaImage&>(image).show(address_of(source) + offset, stride, stream_.get());
+  }
+
+  void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) override {
+    std::array<void*, 16> locations{};
+    if (arguments.size() > locations.size()) throw std::length_error("A kernel has too many arguments.");
+    std::ranges::transform(arguments, locations.begin(), location_of);
+    context().call("launch a kernel", driver().cuLaunchKernel, static_cast<CudaKernel&>(kernel).function(),
+                   grid.groups.x, grid.groups.y, 1, grid.group_size.x, grid.group_size.y, 1, 0, stream_.get(),
+                   locations.data(), nullptr);
+  }
+
+  EventPtr record(Timing timing) override {
+    auto event = std::make_shared<CudaEvent>(stream_.context(), timing);
+    submit("record an event", driver().cuEventRecord, event->handle.get());
+    return event;
+  }
+
+  void wait_for(const Event& event) override {
+    context().call("order its work", driver().cuStreamWaitEvent, stream_.get(),
+                   static_cast<const CudaEvent&>(event).handle.get(), 0);
+  }
+
+  void drain() noexcept override { context().attempt(driver().cuStreamSynchronize, stream_.get()); }
+
+ private:
+  [[nodiscard]] const Context& context() const { return *stream_.context(); }
+
+  template <typename Function, typename... Arguments>
+  void submit(const char* action, Function function, Arguments... arguments) {
+    context().call(action, function, arguments..., stream_.get());
+  }
+
+  Handle<CUstream> stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> make_queue(ContextPtr context) {
+  return std::make_unique<CudaQueue>(std::move(context));
+}
+
+std::unique_ptr<Queue> make_queue(ContextPtr context, CUstream borrowed) {
+  return std::make_unique<CudaQueue>(std::move(context), borrowed);
+}
+
+}  // namespace gpufilters::cuda

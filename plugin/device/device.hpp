@@ -1,0 +1,155 @@
+// What a back end provides. Every call reports failure by throwing DeviceError, and may be made from
+// any thread unless it says otherwise. Objects may outlive the Device that made them.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "device/device_info.hpp"
+
+namespace gpufilters {
+
+/// Base of objects that own a handle and so are neither copied nor moved.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+/// A point in a queue.
+class Event : public Resource {
+ public:
+  /// Blocks until the work before this point is done; throws if that work failed.
+  virtual void wait() const = 0;
+  [[nodiscard]] virtual bool finished() const = 0;
+  /// Device time from `start` to here. Both are finished, and were recorded with Timing::On.
+  [[nodiscard]] virtual std::chrono::nanoseconds since(const Event& start) const = 0;
+};
+using EventPtr = std::shared_ptr<const Event>;
+enum class Timing { Off, On };
+
+/// Memory that kernels address. Its start is aligned to at least 16 bytes, unless it wraps host memory.
+class Buffer : public Resource {};
+
+/// Host memory, aligned to at least 64 bytes.
+class HostBuffer : public Resource {
+ public:
+  [[nodiscard]] virtual std::byte* data() const = 0;
+};
+
+struct ImageFormat {
+  int width = 0;
+  int height = 0;
+  int channels = 0;      ///< 1, 2 or 4.
+  int sample_bytes = 0;  ///< 1 or 2, read as 0..1.
+
+  [[nodiscard]] std::size_t row_bytes() const { return std::size_t{1} * width * channels * sample_bytes; }
+};
+
+/// Pixels that kernels read through a sampler: bilinear, unnormalised coordinates, clamped to the edge.
+/// One thread at a time uses it, and it must outlive the launches that read it.
+class Image : public Resource {
+ public:
+  /// Whether Queue::load_image can take rows that lie like this.
+  [[nodiscard]] virtual bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const = 0;
+  /// A stride that is always accepted at the start of an allocated buffer.
+  [[nodiscard]] virtual std::size_t preferred_stride() const = 0;
+};
+
+/// One thread at a time launches it.
+class Kernel : public Resource {
+ public:
+  [[nodiscard]] virtual int max_group_size() const = 0;
+};
+
+struct Extent {
+  int x = 1;
+  int y = 1;
+
+  bool operator==(const Extent&) const = default;
+};
+
+struct Grid {
+  Extent groups;
+  Extent group_size;
+};
+
+/// A kernel's argument: a buffer, an image, or a value that is copied at the launch.
+struct Argument {
+  Argument(const Buffer& buffer) : value(&buffer) {}
+  Argument(const Image& image) : value(&image) {}
+  template <typename T>
+  requires std::is_trivially_copyable_v<T> &&(!std::is_pointer_v<T>)&&(sizeof(T) % 4 == 0)
+      Argument(const T& plain)
+      : value(std::as_bytes(std::span(&plain, 1))) {}
+
+  std::variant<const Buffer*, const Image*, std::span<const std::byte>> value;
+};
+
+/// Runs commands in order. Submitting does not wait for the device, so host memory and buffers must stay as
+/// they are until an event recorded afterwards has finished.
+class Queue : public Resource {
+ public:
+  virtual void upload(const Buffer& target, const std::byte* source, std::size_t size) = 0;
+  virtual void download(std::byte* target, const Buffer& source, std::size_t size) = 0;
+  virtual void copy(const Buffer& target, const Buffer& source, std::size_t size) = 0;
+  virtual void clear(const Buffer& target, std::size_t size) = 0;
+  /// Makes `image` show these rows to the launches that follow.
+  virtual void load_image(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) = 0;
+  virtual void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) = 0;
+  /// Marks the end of the commands so far, and makes sure that they start.
+  virtual EventPtr record(Timing timing) = 0;
+  /// Holds later commands back until `event`, which is from the same device.
+  virtual void wait_for(const Event& event) = 0;
+  /// Blocks until nothing runs any more, and reports nothing: for clean-up after a failure.
+  virtual void drain() noexcept = 0;
+
+  /// Blocks until the commands so far are done; throws if one failed.
+  void finish() { record(Timing::Off)->wait(); }
+};
+
+/// One file of kernels/, as it is embedded in the plugin.
+struct Program {
+  std::string_view name;
+  std::string_view opencl_source;
+  std::string_view cuda_binary;
+};
+
+/// Defined by the source that the build generates from kernels/.
+const Program& embedded_program(std::string_view name);
+
+/// A context on one device, with the programs that have been built for it.
+class Device : public Resource {
+ public:
+  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  /// True once a fault has left the context unusable.
+  [[nodiscard]] virtual bool lost() const = 0;
+
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+  virtual std::unique_ptr<Buffer> allocate(std::size_t size) = 0;
+  /// Host memory that transfers at the bus's full speed.
+  virtual std::unique_ptr<HostBuffer> allocate_pinned(std::size_t size) = 0;
+  /// Lets kernels work in `memory` itself, on a device that shares host memory. Uploads and downloads
+  /// between the two then copy nothing, but still hand the contents over.
+  virtual std::unique_ptr<Buffer> wrap_host_memory(std::byte* memory, std::size_t size) = 0;
+  /// Null if the device has no such image.
+  virtual std::unique_ptr<Image> create_image(const ImageFormat& format) = 0;
+  /// Builds the program the first time it is asked for.
+  virtual std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) = 0;
+
+ private:
+  DeviceInfo info_;
+};
+
+}  // namespace gpufilters

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "device/engine.hpp"
+
+namespace gpufilters {
+
+/// Bytes with a host side and a device side. It knows which side is current, moves the bytes only when the
+/// other one is asked for, and allocates each side on first use. On a device that shares host memory the
+/// two sides are one allocation. Thread-safe; as with any memory, a writer must be its only user.
+class MirroredBuffer {
+ public:
+  MirroredBuffer(std::shared_ptr<Engine> owner, std::size_t size);
+  MirroredBuffer(const MirroredBuffer&) = delete;
+  MirroredBuffer& operator=(const MirroredBuffer&) = delete;
+  /// Waits for the work that uses it.
+  ~MirroredBuffer();
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Device& device() const { return owner_->device(); }
+
+  /// Block until the host side is current. They throw if the work that made the contents failed.
+  const std::byte* read_on_host();
+  std::byte* write_on_host();
+  /// The host side as it is, for a caller who replaces all of it after a failure.
+  std::byte* salvage_on_host();
+
+  /// The device side, for kernels that start after the events added to `after`. Uploads through `engine`
+  /// if need be. Once the kernels are submitted, report their end with the matching call below.
+  const Buffer& begin_read(Engine& engine, std::vector<EventPtr>& after);
+  const Buffer& begin_write(std::vector<EventPtr>& after);
+  void end_read(EventPtr done);
+  /// `writer` pays for the download.
+  void end_write(std::shared_ptr<Engine> writer, EventPtr done);
+
+  /// Begins what read_on_host would otherwise have to wait for.
+  void start_download();
+  /// Declares the contents unwanted, so that nothing is moved to keep them.
+  void discard();
+
+ private:
+  enum class Current { Neither, Host, Device, Both };
+
+  std::byte* host_side();
+  const Buffer& device_side();
+  void download_if_stale();
+  [[nodiscard]] std::vector<EventPtr> all_work() const;
+
+  std::shared_ptr<Engine> owner_;
+  std::size_t size_;
+
+  std::mutex mutex_;
+  std::shared_ptr<HostBuffer> host_;
+  std::shared_ptr<Buffer> device_;
+  Current current_ = Current::Neither;
+  std::shared_ptr<Engine> writer_;
+  EventPtr uploaded_;
+  EventPtr written_;
+  EventPtr downloaded_;
+  std::vector<EventPtr> reads_;
+};
+
+}  // namespace gpufilters

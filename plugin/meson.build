@@ -1,0 +1,63 @@
+plugin_includes = include_directories('.')
+
+device_sources = files(
+  'device/completion_queue.cpp',
+  'device/engine.cpp',
+  'device/mirrored_buffer.cpp',
+  'device/registry.cpp',
+  'device/opencl/backend.cpp',
+  'device/opencl/driver.cpp',
+  'device/opencl/kernel_cache.cpp',
+  'device/opencl/pocl_cache.cpp',
+  'device/opencl/program.cpp',
+  'device/opencl/queue.cpp',
+  'device/opencl/resources.cpp',
+  'device/opencl/signal_keeper.cpp',
+)
+device_deps = [dependency('OpenCL', include_type: 'system'), dependency('threads'), dependency('dl')]
+cpp.has_header('CL/opencl.hpp', dependencies: device_deps, required: true)
+
+device_arguments = []
+if have_cuda
+  device_sources += files(
+    'device/cuda/backend.cpp',
+    'device/cuda/driver.cpp',
+    'device/cuda/queue.cpp',
+    'device/cuda/resources.cpp',
+  )
+  device_deps += cuda_headers_dep
+  device_arguments += '-DGPUFILTERS_OLDEST_CUDA_ARCHITECTURE=' + gpu_architectures[0]
+else
+  device_sources += files('device/cuda/absent.cpp')
+endif
+
+filter_sources = files(
+  'filters/common/color.cpp',
+  'filters/common/converter.cpp',
+  'filters/common/counter.cpp',
+  'filters/common/format.cpp',
+  'filters/common/frame.cpp',
+  'filters/common/launcher.cpp',
+  'filters/common/layout.cpp',
+  'filters/binarize.cpp',
+  'filters/canny.cpp',
+  'filters/canny_parameters.cpp',
+  'filters/flip.cpp',
+  'filters/gray.cpp',
+  'filters/histogram.cpp',
+  'filters/rotate.cpp',
+  'filters/rotation.cpp',
+)
+
+# Fused multiply-adds would make the filters' integer parameters depend on the host's processor.
+gpufilters_core = static_library('gpufilters-core', device_sources, filter_sources, embedded_programs,
+  include_directories: [plugin_includes, kernel_includes],
+  dependencies: device_deps,
+  cpp_args: device_arguments + cpp.get_supported_arguments('-ffp-contract=off'),
+  gnu_symbol_visibility: 'inlineshidden',
+)
+gpufilters_core_dep = declare_dependency(
+  link_with: gpufilters_core,
+  include_directories: [plugin_includes, kernel_includes],
+  dependencies: device_deps,
+)
