@@ -1,0 +1,64 @@
+// How a frame lies in a buffer, and what its colours mean. The host and the kernels both compile the files
+// in this folder, so they hold only 32-bit fields.
+#pragma once
+
+/// The columns and rows of a patch, in each shape.
+enum { GPU_SPAN = 4, GPU_ROWS = 4, CPU_SPAN = 16, CPU_ROWS = 2 };
+
+enum { SAMPLE_8, SAMPLE_10_LOW, SAMPLE_10_HIGH, SAMPLE_16_LITTLE, SAMPLE_16_BIG };
+enum { MODEL_GRAY, MODEL_RGB, MODEL_YUV };
+enum { ALPHA_NONE, ALPHA_FILLER, ALPHA_STORED };
+
+/// The layouts of 8-bit samples that have vector loads and stores. ACCESS_ANY serves all the others.
+enum {
+  ACCESS_ANY,
+  ACCESS_GRAY,
+  ACCESS_PLANAR,
+  ACCESS_SEMI_PLANAR,
+  ACCESS_PACKED_422,
+  ACCESS_TRIPLES,
+  ACCESS_QUADS
+};
+
+/// Sample (x, y) is at byte `offset + y * stride + x * step`.
+typedef struct {
+  unsigned offset;
+  unsigned stride;
+  unsigned step;
+} Component;
+
+typedef struct {
+  int width;
+  int height;
+  int access;
+  int sample_type;
+  int model;
+  int limited_range;
+  int alpha_kind;
+  int chroma_shift_x;  ///< Log2 of the subsampling.
+  int chroma_shift_y;
+  int rows_aligned;        ///< Every row of `first` starts on a multiple of 16 bytes.
+  unsigned load_selector;  ///< For permute_bytes: from a stored RGB pixel to R, G, B, A, and back.
+  unsigned store_selector;
+  Component first;  ///< R, G, B; or Y, U, V; or only the gray level.
+  Component second;
+  Component third;
+  Component alpha;
+} FrameLayout;
+
+/// Component i becomes `clamp((row[i][0] a + row[i][1] b + row[i][2] c + row[i][3]) >> 16, 0, 255)`.
+typedef struct {
+  int is_identity;
+  int row[3][4];
+} ColorMatrix;
+
+/// From a pixel to its gray level: the first component stretched to full range, or else
+/// `(red R + green G + blue B + bias) >> 15` after `to_rgb`.
+typedef struct {
+  int from_first;
+  int red;
+  int green;
+  int blue;
+  int bias;
+  ColorMatrix to_rgb;
+} Weighing;

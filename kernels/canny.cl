@@ -1,0 +1,41 @@
+// Canny's edges: candidates from either front end, hysteresis, and then the picture.
+#include "canny/hysteresis.h"
+#include "canny/measured.h"
+#include "canny/staged.h"
+#include "common/store.h"
+#ifndef CPU_SHAPE
+#include "canny/fused.h"
+#endif
+
+/// 255 on an edge, else 0.
+FUNCTION Patch edge_levels(GLOBAL const ulong* edges, CannyPlanes planes, Place place) {
+  const Lanes columns =
+      load_shorts((GLOBAL const uchar*)(edges + block_index(planes, place.x, place.y[0])), true);
+  Patch levels;
+  FOR_EACH_ROW (r) levels.row[r] = pick((columns & 1 << place.y[r] % BLOCK_HEIGHT) != 0, 255, 0);
+  return levels;
+}
+
+KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL uchar* target, FrameLayout to) {
+  FOR_EACH_PATCH (place, to) {
+    Patch levels = edge_levels(edges, planes, place);
+    FOR_EACH_ROW (r) levels.row[r] |= OPAQUE;
+    store_levels(target, to, place, levels);
+  }
+}
+
+KERNEL paint_over_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL const uchar* source,
+                         FrameLayout from, ColorMatrix matrix, GLOBAL uchar* target, FrameLayout to,
+                         Painting painting) {
+  FOR_EACH_PATCH (place, to) {
+    Patch pixels = convert_patch(load_pixels(source, from, place), matrix);
+    const Patch on_edge = edge_levels(edges, planes, place);
+    FOR_EACH_ROW (r) {
+      // The column after an odd width shares chroma with the last one, and must repeat it.
+      const Lanes level = pick(place.x + lane_index() < to.width, on_edge.row[r], even_lanes(on_edge.row[r]));
+      const Lanes opacity = painting.mode == PAINT_MASK ? 255 - level : level & (painting.color >> 24);
+      pixels.row[r] = blend(pixels.row[r], painting.color, opacity);
+    }
+    store_pixels(target, to, place, pixels);
+  }
+}

@@ -1,0 +1,279 @@
+// From a frame to candidate pixels in one kernel, for a GPU, a blur of up to 7 taps and a 3 x 3 Sobel.
+//
+// A group of 32 threads takes one row of blocks, 120 pixels wide. It puts the luma in local memory, then each
+// thread walks down 4 columns with blur, gradient and thinning in registers; the first and the last thread
+// only feed their neighbours. The arithmetic is in floats, which a GPU has more units for, and is exact:
+// every value is a multiple of 1/2 below 2^23, or a whole number below 2^24.
+#pragma once
+
+#include "canny/staged.h"
+
+#define HALO_ROWS (FUSED_RADIUS + 2)
+#define LUMA_ROWS (BLOCK_HEIGHT + 2 * HALO_ROWS)
+#define LUMA_WORDS (FUSED_THREADS + 2)
+#define LUMA_PATCHES ((LUMA_ROWS + ROWS - 1) / ROWS)
+
+// Unrolling renames registers in place of moving them, but between barriers it only slows the compiler.
+#ifdef NVIDIA_PTX
+#define FUSED_UNROLL _Pragma("unroll 6")
+#else
+#define FUSED_UNROLL KEEP_LOOP
+#endif
+
+/// `sum` plus the products of the four bytes of `a` with those of `b`.
+FUNCTION uint add_products(uint sum, uint a, uint b) {
+#ifdef NVIDIA_PTX
+  asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+#else
+  UNROLL
+  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
+#endif
+  return sum;
+}
+
+/// A thread's four columns, and one more on each side.
+typedef struct {
+  float at[6];
+} Row;
+
+/// Fills in the outer two from the neighbouring threads. The whole group calls this.
+FUNCTION Row with_neighbours(Row row, LOCAL float* exchange) {
+#ifdef NVIDIA_PTX
+  asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=f"(row.at[0]) : "f"(row.at[4]));
+  asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(row.at[5]) : "f"(row.at[1]));
+#else
+  const int me = member_x();
+  exchange[me] = row.at[4], exchange[FUSED_THREADS + me] = row.at[1];
+  sync_group();
+  row.at[0] = exchange[max(me - 1, 0)], row.at[5] = exchange[FUSED_THREADS + min(me + 1, FUSED_THREADS - 1)];
+  sync_group();
+#endif
+  return row;
+}
+
+/// As reflect, for an index that matters only within FUSED_RADIUS of a frame larger than that.
+FUNCTION int reflect_once(int index, int size) {
+  const int ahead = max(index, -index);
+  return max(min(ahead, 2 * (size - 1) - ahead), 0);
+}
+
+/// Fills `luma` with the columns from `left` and the rows from `top` that are inside the frame's width.
+FUNCTION void load_luma(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, int left, int top,
+                        LOCAL uint* luma) {
+  const int me = member_x();
+  if (from.access == ACCESS_GRAY && from.width % SPAN == 0) {  // All loads go out before the first is needed.
+    uint words[LUMA_ROWS + 2];
+    const int x = clamp(left + SPAN * (me + 1), 0, from.width - SPAN);
+    UNROLL
+    for (int y = 0; y < LUMA_ROWS; ++y) {
+      words[y] =
+          *(GLOBAL const uint*)(source + word_offset(from.first, x, reflect_once(top + y, from.height)));
+    }
+    const int side_row = min(me, LUMA_ROWS - 1), side_y = reflect_once(top + side_row, from.height);
+    UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const int side_x = clamp(left + side * SPAN * (LUMA_WORDS - 1), 0, from.width - SPAN);
+      words[LUMA_ROWS + side] = *(GLOBAL const uint*)(source + word_offset(from.first, side_x, side_y));
+    }
+    if (from.limited_range) {
+      UNROLL
+      for (int i = 0; i < LUMA_ROWS + 2; ++i) words[i] = join_bytes(to_full_range(split_bytes(words[i])));
+    }
+    UNROLL
+    for (int y = 0; y < LUMA_ROWS; ++y) luma[y * LUMA_WORDS + me + 1] = words[y];
+    if (me < LUMA_ROWS) {
+      luma[me * LUMA_WORDS] = words[LUMA_ROWS], luma[(me + 1) * LUMA_WORDS - 1] = words[LUMA_ROWS + 1];
+    }
+    return;
+  }
+
+  KEEP_LOOP for (int i = me; i < LUMA_PATCHES * LUMA_WORDS; i += FUSED_THREADS) {
+    const int word = i % LUMA_WORDS, y = i / LUMA_WORDS * ROWS;
+    Place place;
+    place.x = clamp(left + SPAN * word, 0, (from.width - 1) / SPAN * SPAN);
+    FOR_EACH_ROW (r) place.y[r] = reflect_once(top + y + r, from.height);
+    const Patch levels = load_levels(source, from, weighing, place);
+    FOR_EACH_ROW (r) luma[(y + r) * LUMA_WORDS + word] = join_bytes(levels.row[r]);
+  }
+}
+
+/// Fills in the columns just outside the frame, a row to a thread.
+FUNCTION void reflect_columns(LOCAL uchar* row, int left, int width) {
+  UNROLL
+  for (int i = 0; i < 2 * FUSED_RADIUS; ++i) {
+    const int x = column_outside(i, FUSED_RADIUS, width);
+    if (x >= left && x < left + SPAN * LUMA_WORDS) row[x - left] = row[reflect_once(x, width) - left];
+  }
+}
+
+/// The blur's weights, and the sums of the rows that it has yet to finish.
+typedef struct {
+  uint across[4][3];  ///< For each of a thread's columns, the weights of the three words around it.
+  float down[FUSED_RADIUS + 1];
+  float pending[2 * FUSED_RADIUS][4];
+} Blur;
+
+FUNCTION Blur start_blur(Gaussian gaussian) {
+  // A weight of 256 does not fit in a byte; it stands alone, so half of it moves to the other pass.
+  const int halved = gaussian.weight[0] >> 8;
+  Blur blur;
+  UNROLL
+  for (int column = 0; column < 4; ++column) {
+    UNROLL
+    for (int word = 0; word < 3; ++word) {
+      blur.across[column][word] = 0;
+      UNROLL
+      for (int byte = 0; byte < 4; ++byte) {
+        const int distance = max(4 * word + byte - 4 - column, column + 4 - 4 * word - byte);
+        if (distance <= FUSED_RADIUS)
+          blur.across[column][word] |= (uint)gaussian.weight[distance] >> halved << 8 * byte;
+      }
+    }
+    UNROLL
+    for (int i = 0; i < 2 * FUSED_RADIUS; ++i) blur.pending[i][column] = 0;
+  }
+  UNROLL
+  for (int i = 0; i <= FUSED_RADIUS; ++i) blur.down[i] = gaussian.weight[i] << halved;
+  return blur;
+}
+
+/// Takes in one row of luma. Gives the blurred row FUSED_RADIUS above it, less 128, which gradients ignore.
+FUNCTION Row advance_blur(Blur* blur, LOCAL const uint* words) {
+  const uint before = words[0], own = words[1], after = words[2];
+  Row blurred;
+  UNROLL
+  for (int c = 0; c < 4; ++c) {
+    uint bits =
+        add_products(0x4b000000, own, blur->across[c][1]);  // The float 2^23, whose low bits count in ones.
+    if (c < 3) bits = add_products(bits, before, blur->across[c][0]);
+    if (c > 0) bits = add_products(bits, after, blur->across[c][2]);
+    const float across = as_float(bits) - (8388608.0f + 32768.0f);
+
+    const float sum = fma(across, blur->down[FUSED_RADIUS], blur->pending[0][c]);
+    UNROLL
+    for (int i = 1; i < 2 * FUSED_RADIUS; ++i) {
+      blur->pending[i - 1][c] = fma(
+          across, blur->down[i < FUSED_RADIUS ? FUSED_RADIUS - i : i - FUSED_RADIUS], blur->pending[i][c]);
+    }
+    // The half makes rounding to nearest round ties up. Adding and removing 1.5 * 2^23 does the rounding.
+    blur->pending[2 * FUSED_RADIUS - 1][c] = fma(across, blur->down[FUSED_RADIUS], 0.5f);
+    blurred.at[c + 1] = fma(sum, 1 / 65536.0f, 12582912.0f) - 12582912.0f;
+  }
+  return blurred;
+}
+
+typedef struct {
+  float smooth[4];
+  float slope[4];
+} SobelRow;
+
+/// `last` is the frame's last column among the six; beyond it, and before the first, the edge repeats.
+FUNCTION SobelRow sobel_row(Row blurred, bool at_side, bool holds_first, int last) {
+  if (at_side) {
+    if (holds_first) blurred.at[0] = blurred.at[1];
+    UNROLL
+    for (int c = 1; c < 5; ++c) blurred.at[c + 1] = c == last ? blurred.at[c] : blurred.at[c + 1];
+  }
+  SobelRow row;
+  UNROLL
+  for (int c = 0; c < 4; ++c) {
+    row.smooth[c] = fma(blurred.at[c + 1], 2.0f, blurred.at[c] + blurred.at[c + 2]);
+    row.slope[c] = blurred.at[c + 2] - blurred.at[c];
+  }
+  return row;
+}
+
+/// What the magnitude of column `c` must exceed to be the ridge along its gradient.
+FUNCTION float fused_ridge_limit(Row up, Row row, Row down, const int c, float gx, float gy) {
+  const float across = fmax(row.at[c], row.at[c + 2] - 1), upright = fmax(up.at[c + 1], down.at[c + 1] - 1);
+  const float diagonal = gx * gy < 0 ? fmax(up.at[c + 2], down.at[c]) : fmax(up.at[c], down.at[c + 2]);
+  const float steep = fma(fabs(gx), 79109 / 32768.0f, -fabs(gy)) < 0 ? upright : diagonal;
+  return fma(fabs(gx), 13573 / 32768.0f, -fabs(gy)) > 0 ? across : steep;
+}
+
+typedef struct {
+  uint candidates[4];
+  uint strong[4];
+} Ridges;
+
+/// `at_rim` is a constant, so that the tiles inside the frame pay nothing for its borders.
+FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, CannyPlanes planes,
+                            Gaussian gaussian, const bool squared, Thresholds thresholds, int x, int top,
+                            const bool at_rim) {
+  const float low = thresholds.low, high = thresholds.high;
+  const int last = planes.width - x;
+  Blur blur = start_blur(gaussian);
+  UNROLL
+  for (int i = 0; i < 2 * FUSED_RADIUS; ++i) advance_blur(&blur, luma + i * LUMA_WORDS);
+  luma += 2 * FUSED_RADIUS * LUMA_WORDS;
+  SobelRow above = sobel_row(with_neighbours(advance_blur(&blur, luma), exchange), at_rim, x == 0, last);
+  SobelRow level =
+      sobel_row(with_neighbours(advance_blur(&blur, luma + LUMA_WORDS), exchange), at_rim, x == 0, last);
+
+  Ridges ridges = {{0, 0, 0, 0}, {0, 0, 0, 0}};
+  Row up = {{0, 0, 0, 0, 0, 0}}, row = up;
+  float gx[4] = {0, 0, 0, 0}, gy[4] = {0, 0, 0, 0};
+  // Step i finds the magnitudes of the block's row i - 1, and the ridges of the row above that.
+  FUSED_UNROLL for (int i = 0; i < BLOCK_HEIGHT + 2; ++i) {
+    const int y = top + i - 1;
+    SobelRow below = sobel_row(with_neighbours(advance_blur(&blur, luma + (i + 2) * LUMA_WORDS), exchange),
+                               at_rim, x == 0, last);
+    if (at_rim && y == 0) above = level;
+    if (at_rim && y == planes.height - 1) below = level;
+
+    Row down;
+    float next_gx[4], next_gy[4];
+    UNROLL
+    for (int c = 0; c < 4; ++c) {
+      next_gx[c] = fma(level.slope[c], 2.0f, above.slope[c] + below.slope[c]);
+      next_gy[c] = below.smooth[c] - above.smooth[c];
+      down.at[c + 1] = squared ? fma(next_gx[c], next_gx[c], next_gy[c] * next_gy[c])
+                               : fabs(next_gx[c]) + fabs(next_gy[c]);
+      if (at_rim && (x < 0 || c >= last || y < 0 || y >= planes.height)) down.at[c + 1] = 0;
+    }
+    down = with_neighbours(down, exchange);
+
+    UNROLL
+    for (int c = 0; c < 4; ++c) {
+      if (row.at[c + 1] > fmax(fused_ridge_limit(up, row, down, c, gx[c], gy[c]), low))
+        ridges.candidates[c] |= 1 << i;
+      if (row.at[c + 1] > high) ridges.strong[c] |= 1 << i;
+      gx[c] = next_gx[c], gy[c] = next_gy[c];
+    }
+    above = level, level = below, up = row, row = down;
+  }
+  return ridges;
+}
+
+FUNCTION ulong block_of(const uint* columns) {
+  return join_columns(columns[0] >> 2, columns[1] >> 2, columns[2] >> 2, columns[3] >> 2);
+}
+
+KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, CannyPlanes planes,
+                       Gaussian gaussian, int squared, Thresholds thresholds, GLOBAL ulong* edges,
+                       GLOBAL ulong* undecided, GLOBAL uint* labels) {
+  GROUP_SHARED uint luma[LUMA_PATCHES * ROWS * LUMA_WORDS];
+  GROUP_SHARED float exchange[2 * FUSED_THREADS];
+  const int me = member_x(), top = group_y() * BLOCK_HEIGHT;
+  const int left = group_x() * FUSED_COLUMNS - 2 * SPAN, x = left + SPAN * (me + 1);
+  const bool at_side = left < 0 || left + SPAN * LUMA_WORDS > planes.width;
+
+  load_luma(source, from, weighing, left, top - HALO_ROWS, luma);
+  sync_group();
+  if (at_side && me < LUMA_ROWS) reflect_columns((LOCAL uchar*)(luma + me * LUMA_WORDS), left, planes.width);
+  sync_group();
+
+  Ridges ridges;
+#ifdef NVIDIA_PTX
+  if (squared && !at_side && top > 0 && top + BLOCK_HEIGHT + 2 <= planes.height) {
+    ridges = find_ridges(luma + me, exchange, planes, gaussian, true, thresholds, x, top, false);
+  } else
+#endif
+  {
+    ridges = find_ridges(luma + me, exchange, planes, gaussian, squared, thresholds, x, top, true);
+  }
+  if (me == 0 || me == FUSED_THREADS - 1 || x >= planes.width) return;
+  const ulong candidates = block_of(ridges.candidates);
+  store_block(edges, undecided, labels, block_index(planes, x, top), candidates,
+              block_of(ridges.strong) & candidates);
+}

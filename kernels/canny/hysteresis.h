@@ -1,0 +1,153 @@
+// Traces edges to their ends in two launches, however long they are.
+//
+// A piece is a set of undecided pixels that are connected within one block. Pieces that touch across a
+// block's side are joined in a lock-free union-find forest, in which label 0 stands for "touches an edge". A
+// parent always has the smaller label, so 0 stays a root, and no thread ever waits for another.
+#pragma once
+
+#include "canny/blocks.h"
+
+#define EDGE_LABEL 0u
+
+/// A piece is named after the 2 x 2 cell of its first pixel. Two pieces never share a cell.
+FUNCTION uint label_of_piece(int block, ulong piece) {
+  const int bit = lowest_bit(piece);
+  return block * BLOCK_LABELS + (bit >> 5 << 3 | (bit & 15) >> 1);
+}
+
+/// A pixel is `64 block + bit`, or 0 for any edge pixel.
+FUNCTION uint label_of_pixel(GLOBAL const ulong* undecided, uint pixel) {
+  if (pixel == 0) return EDGE_LABEL;
+  return label_of_piece(pixel / 64, flood((ulong)1 << pixel % 64, undecided[pixel / 64]));
+}
+
+/// Halves the path on the way. A stale or overwritten parent is still an ancestor, so races do no harm.
+FUNCTION uint find_root(GLOBAL uint* labels, uint label) {
+  while (label != EDGE_LABEL) {
+    const uint parent = load_relaxed(labels + label);
+    if (parent == label || parent == EDGE_LABEL) return parent;
+    const uint grandparent = load_relaxed(labels + parent);
+    if (grandparent == parent) return parent;
+    store_relaxed(labels + label, grandparent);
+    label = grandparent;
+  }
+  return label;
+}
+
+FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, uint pixel, uint other) {
+  uint a = label_of_pixel(undecided, pixel), b = label_of_pixel(undecided, other);
+  while (a != b) {
+    // Most labels are still roots, so trying first saves looking. A failure gives the label's parent.
+    const uint child = max(a, b), parent = min(a, b);
+    const uint found = atomic_cmpxchg(labels + child, child, parent);
+    if (found == child) return;
+    a = find_root(labels, found), b = parent;
+  }
+}
+
+/// The pixels of a block's column that are next to those of the blocks above, at and below it.
+FUNCTION ulong reach(GLOBAL const ulong* block, int pitch) {
+  return grow_down_and_up(block[0]) | (block[-pitch] & BOTTOM_ROW) >> 15 | (block[pitch] & TOP_ROW) << 15;
+}
+
+FUNCTION ulong next_to_edges(GLOBAL const ulong* block, int pitch) {
+  return grow_sideways(reach(block, pitch)) | reach(block - 1, pitch) >> 48 | reach(block + 1, pitch) << 48;
+}
+
+FUNCTION uint top_row(ulong block) { return (uint)((block & TOP_ROW) * 0x0001000200040008ul >> 48); }
+
+/// Where one side's pixels touch those across it: bit i of three fields, `size` apart, for a neighbour at i -
+/// 1, i and i + 1. `theirs` starts at -1. Contacts that others already imply are left out.
+FUNCTION ulong side_contacts(uint mine, uint theirs, const int size) {
+  const uint facing = mine & theirs >> 1, lone = mine & ~facing;
+  return (lone & theirs & ~(mine << 1)) | (ulong)(facing & ~(facing << 1)) << size |
+         (ulong)(lone & theirs >> 2 & ~(mine >> 1)) << 2 * size;
+}
+
+/// 48 bits for the block's left side, then 12 for its top. The other sides belong to the neighbours.
+FUNCTION ulong contacts_of(GLOBAL const ulong* block, int pitch) {
+  const uint left = (uint)(block[-1] >> 48) << 1;
+  const uint above = (uint)(block[-pitch - 1] >> 63) | top_row(block[-pitch] >> 15) << 1 |
+                     (uint)(block[-pitch + 1] >> 15 & 1) << 5;
+  return side_contacts((uint)block[0] & 0xffff, left, 16) | side_contacts(top_row(block[0]), above, 4) << 48;
+}
+
+typedef struct {
+  uint pixel;
+  uint other;
+} Contact;
+
+FUNCTION Contact decode_contact(int block, int pitch, int bit) {
+  Contact contact;
+  if (bit < 48) {
+    const int y = bit % 16;
+    contact.pixel = 64 * block + y;
+    contact.other = 64 * (block - 1) + 48 + y + bit / 16 - 1;
+  } else {
+    // Counting columns through a row of blocks carries into the neighbours at the corners.
+    const int x = bit % 4;
+    contact.pixel = 64 * block + 16 * x;
+    contact.other = 64 * (block - pitch) + 16 * (x + (bit - 48) / 4 - 1) + 15;
+  }
+  return contact;
+}
+
+/// A thread's rows of blocks are far from those of its group, which evens out busy and empty regions.
+FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK_HEIGHT; }
+
+#ifdef CPU_SHAPE
+#define QUEUE_SIZE 1
+#else
+#define QUEUE_SIZE 1024
+#endif
+
+/// A thread finds one block's contacts. The group then shares them out, since each costs several trips to
+/// memory.
+KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
+                   CannyPlanes planes) {
+  GROUP_SHARED Contact queue[QUEUE_SIZE];
+  GROUP_SHARED uint queued;
+  if (member() == 0) queued = 0;
+  sync_group();
+
+  FOR_EACH_ACROSS (x, BLOCK_WIDTH, spread_top() < planes.height ? planes.width : 0) {
+    const int block = block_index(planes, x, spread_top());
+    if (undecided[block] == 0) continue;
+    ulong contacts = contacts_of(undecided + block, planes.block_pitch);
+    ulong touching = undecided[block] & next_to_edges(edges + block, planes.block_pitch);
+    while (contacts | touching) {
+      Contact contact;
+      if (touching) {
+        contact.pixel = 64 * block + lowest_bit(touching), contact.other = 0;
+        touching &= ~grow_sideways(grow_down_and_up(touching & -touching));
+      } else {
+        contact = decode_contact(block, planes.block_pitch, lowest_bit(contacts));
+        contacts &= contacts - 1;
+      }
+      const uint slot = add_in_group(&queued, 1);
+      if (slot < QUEUE_SIZE) {
+        queue[slot] = contact;
+      } else {
+        join_pixels(undecided, labels, contact.pixel, contact.other);
+      }
+    }
+  }
+  sync_group();
+  FOR_EACH_IN_GROUP (i, (int)min(queued, (uint)QUEUE_SIZE))
+    join_pixels(undecided, labels, queue[i].pixel, queue[i].other);
+}
+
+/// Adds the pieces whose root is the edge label to the edges.
+KERNEL settle_pieces(GLOBAL ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
+                     CannyPlanes planes) {
+  FOR_EACH_ACROSS (x, BLOCK_WIDTH, spread_top() < planes.height ? planes.width : 0) {
+    const int block = block_index(planes, x, spread_top());
+    ulong traced = edges[block];
+    for (ulong rest = undecided[block]; rest != 0;) {
+      const ulong piece = flood(rest & -rest, rest);
+      if (find_root(labels, label_of_piece(block, piece)) == EDGE_LABEL) traced |= piece;
+      rest ^= piece;
+    }
+    edges[block] = traced;
+  }
+}

@@ -1,0 +1,85 @@
+// Reads and writes the elements of a SampleGrid, one to a lane. Bytes above an element's size are
+// unspecified.
+#pragma once
+
+#include "arguments/sample_grid.h"
+#include "common/lanes.h"
+
+FUNCTION uint element_offset(SampleGrid grid, int x, int y) {
+  return grid.offset + y * grid.stride + x * grid.step;
+}
+
+FUNCTION int load_element(GLOBAL const uchar* at, SampleGrid grid) {
+  uint element = at[0];
+  KEEP_LOOP for (int b = 1; b < grid.bytes; ++b) element |= (uint)at[b * grid.byte_step] << 8 * b;
+  return element;
+}
+
+FUNCTION void store_element(GLOBAL uchar* at, SampleGrid grid, int element) {
+  if (grid.access == ELEMENTS_WORDS) {
+    *(GLOBAL int*)at = element;
+  } else if (grid.access == ELEMENTS_SHORTS) {
+    *(GLOBAL short*)at = element;
+  } else {
+    at[0] = element;
+    KEEP_LOOP for (int b = 1; b < grid.bytes; ++b) at[b * grid.byte_step] = element >> 8 * b;
+  }
+}
+
+FUNCTION int span_access(SampleGrid grid, int x, int begin, int end) {
+  const bool reachable = WIDE_ACCESS_IS_FREE || grid.access == ELEMENTS_WORDS || x % SPAN == 0;
+  return x >= begin && x + SPAN <= end && reachable ? grid.access : ELEMENTS_ANY;
+}
+
+/// The SPAN elements from column `x`. Only the columns from `begin` up to `end` are touched.
+FUNCTION Lanes load_elements(GLOBAL const uchar* data, SampleGrid grid, int x, int y, int begin, int end) {
+  const uint offset = element_offset(grid, x, y);
+  switch (span_access(grid, x, begin, end)) {
+    case ELEMENTS_WORDS: return load_words(data + offset, offset % 16 == 0);
+    case ELEMENTS_TRIPLES: return load_triples(data + offset);
+    case ELEMENTS_SHORTS: return load_shorts(data + offset, offset % 8 == 0);
+    case ELEMENTS_BYTES: return load_bytes(data + offset);
+  }
+  int elements[SPAN];
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
+    elements[i] =
+        x + i >= begin && x + i < end ? load_element(data + element_offset(grid, x + i, y), grid) : 0;
+  }
+  return to_lanes(elements);
+}
+
+FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, int begin, int end,
+                             Lanes values) {
+  const uint offset = element_offset(grid, x, y);
+  switch (span_access(grid, x, begin, end)) {
+    case ELEMENTS_WORDS: store_words(data + offset, values, offset % 16 == 0); return;
+    case ELEMENTS_TRIPLES: store_triples(data + offset, values); return;
+    case ELEMENTS_SHORTS: store_shorts(data + offset, values, offset % 8 == 0); return;
+    case ELEMENTS_BYTES: store_bytes(data + offset, values); return;
+  }
+  int elements[SPAN];
+  from_lanes(values, elements);
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
+    if (x + i >= begin && x + i < end)
+      store_element(data + element_offset(grid, x + i, y), grid, elements[i]);
+  }
+}
+
+/// The elements at any columns and rows, all of which are inside the grid.
+FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y) {
+  int offsets[SPAN], elements[SPAN];
+  from_lanes(y * (int)grid.stride + x * grid.step, offsets);
+  data += grid.offset;
+  if (grid.access == ELEMENTS_WORDS) {
+    UNROLL
+    for (int i = 0; i < SPAN; ++i) elements[i] = *(GLOBAL const int*)(data + (uint)offsets[i]);
+    return to_lanes(elements);
+  }
+  Lanes gathered = 0;
+  KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+    UNROLL
+    for (int i = 0; i < SPAN; ++i) elements[i] = data[(uint)offsets[i]];
+    gathered |= to_lanes(elements) << 8 * b;
+  }
+  return gathered;
+}

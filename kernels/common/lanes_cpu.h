@@ -1,0 +1,69 @@
+// Lanes as one vector of 16. See lanes.h.
+#pragma once
+
+#define SPAN 16
+#define WIDE_ACCESS_IS_FREE true  // Vector loads and stores need no alignment.
+typedef int16 Lanes;
+typedef int16 Mask;
+
+FUNCTION Lanes lane_index() { return (Lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15); }
+FUNCTION Lanes pick(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
+FUNCTION Lanes to_lanes(const int* values) { return vload16(0, values); }
+FUNCTION void from_lanes(Lanes lanes, int* values) { vstore16(lanes, 0, values); }
+
+FUNCTION Lanes even_lanes(Lanes v) { return v.s0022446688aaccee; }
+FUNCTION Lanes odd_lanes(Lanes v) { return v.s1133557799bbddff; }
+FUNCTION Lanes reversed(Lanes v) { return v.sfedcba9876543210; }
+FUNCTION Lanes shift_in_left(int first, Lanes v) { return (Lanes)(first, v.s012, v.s3456, v.s789abcde); }
+FUNCTION Lanes shift_in_right(Lanes v, int last) { return (Lanes)(v.s12345678, v.s9abc, v.sdef, last); }
+
+FUNCTION bool every(Mask mask) {
+  const ulong2 halves = as_ulong2(convert_char16(mask));
+  return (halves.x & halves.y) == ~0ul;
+}
+
+/// Rearranges each lane's bytes as pick_bytes does; index 4 gives 255.
+FUNCTION Lanes permute_bytes(Lanes words, uint selector) {
+  if (selector == 0x3210) return words;
+  Lanes picked = 0;
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const int index = selector >> 4 * i & 7;
+    picked |= ((words >> 8 * (index & 3) | (index & 4 ? 255 : 0)) & 255) << 8 * i;
+  }
+  return picked;
+}
+
+FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(vload16(0, at)); }
+FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
+  return convert_int16(vload8(0, at).s0011223344556677);
+}
+FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
+  return convert_int16(vload16(0, (GLOBAL const ushort*)at));
+}
+FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) { return vload16(0, (GLOBAL const int*)at); }
+FUNCTION Lanes load_triples(GLOBAL const uchar* at) {
+  // The fourth byte of each lane is left over from the third. The last load ends with the last pixel.
+  return (Lanes)(as_int4(vload16(0, at).s0122345567889abb), as_int4(vload16(0, at + 12).s0122345567889abb),
+                 as_int4(vload16(0, at + 24).s0122345567889abb),
+                 as_int4(vload16(0, at + 32).s45667899abccdeff));
+}
+
+FUNCTION void store_bytes(GLOBAL uchar* at, Lanes v) { vstore16(convert_uchar16(v), 0, at); }
+FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) { vstore8(convert_uchar8(v.even), 0, at); }
+FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
+  vstore16(convert_ushort16(v), 0, (GLOBAL ushort*)at);
+}
+FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) { vstore16(v, 0, (GLOBAL int*)at); }
+FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
+  const uchar16 a = as_uchar16(v.s0123), b = as_uchar16(v.s4567), c = as_uchar16(v.s89ab),
+                d = as_uchar16(v.scdef);
+  vstore16((uchar16)(a.s01245689, a.sacde, b.s0124), 0, at);
+  vstore16((uchar16)(b.s5689acde, c.s01245689), 1, at);
+  vstore16((uchar16)(c.sacde, d.s0124, d.s5689acde), 2, at);
+}
+
+FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return convert_int16(vload16(0, at)); }
+FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) { vstore16(convert_short16(v), 0, at); }
+FUNCTION Lanes load_local_words(LOCAL const int* at) { return vload16(0, at); }
+FUNCTION void store_local_words(LOCAL int* at, Lanes v) { vstore16(v, 0, at); }

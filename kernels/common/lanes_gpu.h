@@ -1,0 +1,107 @@
+// Lanes as four registers. See lanes.h.
+#pragma once
+
+#define SPAN 4
+#define WIDE_ACCESS_IS_FREE false
+
+#ifdef __CUDACC__
+#include "common/lanes_cuda.h"
+#else
+typedef int4 Lanes;
+typedef int4 Mask;
+FUNCTION Lanes four(int x, int y, int z, int w) { return (Lanes)(x, y, z, w); }
+FUNCTION int4 to_int4(Lanes v) { return v; }
+FUNCTION Lanes pick(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
+#endif
+
+FUNCTION Lanes lane_index() { return four(0, 1, 2, 3); }
+FUNCTION Lanes to_lanes(const int* values) { return four(values[0], values[1], values[2], values[3]); }
+FUNCTION void from_lanes(Lanes v, int* values) {
+  values[0] = v.x, values[1] = v.y, values[2] = v.z, values[3] = v.w;
+}
+
+FUNCTION Lanes even_lanes(Lanes v) { return four(v.x, v.x, v.z, v.z); }
+FUNCTION Lanes odd_lanes(Lanes v) { return four(v.y, v.y, v.w, v.w); }
+FUNCTION Lanes reversed(Lanes v) { return four(v.w, v.z, v.y, v.x); }
+FUNCTION Lanes shift_in_left(int first, Lanes v) { return four(first, v.x, v.y, v.z); }
+FUNCTION Lanes shift_in_right(Lanes v, int last) { return four(v.y, v.z, v.w, last); }
+FUNCTION bool every(Mask mask) { return (mask.x & mask.y & mask.z & mask.w) != 0; }
+
+/// Rearranges each lane's bytes as pick_bytes does; index 4 gives 255.
+FUNCTION Lanes permute_bytes(Lanes v, uint selector) {
+  return four(pick_bytes(v.x, 255, selector), pick_bytes(v.y, 255, selector), pick_bytes(v.z, 255, selector),
+              pick_bytes(v.w, 255, selector));
+}
+
+FUNCTION Lanes split_bytes(uint word) {
+  return four(word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24);
+}
+FUNCTION uint join_bytes(Lanes v) {
+  return pick_bytes(pick_bytes(v.x, v.y, 0x40), pick_bytes(v.z, v.w, 0x40), 0x5410);
+}
+
+FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return split_bytes(*(GLOBAL const uint*)at); }
+FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
+  const int pair = *(GLOBAL const ushort*)at;
+  return four(pair & 255, pair & 255, pair >> 8, pair >> 8);
+}
+
+/// `aligned` promises that the address is a multiple of all four lanes' size, which allows one access.
+FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
+  uint2 pairs;
+  if (aligned) {
+    pairs = *(GLOBAL const uint2*)at;
+  } else {
+    pairs.x = ((GLOBAL const uint*)at)[0], pairs.y = ((GLOBAL const uint*)at)[1];
+  }
+  return four(pairs.x & 0xffff, pairs.x >> 16, pairs.y & 0xffff, pairs.y >> 16);
+}
+FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) {
+  GLOBAL const int* words = (GLOBAL const int*)at;
+  if (!aligned) return four(words[0], words[1], words[2], words[3]);
+  const int4 all = *(GLOBAL const int4*)at;
+  return four(all.x, all.y, all.z, all.w);
+}
+/// The fourth byte of each lane is unspecified.
+FUNCTION Lanes load_triples(GLOBAL const uchar* at) {
+  GLOBAL const uint* words = (GLOBAL const uint*)at;
+  const uint a = words[0], b = words[1], c = words[2];
+  return four(a, pick_bytes(a, b, 0x0543), pick_bytes(b, c, 0x0432), c >> 8);
+}
+
+FUNCTION void store_bytes(GLOBAL uchar* at, Lanes v) { *(GLOBAL uint*)at = join_bytes(v); }
+FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) {
+  *(GLOBAL ushort*)at = pick_bytes(v.x, v.z, 0x40);
+}
+FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
+  uint2 pairs;
+  pairs.x = pick_bytes(v.x, v.y, 0x5410), pairs.y = pick_bytes(v.z, v.w, 0x5410);
+  if (aligned) {
+    *(GLOBAL uint2*)at = pairs;
+  } else {
+    ((GLOBAL uint*)at)[0] = pairs.x, ((GLOBAL uint*)at)[1] = pairs.y;
+  }
+}
+FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) {
+  GLOBAL int* words = (GLOBAL int*)at;
+  if (aligned) {
+    *(GLOBAL int4*)at = to_int4(v);
+  } else {
+    words[0] = v.x, words[1] = v.y, words[2] = v.z, words[3] = v.w;
+  }
+}
+FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
+  GLOBAL uint* words = (GLOBAL uint*)at;
+  words[0] = pick_bytes(v.x, v.y, 0x4210);
+  words[1] = pick_bytes(v.y, v.z, 0x5421);
+  words[2] = pick_bytes(v.z, v.w, 0x6542);
+}
+
+FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return four(at[0], at[1], at[2], at[3]); }
+FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
+  at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
+}
+FUNCTION Lanes load_local_words(LOCAL const int* at) { return four(at[0], at[1], at[2], at[3]); }
+FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
+  at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
+}

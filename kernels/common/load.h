@@ -1,0 +1,111 @@
+// Reads patches from a frame of any format.
+#pragma once
+
+#include "common/any_layout.h"
+#include "common/patch.h"
+
+/// `chroma` holds each pair of pixels' two samples in turn.
+FUNCTION Lanes join_yuv(Lanes luma, Lanes chroma, FrameLayout frame) {
+  const int u_shift = frame.second.offset < frame.third.offset ? 8 : 16;
+  return luma | even_lanes(chroma) << u_shift | odd_lanes(chroma) << (24 - u_shift) | OPAQUE;
+}
+
+FUNCTION Lanes load_planar(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
+  const int column = x >> frame.chroma_shift_x, row = y >> frame.chroma_shift_y;
+  GLOBAL const uchar* u = data + word_offset(frame.second, column, row);
+  GLOBAL const uchar* v = data + word_offset(frame.third, column, row);
+  Lanes pixels = load_bytes(data + word_offset(frame.first, x, y));
+  if (frame.chroma_shift_x) {
+    pixels |= load_bytes_twice(u) << 8 | load_bytes_twice(v) << 16;
+  } else {
+    pixels |= load_bytes(u) << 8 | load_bytes(v) << 16;
+  }
+  if (frame.alpha_kind != ALPHA_STORED) return pixels | OPAQUE;
+  return pixels | load_bytes(data + word_offset(frame.alpha, x, y)) << 24;
+}
+
+FUNCTION Lanes load_span(GLOBAL const uchar* data, FrameLayout frame, const int access, const bool aligned,
+                         int x, int y) {
+  switch (access) {
+    case ACCESS_GRAY: return load_bytes(data + word_offset(frame.first, x, y)) | OPAQUE;
+    case ACCESS_PLANAR: return load_planar(data, frame, x, y);
+    case ACCESS_SEMI_PLANAR:
+      return join_yuv(load_bytes(data + word_offset(frame.first, x, y)),
+                      load_bytes(data + word_offset(frame.second, x, y >> 1)), frame);
+    case ACCESS_PACKED_422: {
+      const Lanes pairs = load_shorts(data + word_offset(frame.first, 2 * x, y), aligned);
+      const int luma_byte = frame.first.offset & 1;
+      return join_yuv(byte_of(pairs, luma_byte), byte_of(pairs, 1 - luma_byte), frame);
+    }
+    case ACCESS_TRIPLES:
+      return permute_bytes(load_triples(data + word_offset(frame.first, 3 * x, y)), frame.load_selector);
+    default:
+      return permute_bytes(load_words(data + word_offset(frame.first, 4 * x, y), aligned),
+                           frame.load_selector);
+  }
+}
+
+/// With `access` and `aligned` constant there is no branch between the rows, so their loads overlap.
+FUNCTION Patch load_rows(GLOBAL const uchar* data, FrameLayout frame, const int access, const bool aligned,
+                         Place place) {
+  Patch patch;
+  FOR_EACH_ROW (r) patch.row[r] = load_span(data, frame, access, aligned, place.x, place.y[r]);
+  return patch;
+}
+
+FUNCTION Patch load_any(GLOBAL const uchar* data, FrameLayout frame, Place place) {
+  int rows[ROWS], pixels[ROWS * SPAN];
+  FOR_EACH_ROW (r) rows[r] = place.y[r];
+  KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
+    pixels[i] = load_pixel(data, frame, min(place.x + i % SPAN, frame.width - 1), rows[i / SPAN]);
+  }
+  Patch patch;
+  FOR_EACH_ROW (r) patch.row[r] = to_lanes(pixels + r * SPAN);
+  return patch;
+}
+
+/// Pixels as they are stored, with chroma repeated. Without alpha they are opaque.
+FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place place) {
+  const bool aligned = WIDE_ACCESS_IS_FREE || frame.rows_aligned;
+  switch (access_at(frame, place)) {
+    case ACCESS_GRAY: return load_rows(data, frame, ACCESS_GRAY, true, place);
+    case ACCESS_PLANAR: return load_rows(data, frame, ACCESS_PLANAR, true, place);
+    case ACCESS_SEMI_PLANAR: return load_rows(data, frame, ACCESS_SEMI_PLANAR, true, place);
+    case ACCESS_TRIPLES: return load_rows(data, frame, ACCESS_TRIPLES, true, place);
+    case ACCESS_PACKED_422:
+      return aligned ? load_rows(data, frame, ACCESS_PACKED_422, true, place)
+                     : load_rows(data, frame, ACCESS_PACKED_422, false, place);
+    case ACCESS_QUADS:
+      return aligned ? load_rows(data, frame, ACCESS_QUADS, true, place)
+                     : load_rows(data, frame, ACCESS_QUADS, false, place);
+    default: return load_any(data, frame, place);
+  }
+}
+
+FUNCTION Patch to_levels(Patch patch, FrameLayout frame, Weighing weighing) {
+  const ColorMatrix to_rgb = weighing.to_rgb;
+  Patch levels;
+  if (weighing.from_first && frame.limited_range) {
+    FOR_EACH_ROW (r) levels.row[r] = to_full_range(patch.row[r] & 255) | alpha_of(patch.row[r]);
+  } else if (weighing.from_first) {
+    FOR_EACH_ROW (r) levels.row[r] = patch.row[r] & (OPAQUE | 255);
+  } else if (to_rgb.is_identity) {
+    FOR_EACH_ROW (r) {
+      const Lanes pixels = patch.row[r];
+      levels.row[r] =
+          weigh(weighing, byte_of(pixels, 0), byte_of(pixels, 1), byte_of(pixels, 2)) | alpha_of(pixels);
+    }
+  } else {
+    FOR_EACH_ROW (r) {
+      const Lanes pixels = patch.row[r];
+      levels.row[r] = alpha_of(pixels) | weigh(weighing, matrix_row(to_rgb, 0, pixels),
+                                               matrix_row(to_rgb, 1, pixels), matrix_row(to_rgb, 2, pixels));
+    }
+  }
+  return levels;
+}
+
+/// Full-range gray levels, with their alpha.
+FUNCTION Patch load_levels(GLOBAL const uchar* data, FrameLayout frame, Weighing weighing, Place place) {
+  return to_levels(load_pixels(data, frame, place), frame, weighing);
+}

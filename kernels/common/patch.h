@@ -1,0 +1,53 @@
+// A patch is the SPAN x ROWS pixels that a thread reads, changes and writes at once.
+#pragma once
+
+#include "common/color.h"
+
+#ifdef CPU_SHAPE
+#define ROWS CPU_ROWS
+#else
+#define ROWS GPU_ROWS
+#endif
+
+typedef struct {
+  Lanes row[ROWS];
+} Patch;
+
+/// Where a patch is. Past the frame's end it repeats the last row and column, which stores leave out.
+typedef struct {
+  int x;
+  int y[ROWS];
+} Place;
+
+/// `x` is a multiple of SPAN and `y` is even.
+FUNCTION Place place_at(int x, int y, int height) {
+  Place place;
+  place.x = x;
+  UNROLL
+  for (int r = 0; r < ROWS; ++r) place.y[r] = min(y + r, height - 1);
+  return place;
+}
+
+#define FOR_EACH_ROW(r) \
+  UNROLL                \
+  for (int r = 0; r < ROWS; ++r)
+
+/// Visits this thread's patches of a frame. Launcher::over_patches is the launch that goes with it.
+#define FOR_EACH_PATCH(place, frame)                                                      \
+  FOR_EACH_ACROSS (patch_x, SPAN, thread_y() * ROWS < (frame).height ? (frame).width : 0) \
+    for (Place place = place_at(patch_x, thread_y() * ROWS, (frame).height); place.x >= 0; place.x = -1)
+
+FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix) {
+  if (matrix.is_identity) return patch;
+  FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r]);
+  return patch;
+}
+
+FUNCTION int access_at(FrameLayout frame, Place place) {
+  return place.x + SPAN <= frame.width ? frame.access : ACCESS_ANY;
+}
+
+/// Where a run of whole pixels starts, whichever component comes first in it.
+FUNCTION uint word_offset(Component component, int x_bytes, int y) {
+  return (component.offset & ~3u) + y * component.stride + x_bytes;
+}

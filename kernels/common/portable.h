@@ -1,0 +1,140 @@
+// The few words in which CUDA and OpenCL C differ. Kernels use these, and otherwise what both share.
+//
+// The OpenCL back end may define:
+//   CPU_SHAPE       groups have one thread, which loops over long vectors
+//   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
+//   NVIDIA_PTX      warps have 32 threads, and inline PTX is allowed
+#pragma once
+
+#ifdef __CUDACC__
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#define COHERENT_LOADS
+#define NVIDIA_PTX
+#define __IMAGE_SUPPORT__ 1
+
+#define KERNEL extern "C" __global__ void
+#define FUNCTION static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL
+#define GROUP_SHARED __shared__
+#define IMAGE cudaTextureObject_t
+
+FUNCTION int group_x() { return blockIdx.x; }
+FUNCTION int group_y() { return blockIdx.y; }
+FUNCTION int groups_x() { return gridDim.x; }
+FUNCTION int groups_y() { return gridDim.y; }
+FUNCTION int member_x() { return threadIdx.x; }
+FUNCTION int member_y() { return threadIdx.y; }
+FUNCTION int members_x() { return blockDim.x; }
+FUNCTION int members_y() { return blockDim.y; }
+FUNCTION void sync_group() { __syncthreads(); }
+
+#define atomic_add atomicAdd
+#define atomic_max atomicMax
+#define atomic_cmpxchg atomicCAS
+#define as_float __int_as_float
+#define as_int __float_as_int
+#define mul_hi __umul64hi
+
+FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), high); }
+FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
+FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
+FUNCTION float4 read_linear(IMAGE image, float x, float y) { return tex2D<float4>(image, x, y); }
+
+#else
+
+#define KERNEL __kernel void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define GROUP_SHARED __local
+#define IMAGE __read_only image2d_t
+
+#define group_x() ((int)get_group_id(0))
+#define group_y() ((int)get_group_id(1))
+#define groups_x() ((int)get_num_groups(0))
+#define groups_y() ((int)get_num_groups(1))
+
+#ifdef CPU_SHAPE
+#define member_x() 0
+#define member_y() 0
+#define members_x() 1
+#define members_y() 1
+#define sync_group()
+#else
+#define member_x() ((int)get_local_id(0))
+#define member_y() ((int)get_local_id(1))
+#define members_x() ((int)get_local_size(0))
+#define members_y() ((int)get_local_size(1))
+#define sync_group() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
+FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
+
+#ifdef __IMAGE_SUPPORT__
+__constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+#define read_linear(image, x, y) read_imagef(image, kLinear, (float2)(x, y))
+#endif
+
+#endif
+
+#define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("unroll 1")
+
+#define thread_x() (group_x() * members_x() + member_x())
+#define thread_y() (group_y() * members_y() + member_y())
+#define member() (member_y() * members_x() + member_x())
+#define members() (members_x() * members_y())
+
+/// Shares the indices below `count` among a group, whatever its size.
+#define FOR_EACH_IN_GROUP(index, count) for (int index = member(); index < (count); index += members())
+
+/// Shares a row's multiples of `step` below `width`: a GPU thread takes one, a CPU thread all of them.
+#ifdef CPU_SHAPE
+#define FOR_EACH_ACROSS(x, step, width) for (int x = 0; x < (width); x += (step))
+#else
+#define FOR_EACH_ACROSS(x, step, width) for (int x = thread_x() * (step); x < (width); x = (width))
+#endif
+
+/// Adds to a counter that the whole group uses, and returns what it was.
+FUNCTION uint add_in_group(LOCAL uint* counter, uint amount) {
+#ifdef CPU_SHAPE
+  return (*counter += amount) - amount;
+#else
+  return atomic_add(counter, amount);
+#endif
+}
+
+/// For words that other groups change at the same time. A load may give an older value.
+#ifdef COHERENT_LOADS
+FUNCTION uint load_relaxed(GLOBAL uint* word) { return *(volatile GLOBAL uint*)word; }
+FUNCTION void store_relaxed(GLOBAL uint* word, uint value) { *(volatile GLOBAL uint*)word = value; }
+#else
+FUNCTION uint load_relaxed(GLOBAL uint* word) { return atomic_or(word, 0u); }
+FUNCTION void store_relaxed(GLOBAL uint* word, uint value) { atomic_xchg(word, value); }
+#endif
+
+/// Byte i of the result is byte `selector >> 4i & 7` of the eight in `low` and `high`.
+FUNCTION uint pick_bytes(uint low, uint high, uint selector) {
+#if defined(__CUDACC__)
+  return __byte_perm(low, high, selector);
+#elif defined(NVIDIA_PTX)
+  uint picked;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(selector));
+  return picked;
+#else
+  uint picked = 0;
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    const uint index = selector >> 4 * i;
+    picked |= ((index & 4 ? high : low) >> 8 * (index & 3) & 255) << 8 * i;
+  }
+  return picked;
+#endif
+}

@@ -1,0 +1,160 @@
+// Integer interpolation between the elements of a grid. Positions are rounded to 1/256 of a sample, weights
+// have 12 bits after the point, and the rows' sums keep 8 of them (2 for 16-bit samples).
+#pragma once
+
+#include "arguments/frame.h"
+#include "arguments/rotate.h"
+#include "common/elements.h"
+
+/// The first tap along one axis, and how far past the nearer of the middle taps the position is, in 1/256.
+typedef struct {
+  Lanes first;
+  Lanes fraction;
+} Footprint;
+
+typedef struct {
+  Lanes channel[4];
+} Sums;
+
+FUNCTION Footprint footprint(Projection projection, Lanes x, Lanes y, const int taps) {
+  const Lanes position = projection.origin + x * projection.per_x + y * projection.per_y +
+                         ((x * projection.fine_per_x + y * projection.fine_per_y) >> FINE_BITS);
+  const Lanes rounded = (position + (taps == 1 ? 1 << (POSITION_BITS - 1) : 8)) >> (POSITION_BITS - 8);
+  Footprint result;
+  result.first = (rounded >> 8) - (taps == 4 ? 1 : 0);
+  result.fraction = rounded & (taps == 1 ? 0 : 255);
+  return result;
+}
+
+FUNCTION bool lies_inside(Footprint x, Footprint y, SampleGrid grid, int taps) {
+  return every((x.first | y.first | (grid.width - taps - x.first) | (grid.height - taps - y.first)) >= 0);
+}
+
+FUNCTION bool lies_outside(Footprint x, Footprint y, SampleGrid grid, int taps) {
+  return every(((x.first + taps - 1) | (y.first + taps - 1) | (grid.width - 1 - x.first) |
+                (grid.height - 1 - y.first)) < 0);
+}
+
+FUNCTION Lanes tap_weight(Lanes fraction, int tap, const int taps) {
+  if (taps < 4) return (tap == 0 ? 256 - fraction : fraction) << 4;
+  const Lanes linear = fraction << 16, square = fraction * fraction << 8,
+              cube = fraction * fraction * fraction;
+  const Lanes before = (2 * square - cube - linear + 4096) >> 13;
+  const Lanes right = (4 * square - 3 * cube + linear + 4096) >> 13;
+  const Lanes after = (cube - square + 4096) >> 13;
+  return tap == 0 ? before : tap == 2 ? right : tap == 3 ? after : 4096 - before - right - after;
+}
+
+FUNCTION int largest_sample(int sample_type) {
+  return sample_type == SAMPLE_8 ? 255 : sample_type >= SAMPLE_16_LITTLE ? 65535 : 1023;
+}
+
+/// From a stored element to one that holds a deep sample's plain value, and back.
+FUNCTION Lanes decode(Lanes stored, const int sample_type) {
+  if (sample_type == SAMPLE_8) return stored;
+  if (sample_type == SAMPLE_16_BIG) return byte_of(stored, 0) << 8 | byte_of(stored, 1);
+  return min((stored & 0xffff) >> (sample_type == SAMPLE_10_HIGH ? 6 : 0),
+             (Lanes)largest_sample(sample_type));
+}
+
+FUNCTION Lanes encode(Lanes plain, const int sample_type) {
+  if (sample_type == SAMPLE_16_BIG) return decode(plain, SAMPLE_16_BIG);
+  return sample_type == SAMPLE_10_HIGH ? plain << 6 : plain;
+}
+
+FUNCTION Sums no_sums() {
+  Sums sums;
+  UNROLL
+  for (int c = 0; c < 4; ++c) sums.channel[c] = 0;
+  return sums;
+}
+
+#define FOR_EACH_CHANNEL(c, channels) \
+  UNROLL                              \
+  for (int c = 0; c < 4; ++c)         \
+    if (c < (channels))
+
+FUNCTION int channels_of(SampleGrid grid, const int sample_type) {
+  return sample_type == SAMPLE_8 ? grid.bytes : 1;
+}
+FUNCTION int row_shift(const int sample_type) { return sample_type >= SAMPLE_16_LITTLE ? 10 : 4; }
+
+FUNCTION Sums add_tap(Sums row, Lanes elements, Lanes weight, int channels, const int sample_type) {
+  FOR_EACH_CHANNEL(c, channels) {
+    row.channel[c] += (sample_type == SAMPLE_8 ? byte_of(elements, c) : elements) * weight;
+  }
+  return row;
+}
+
+FUNCTION Sums add_row(Sums total, Sums row, Lanes weight, int channels, const int sample_type) {
+  const int shift = row_shift(sample_type);
+  FOR_EACH_CHANNEL(c, channels) total.channel[c] += ((row.channel[c] + (1 << (shift - 1))) >> shift) * weight;
+  return total;
+}
+
+FUNCTION Lanes to_elements(Sums total, int channels, const int sample_type) {
+  const int shift = 24 - row_shift(sample_type);
+  Lanes elements = 0;
+  FOR_EACH_CHANNEL(c, channels) {
+    elements |= clamp((total.channel[c] + (1 << (shift - 1))) >> shift, 0, largest_sample(sample_type))
+                << 8 * c;
+  }
+  return elements;
+}
+
+/// The sample that stands in for `index` along an axis of `size`. A mirror repeats the edge sample.
+FUNCTION Lanes fold(Lanes index, int size, int border) {
+  if (border == BORDER_FILL || border == BORDER_CLAMP) return clamp(index, 0, size - 1);
+  const int period = border == BORDER_WRAP ? size : 2 * size;
+  const Lanes remainder = index % period;
+  const Lanes phase = pick(remainder < 0, remainder + period, remainder);
+  return border == BORDER_WRAP ? phase : min(phase, period - 1 - phase);
+}
+
+/// Any depth, interpolation and border.
+FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y, Resampling how) {
+  const bool inside = lies_inside(x, y, grid, how.taps);
+  if (how.border == BORDER_FILL && lies_outside(x, y, grid, how.taps)) return how.fill;
+  const int channels = channels_of(grid, how.sample_type);
+  const int border = inside ? BORDER_CLAMP : how.border;
+
+  Sums total = no_sums();
+  KEEP_LOOP for (int j = 0; j < how.taps; ++j) {
+    const Lanes rows = fold(y.first + j, grid.height, border);
+    Sums row = no_sums();
+    KEEP_LOOP for (int i = 0; i < how.taps; ++i) {
+      const Lanes columns = fold(x.first + i, grid.width, border);
+      Lanes elements = decode(gather_elements(data, grid, columns, rows), how.sample_type);
+      if (border == BORDER_FILL)
+        elements = pick((columns == x.first + i) & (rows == y.first + j), elements, how.fill);
+      if (how.taps == 1) return elements;
+      row = add_tap(row, elements, tap_weight(x.fraction, i, how.taps), channels, how.sample_type);
+    }
+    total = add_row(total, row, tap_weight(y.fraction, j, how.taps), channels, how.sample_type);
+  }
+  return to_elements(total, channels, how.sample_type);
+}
+
+/// What `resample` gives for 8-bit bilinear taps that are all inside, two channels to a multiplication.
+FUNCTION Lanes resample_bilinear(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y) {
+  Lanes taps[4];
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    taps[i] = gather_elements(data + (i & 1) * grid.step + (i >> 1) * grid.stride, grid, x.first, y.first);
+  }
+  Lanes elements = 0;
+  FOR_EACH_CHANNEL(c, min(grid.bytes, 2)) {
+    Lanes rows[2];
+    UNROLL
+    for (int j = 0; j < 2; ++j) {
+      const Lanes left = taps[2 * j] >> 8 * c & 0xff00ff, right = taps[2 * j + 1] >> 8 * c & 0xff00ff;
+      rows[j] = (left << 8) + (right - left) * x.fraction;
+    }
+    UNROLL
+    for (int shift = 0; shift < 32; shift += 16) {
+      const Lanes top = rows[0] >> shift & 0xffff, bottom = rows[1] >> shift & 0xffff;
+      elements |= ((top << 8) + (bottom - top) * y.fraction + 32768) >> 16 << (8 * c + shift);
+    }
+  }
+  return elements;
+}

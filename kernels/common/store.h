@@ -1,0 +1,117 @@
+// Writes patches to a frame of any format.
+#pragma once
+
+#include "common/any_layout.h"
+#include "common/patch.h"
+
+#define NEUTRAL_CHROMA 0x808000
+
+/// Gives the pixels that share chroma its mean, rounded half up.
+FUNCTION Patch average_chroma(Patch patch, FrameLayout frame) {
+  if (!frame.chroma_shift_x) return patch;
+  Patch sums;
+  FOR_EACH_ROW (r) {
+    const Lanes chroma = byte_of(patch.row[r], 1) | (patch.row[r] & 0xff0000);
+    sums.row[r] = even_lanes(chroma) + odd_lanes(chroma);
+  }
+  FOR_EACH_ROW (r) {
+    const Lanes means = (sums.row[r] + (frame.chroma_shift_y ? sums.row[r ^ 1] : sums.row[r]) + 0x20002) >> 2;
+    patch.row[r] = (patch.row[r] & (OPAQUE | 255)) | (means & 255) << 8 | (means & 0xff0000);
+  }
+  return patch;
+}
+
+/// Each pair of pixels' two chroma samples in turn.
+FUNCTION Lanes interleave_chroma(Lanes pixels, FrameLayout frame) {
+  const int u_lane = frame.second.offset < frame.third.offset ? 0 : 1;
+  return pick((lane_index() & 1) == u_lane, byte_of(pixels, 1), byte_of(pixels, 2));
+}
+
+FUNCTION void store_planar(GLOBAL uchar* data, FrameLayout frame, int x, int y, Lanes pixels) {
+  const int column = x >> frame.chroma_shift_x, row = y >> frame.chroma_shift_y;
+  GLOBAL uchar* u = data + word_offset(frame.second, column, row);
+  GLOBAL uchar* v = data + word_offset(frame.third, column, row);
+  store_bytes(data + word_offset(frame.first, x, y), pixels);
+  if (frame.alpha_kind == ALPHA_STORED) store_bytes(data + word_offset(frame.alpha, x, y), pixels >> 24);
+  if (!frame.chroma_shift_x) {
+    store_bytes(u, pixels >> 8), store_bytes(v, pixels >> 16);
+  } else if (!(y & frame.chroma_shift_y)) {
+    store_even_bytes(u, pixels >> 8), store_even_bytes(v, pixels >> 16);
+  }
+}
+
+FUNCTION void store_span(GLOBAL uchar* data, FrameLayout frame, const int access, int x, int y,
+                         Lanes pixels) {
+  switch (access) {
+    case ACCESS_GRAY: store_bytes(data + word_offset(frame.first, x, y), pixels); break;
+    case ACCESS_PLANAR: store_planar(data, frame, x, y, pixels); break;
+    case ACCESS_SEMI_PLANAR:
+      store_bytes(data + word_offset(frame.first, x, y), pixels);
+      if (!(y & 1))
+        store_bytes(data + word_offset(frame.second, x, y >> 1), interleave_chroma(pixels, frame));
+      break;
+    case ACCESS_PACKED_422: {
+      const int luma_shift = 8 * (frame.first.offset & 1);
+      const Lanes pairs = (pixels & 255) << luma_shift | interleave_chroma(pixels, frame) << (8 - luma_shift);
+      store_shorts(data + word_offset(frame.first, 2 * x, y), pairs, frame.rows_aligned);
+      break;
+    }
+    case ACCESS_TRIPLES:
+      store_triples(data + word_offset(frame.first, 3 * x, y), permute_bytes(pixels, frame.store_selector));
+      break;
+    default:
+      store_words(data + word_offset(frame.first, 4 * x, y), permute_bytes(pixels, frame.store_selector),
+                  frame.rows_aligned);
+  }
+}
+
+FUNCTION Lanes gray_pixels(Lanes levels, const bool is_rgb) {
+  return alpha_of(levels) | (is_rgb ? (levels & 255) * 0x10101 : (levels & 255) | NEUTRAL_CHROMA);
+}
+
+FUNCTION void store_rows(GLOBAL uchar* data, FrameLayout frame, const int access, Place place, Patch patch,
+                         const bool is_gray) {
+  FOR_EACH_ROW (r) {
+    const Lanes pixels = is_gray ? gray_pixels(patch.row[r], access >= ACCESS_TRIPLES) : patch.row[r];
+    if (place.y[0] + r < frame.height)
+      store_span(data, frame, access, place.x, (place.y[0] & ~1) + r, pixels);
+  }
+}
+
+FUNCTION void store_any(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch, const bool is_gray) {
+  int pixels[ROWS * SPAN];
+  FOR_EACH_ROW (r) {
+    from_lanes(is_gray ? gray_pixels(patch.row[r], frame.model == MODEL_RGB) : patch.row[r],
+               pixels + r * SPAN);
+  }
+  KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
+    const int x = place.x + i % SPAN, y = place.y[0] + i / SPAN;
+    if (x < frame.width && y < frame.height) store_pixel(data, frame, x, y, pixels[i]);
+  }
+}
+
+FUNCTION void store_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch,
+                          const bool is_gray) {
+  switch (access_at(frame, place)) {
+    case ACCESS_GRAY: store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray); break;
+    case ACCESS_PLANAR: store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray); break;
+    case ACCESS_SEMI_PLANAR: store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray); break;
+    case ACCESS_PACKED_422: store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray); break;
+    case ACCESS_TRIPLES: store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray); break;
+    case ACCESS_QUADS: store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray); break;
+    default: store_any(data, frame, place, patch, is_gray);
+  }
+}
+
+/// Pixels that are in the frame's own colours already.
+FUNCTION void store_pixels(GLOBAL uchar* data, FrameLayout frame, Place place, Patch pixels) {
+  store_patch(data, frame, place, average_chroma(pixels, frame), false);
+}
+
+/// Full-range gray levels, with their alpha.
+FUNCTION void store_levels(GLOBAL uchar* data, FrameLayout frame, Place place, Patch levels) {
+  if (frame.limited_range) {
+    FOR_EACH_ROW (r) levels.row[r] = to_limited_range(levels.row[r] & 255) | alpha_of(levels.row[r]);
+  }
+  store_patch(data, frame, place, levels, true);
+}

@@ -1,0 +1,77 @@
+// Mirrors and quarter turns of one plane. Where rows allow it, the host packs several pixels in an element.
+#include "arguments/flip.h"
+#include "common/elements.h"
+
+FUNCTION Lanes mirrored(Lanes elements, Flipping flipping) {
+  return flipping.reverse_columns ? permute_bytes(reversed(elements), flipping.selector) : elements;
+}
+
+/// A thread swaps two spans, so `source` may be `target`. The launch covers one span of each pair.
+KERNEL mirror(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
+              Flipping flipping) {
+  const int y = thread_y();
+  const int other_y = flipping.reverse_rows ? to.height - 1 - y : y;
+  if (y >= to.height || y > other_y) return;
+  const bool meet_in_middle = flipping.reverse_columns && y == other_y;
+
+  FOR_EACH_ACROSS (x, SPAN, meet_in_middle ? (to.width + 1) / 2 : to.width) {
+    const int other_x = flipping.reverse_columns ? to.width - SPAN - x : x;
+    const int begin = meet_in_middle ? x : 0, end = to.width - begin;
+    const Lanes near = load_elements(source, from, x, y, begin, end);
+    const Lanes far = load_elements(source, from, other_x, other_y, begin, end);
+    store_elements(target, to, x, y, begin, end, mirrored(far, flipping));
+    store_elements(target, to, other_x, other_y, begin, end, mirrored(near, flipping));
+  }
+}
+
+#define TILE_PITCH (TURN_TILE + 1)  // A column then falls in different memory banks.
+#define TILE_WORDS (TURN_TILE * TILE_PITCH)
+#define SPANS_ACROSS (TURN_TILE / SPAN)
+
+FUNCTION Lanes tile_column(LOCAL const int* top) {
+  int column[SPAN];
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) column[i] = top[i * TILE_PITCH];
+  return to_lanes(column);
+}
+
+/// The target elements made of pixel `part` of the source elements in one tile column.
+FUNCTION Lanes turned(LOCAL const int* top, int part, Flipping flipping) {
+  const Lanes a = tile_column(top);
+  if (flipping.rows_per_element == 1) return a;
+  const Lanes b = tile_column(top + TILE_WORDS);
+  if (flipping.rows_per_element == 2) {
+    const Lanes mean = (a | b) - ((a ^ b) >> 1 & flipping.halving_mask);
+    return (a >> 16 * part & flipping.picked_bits) | (b >> 16 * part & flipping.picked_bits) << 16 |
+           (mean & flipping.averaged_bits);
+  }
+  return byte_of(a, part) | byte_of(b, part) << 8 | byte_of(tile_column(top + 2 * TILE_WORDS), part) << 16 |
+         byte_of(tile_column(top + 3 * TILE_WORDS), part) << 24;
+}
+
+/// A group reads one tile along its rows and writes it along its columns.
+KERNEL turn(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
+            Flipping flipping) {
+  GROUP_SHARED int tiles[4 * TILE_WORDS];  // One for each of the rows that meet in an element.
+  const int parts = flipping.rows_per_element, part_shift = parts >> 1;
+  const int source_x = group_y() * TURN_TILE, target_x = group_x() * TURN_TILE;
+
+  FOR_EACH_IN_GROUP (i, parts * TURN_TILE * SPANS_ACROSS) {
+    const int x = i % SPANS_ACROSS * SPAN, tile_row = i / SPANS_ACROSS;
+    const int y = min(target_x * parts + tile_row, from.height - 1);
+    const Lanes elements = load_elements(source, from, source_x + x,
+                                         flipping.reverse_rows ? from.height - 1 - y : y, 0, from.width);
+    store_local_words(
+        tiles + (tile_row & (parts - 1)) * TILE_WORDS + (tile_row >> part_shift) * TILE_PITCH + x, elements);
+  }
+  sync_group();
+
+  FOR_EACH_IN_GROUP (i, parts * TURN_TILE * SPANS_ACROSS) {
+    const int x = i % SPANS_ACROSS * SPAN, tile_row = i / SPANS_ACROSS;
+    const int y = source_x * parts + tile_row;
+    if (y >= to.height || target_x + x >= to.width) continue;
+    store_elements(
+        target, to, target_x + x, flipping.reverse_columns ? to.height - 1 - y : y, 0, to.width,
+        turned(tiles + x * TILE_PITCH + (tile_row >> part_shift), tile_row & (parts - 1), flipping));
+  }
+}

@@ -1,0 +1,72 @@
+#include "filters/binarize.hpp"
+
+namespace gpufilters {
+
+Binarize::Binarize(Engine& engine)
+    : engine_(engine),
+      binarize_(engine, "binarize", "binarize"),
+      pick_threshold_(engine, "binarize", "pick_threshold"),
+      sum_down_(engine, "binarize", "sum_down"),
+      sum_across_(engine, "binarize", "sum_across"),
+      counter_(engine),
+      picked_(engine.allocate(sizeof(int))) {
+  rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
+}
+
+void Binarize::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
+  sums_pitch_ = round_up(input.width, 16);
+  const std::size_t count = std::size_t{1} * sums_pitch_ * round_up(input.height, kernel::GPU_ROWS);
+  strip_sums_ = block_sums_ = nullptr;
+  strip_sums_ = engine_.allocate(count * sizeof(std::uint16_t));
+  block_sums_ = engine_.allocate(count * sizeof(std::int32_t));
+}
+
+void Binarize::run(const Frame& source, const Frame& target, const Settings& settings) {
+  const LevelSource levels = levels_of(source.info, settings.weights);
+  const int block = settings.block_size | 1;
+  latest_ = {.source = kernel::THRESHOLD_GIVEN,
+             .threshold = settings.threshold,
+             .block_area = block * block,
+             .offset = settings.offset,
+             .sums_pitch = sums_pitch_,
+             .above = settings.invert ? 0 : 255,
+             .below = settings.invert ? 255 : 0};
+  if (settings.method == ThresholdMethod::Adaptive) {
+    sum_blocks(source, levels, block / 2);
+    latest_.source = kernel::THRESHOLD_ADAPTIVE;
+  } else if (settings.method != ThresholdMethod::Fixed) {
+    pick_threshold(source, levels, settings);
+    latest_.source = kernel::THRESHOLD_PICKED;
+  }
+  const Buffer& data = latest_.source == kernel::THRESHOLD_ADAPTIVE ? *block_sums_ : *picked_;
+  binarize_.over_patches(target.info, {source.buffer, levels.layout, levels.weighing, target.buffer,
+                                       layout_of(target.info), latest_, data});
+}
+
+int Binarize::current_threshold() {
+  return latest_.source == kernel::THRESHOLD_PICKED ? read_back<int>(engine_, *picked_) : latest_.threshold;
+}
+
+void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {
+  counter_.run(source.buffer, levels,
+               {.left = 0,
+                .top = 0,
+                .right = source.info.width,
+                .bottom = source.info.height,
+                .skip_transparent = settings.skip_transparent ? 1 : 0,
+                .channels = 1,
+                .chroma_as_stored = 0});
+  const int use_triangle = settings.method == ThresholdMethod::Triangle ? 1 : 0;
+  pick_threshold_.in_groups({1, 1}, kernel::BINS, {counter_.totals(), use_triangle, *picked_});
+}
+
+void Binarize::sum_blocks(const Frame& source, const LevelSource& levels, int radius) {
+  const int width = source.info.width;
+  const int height = source.info.height;
+  sum_down_.across({spans(width), divide_up(height, kernel::SUM_ROWS)}, {64, 1},
+                   {source.buffer, levels.layout, levels.weighing, *strip_sums_, sums_pitch_});
+  sum_across_.in_groups({divide_up(width, kernel::SUM_COLUMNS), height}, 128,
+                        {*strip_sums_, *block_sums_, sums_pitch_, width, height, radius});
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,144 @@
+#include "filters/canny.hpp"
+
+namespace gpufilters {
+namespace {
+
+constexpr std::string_view kProgram = "canny";
+constexpr Extent kBlockGroup = {32, 8};
+
+}  // namespace
+
+Canny::Canny(Engine& engine)
+    : engine_(engine),
+      read_luma_(engine, kProgram, "read_luma"),
+      blur_(engine, kProgram, "blur"),
+      find_range_(engine, kProgram, "find_range"),
+      stretch_(engine, kProgram, "stretch"),
+      find_gradients_(engine, kProgram, "find_gradients"),
+      count_magnitudes_(engine, kProgram, "count_magnitudes"),
+      pick_thresholds_(engine, kProgram, "pick_thresholds"),
+      thin_(engine, kProgram, "thin"),
+      join_pieces_(engine, kProgram, "join_pieces"),
+      settle_pieces_(engine, kProgram, "settle_pieces"),
+      paint_edges_(engine, kProgram, "paint_edges"),
+      paint_over_source_(engine, kProgram, "paint_over_source"),
+      measurements_(engine.allocate(sizeof(kernel::Measurements))),
+      picked_(engine.allocate(sizeof(kernel::Thresholds))) {
+  if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine, kProgram, "find_candidates");
+  rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}});
+}
+
+void Canny::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
+  const int pitch = round_up(input.width, 16);
+  sizes_ = {.width = input.width,
+            .height = input.height,
+            .pitch = pitch,
+            .magnitude_pitch = pitch + 32,
+            .block_pitch = pitch / kernel::BLOCK_WIDTH + 2};
+  const std::size_t rows = round_up(input.height, kernel::BLOCK_HEIGHT);
+  const std::size_t block_count = (rows / kernel::BLOCK_HEIGHT + 2) * sizes_.block_pitch;
+  const auto zeroed = [this](std::size_t size) {
+    std::shared_ptr<Buffer> buffer = engine_.allocate(size);
+    engine_.queue().clear(*buffer, size);
+    return buffer;
+  };
+
+  planes_ = {};
+  planes_ = {.luma = engine_.allocate(rows * pitch),
+             .blurred = engine_.allocate(rows * pitch),
+             .gradients = zeroed((rows + 2) * sizes_.magnitude_pitch * sizeof(std::int32_t)),
+             .edges = zeroed(block_count * sizeof(std::uint64_t)),
+             .undecided = zeroed(block_count * sizeof(std::uint64_t)),
+             .labels = engine_.allocate(block_count * kernel::BLOCK_LABELS * sizeof(std::uint32_t))};
+  engine_.queue().clear(*planes_.luma, rows * pitch);  // The blur reads whole spans.
+}
+
+void Canny::run(const Frame& source, const Frame& target, const Settings& settings) {
+  settings_ = settings;
+  const kernel::Gaussian gaussian = gaussian_for(settings.sigma);
+  if (can_fuse(gaussian)) {
+    find_candidates_fused(source, gaussian);
+  } else {
+    find_candidates_staged(source, gaussian);
+  }
+  trace();
+  paint(source, target);
+}
+
+GradientThresholds Canny::current_thresholds() {
+  if (!settings_.auto_threshold) return given_thresholds(settings_);
+  return from_magnitudes(read_back<kernel::Thresholds>(engine_, *picked_), settings_);
+}
+
+Extent Canny::blocks() const {
+  return {divide_up(sizes_.width, kernel::BLOCK_WIDTH), divide_up(sizes_.height, kernel::BLOCK_HEIGHT)};
+}
+
+bool Canny::can_fuse(const kernel::Gaussian& gaussian) const {
+  return find_candidates_ && find_candidates_->max_group_size() >= kernel::FUSED_THREADS &&
+         gaussian.radius <= kernel::FUSED_RADIUS && settings_.aperture == Aperture::Three &&
+         !settings_.normalize && !settings_.auto_threshold &&
+         std::min(sizes_.width, sizes_.height) > kernel::FUSED_RADIUS;
+}
+
+void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian) {
+  const LevelSource luma = levels_of(source.info, Weights::Luma);
+  find_candidates_->in_groups(
+      {divide_up(sizes_.width, kernel::FUSED_COLUMNS), blocks().y}, kernel::FUSED_THREADS,
+      {source.buffer, luma.layout, luma.weighing, sizes_, gaussian, sobel_for(settings_).squared,
+       to_magnitudes(given_thresholds(settings_), settings_), *planes_.edges, *planes_.undecided,
+       *planes_.labels});
+}
+
+void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian) {
+  const int row_part = thin_.has_cpu_shape() ? kernel::CPU_ROW_PART : kernel::GPU_ROW_PART;
+  const Extent row_parts = {divide_up(sizes_.width, row_part), sizes_.height};
+  const LevelSource luma = levels_of(source.info, Weights::Luma);
+  const kernel::Sobel sobel = sobel_for(settings_);
+  if (settings_.normalize || settings_.auto_threshold) {
+    engine_.queue().clear(*measurements_, sizeof(kernel::Measurements));
+  }
+
+  read_luma_.over_patches(source.info, {source.buffer, luma.layout, luma.weighing, *planes_.luma, sizes_});
+  const Buffer& blurred = gaussian.radius > 0 ? *planes_.blurred : *planes_.luma;
+  if (gaussian.radius > 0) blur_.in_groups(row_parts, 128, {*planes_.luma, blurred, sizes_, gaussian});
+  if (settings_.normalize) {
+    find_range_.filling_device(sizes_.height, 256, {blurred, sizes_, *measurements_});
+    stretch_.across({spans(sizes_.width), sizes_.height}, {64, 4}, {blurred, sizes_, *measurements_});
+  }
+  find_gradients_.in_groups(row_parts, 128, {blurred, *planes_.gradients, sizes_, sobel});
+
+  kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings_), settings_);
+  if (settings_.auto_threshold) {
+    count_magnitudes_.filling_device(sizes_.height, 256, {*planes_.gradients, sizes_, *measurements_});
+    pick_thresholds_.in_groups(
+        {1, 1}, 256, {*measurements_, sizes_, sobel.squared, least_automatic_magnitude(settings_), *picked_});
+    thresholds = {-1, -1};
+  }
+  thin_.across(blocks(), {32, 2},
+               {*planes_.gradients, sizes_, thresholds, *picked_, *planes_.edges, *planes_.undecided,
+                *planes_.labels});
+}
+
+void Canny::trace() {
+  const Launcher::Arguments arguments = {*planes_.edges, *planes_.undecided, *planes_.labels, sizes_};
+  join_pieces_.across(blocks(), kBlockGroup, arguments);
+  settle_pieces_.across(blocks(), kBlockGroup, arguments);
+}
+
+void Canny::paint(const Frame& source, const Frame& target) {
+  if (settings_.mode == EdgeMode::Edges) {
+    paint_edges_.over_patches(target.info, {*planes_.edges, sizes_, target.buffer, layout_of(target.info)});
+    return;
+  }
+  const ColorSpace space = ColorSpace::of(target.info);
+  const bool is_mask = settings_.mode == EdgeMode::Mask;
+  const kernel::Painting painting{
+      .mode = is_mask ? kernel::PAINT_MASK : kernel::PAINT_OVERLAY,
+      .color = static_cast<int>(to_pixel(is_mask ? 0 : settings_.edge_color, space))};
+  paint_over_source_.over_patches(target.info, {*planes_.edges, sizes_, source.buffer, layout_of(source.info),
+                                                color_matrix(ColorSpace::of(source.info), space),
+                                                target.buffer, layout_of(target.info), painting});
+}
+
+}  // namespace gpufilters

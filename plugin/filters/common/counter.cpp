@@ -1,0 +1,22 @@
+#include "filters/common/counter.hpp"
+
+namespace gpufilters {
+
+Counter::Counter(Engine& engine)
+    : count_(engine, "count", "count"),
+      latest_(engine.allocate(kTotalsBytes)),
+      zeroed_(engine.allocate(kTotalsBytes)) {
+  engine.queue().clear(*latest_, kTotalsBytes);
+  engine.queue().clear(*zeroed_, kTotalsBytes);
+}
+
+void Counter::run(const Buffer& source, const LevelSource& reading, const kernel::Counting& counting) {
+  constexpr int kGroupSize = 512;
+  const int patches =
+      spans(counting.right - counting.left) * divide_up(counting.bottom - counting.top, kernel::GPU_ROWS);
+  count_.filling_device(divide_up(patches, kGroupSize), kGroupSize,
+                        {source, reading.layout, reading.weighing, counting, *zeroed_, *latest_});
+  std::swap(latest_, zeroed_);
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "filters/common/launcher.hpp"
+#include "filters/common/layout.hpp"
+
+namespace gpufilters {
+
+/// Counts histograms on the device.
+class Counter {
+ public:
+  static constexpr std::size_t kTotalsBytes = sizeof(std::uint32_t) * kernel::MAX_CHANNELS * kernel::BINS;
+
+  explicit Counter(Engine& engine);
+
+  void run(const Buffer& source, const LevelSource& reading, const kernel::Counting& counting);
+  /// BINS words for each channel, from the latest run; zeros before the first.
+  [[nodiscard]] const Buffer& totals() const { return *latest_; }
+
+ private:
+  Launcher count_;
+  std::shared_ptr<Buffer> latest_;
+  std::shared_ptr<Buffer> zeroed_;
+};
+
+}  // namespace gpufilters

@@ -1,0 +1,119 @@
+#include "filters/common/layout.hpp"
+
+namespace gpufilters {
+namespace {
+
+kernel::Component component_of(const FrameInfo& frame, char letter) {
+  if (!frame.format->has(letter)) return {};
+  const Samples samples = frame.samples(letter);
+  return {static_cast<unsigned>(samples.offset), static_cast<unsigned>(samples.stride),
+          static_cast<unsigned>(samples.step)};
+}
+
+bool rows_start_on(const FrameInfo& frame, char letter, std::size_t multiple) {
+  const Samples samples = frame.samples(letter);
+  return samples.offset % multiple == 0 && samples.stride % multiple == 0;
+}
+
+int access_of(const FrameInfo& frame) {
+  const Format& format = *frame.format;
+  // The first letters of the order are those that start a plane.
+  for (const char letter : format.order.substr(0, format.planes())) {
+    if (format.is_deep() || !rows_start_on(frame, letter, 4)) return kernel::ACCESS_ANY;
+  }
+  switch (format.arrangement) {
+    case Arrangement::Planar: return format.is_gray() ? kernel::ACCESS_GRAY : kernel::ACCESS_PLANAR;
+    case Arrangement::SemiPlanar: return kernel::ACCESS_SEMI_PLANAR;
+    case Arrangement::Packed422:
+      return frame.crop_x % 2 == 0 ? kernel::ACCESS_PACKED_422 : kernel::ACCESS_ANY;
+    default: return format.order.size() == 3 ? kernel::ACCESS_TRIPLES : kernel::ACCESS_QUADS;
+  }
+}
+
+/// The selector for permute_bytes that puts the bytes of `from` in the order `to`; what is missing is 255.
+unsigned selector(std::string_view from, std::string_view to) {
+  unsigned nibbles = 0;
+  for (std::size_t i = 0; i < 4; ++i) {
+    const std::size_t index = i < to.size() ? from.find(to[i]) : std::string_view::npos;
+    nibbles |= (index == std::string_view::npos ? 4 : index) << 4 * i;
+  }
+  return nibbles;
+}
+
+ComponentGrid grid_of(const FrameInfo& frame, std::string_view components) {
+  const Samples first = frame.samples(components[0]);
+  const int bytes = static_cast<int>(components.size()) * frame.format->sample_bytes();
+  kernel::SampleGrid grid = dense_grid(first.width, first.height, bytes, first.offset, first.stride);
+  if (first.step != bytes) {
+    grid.access = kernel::ELEMENTS_ANY;
+    grid.step = first.step;
+    grid.byte_step = frame.format->arrangement == Arrangement::Packed422 ? 2 : 1;
+  }
+  return {grid, std::string(components)};
+}
+
+}  // namespace
+
+kernel::FrameLayout layout_of(const FrameInfo& frame) {
+  const Format& format = *frame.format;
+  const std::string_view colors = format.is_rgb() ? "RGB" : "YUV";
+  return {.width = frame.width,
+          .height = frame.height,
+          .access = access_of(frame),
+          .sample_type = static_cast<int>(format.sample_type),
+          .model = static_cast<int>(ColorSpace::of(frame).model),
+          .limited_range = frame.color.full_range ? 0 : 1,
+          .alpha_kind = format.has('A')   ? kernel::ALPHA_STORED
+                        : format.has('x') ? kernel::ALPHA_FILLER
+                                          : kernel::ALPHA_NONE,
+          .chroma_shift_x = format.chroma_shift_x,
+          .chroma_shift_y = format.chroma_shift_y,
+          .rows_aligned = rows_start_on(frame, format.order[0], 16) ? 1 : 0,
+          .load_selector = selector(format.order, "RGBA"),
+          .store_selector = selector("RGBA", format.order),
+          .first = component_of(frame, colors[0]),
+          .second = component_of(frame, colors[1]),
+          .third = component_of(frame, colors[2]),
+          .alpha = component_of(frame, format.has('x') ? 'x' : 'A')};
+}
+
+LevelSource levels_of(const FrameInfo& frame, Weights weights) {
+  LevelSource source{layout_of(frame), weighing(ColorSpace::of(frame), weights)};
+  const Format& format = *frame.format;
+  if (source.weighing.from_first != 0 && format.arrangement != Arrangement::Packed422 && !format.has('A')) {
+    source.layout.model = kernel::MODEL_GRAY;
+    if (!format.is_deep() && rows_start_on(frame, 'Y', 4)) source.layout.access = kernel::ACCESS_GRAY;
+  }
+  return source;
+}
+
+std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element) {
+  const Format& format = *frame.format;
+  if (format.arrangement == Arrangement::Packed422) {
+    return {grid_of(frame, "Y"),
+            grid_of(frame, format.order.find('U') < format.order.find('V') ? "UV" : "VU")};
+  }
+  const std::size_t most = format.arrangement == Arrangement::Planar ? 1
+                           : format.is_deep()                        ? deep_per_element
+                                                                     : 4;
+  std::vector<ComponentGrid> grids;
+  for (std::string_view rest = format.order; !rest.empty();
+       rest.remove_prefix(grids.back().components.size())) {
+    grids.push_back(grid_of(frame, rest.substr(0, rest[0] == 'Y' ? 1 : most)));
+  }
+  return grids;
+}
+
+kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride) {
+  static_assert(kernel::ELEMENTS_BYTES == 1 && kernel::ELEMENTS_WORDS == 4);
+  return {.width = width,
+          .height = height,
+          .access = offset % 4 == 0 && stride % 4 == 0 ? bytes : kernel::ELEMENTS_ANY,
+          .bytes = bytes,
+          .offset = static_cast<unsigned>(offset),
+          .stride = static_cast<unsigned>(stride),
+          .step = bytes,
+          .byte_step = 1};
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,35 @@
+// Describes frames to kernels, and chooses the fastest access that each frame's alignment allows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "filters/common/color.hpp"
+
+namespace gpufilters {
+
+/// For load_pixels, store_pixels and store_levels.
+kernel::FrameLayout layout_of(const FrameInfo& frame);
+
+/// For load_levels. Where the level is a plane of its own, the layout names only that plane.
+struct LevelSource {
+  kernel::FrameLayout layout;
+  kernel::Weighing weighing;
+};
+LevelSource levels_of(const FrameInfo& frame, Weights weights);
+
+/// Components that lie side by side in a frame, as elements of up to 4 bytes.
+struct ComponentGrid {
+  kernel::SampleGrid grid;
+  std::string components;  ///< Letters of the format's order, from the element's lowest byte up.
+
+  [[nodiscard]] bool is_chroma() const { return components[0] == 'U' || components[0] == 'V'; }
+};
+
+/// Covers each sample once. `deep_per_element`, 1 or 2, is how many deep samples may share an element.
+std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element);
+
+/// Elements of `bytes` bytes, with nothing between them.
+kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride);
+
+}  // namespace gpufilters

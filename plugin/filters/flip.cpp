@@ -1,0 +1,131 @@
+#include "filters/flip.hpp"
+
+namespace gpufilters {
+namespace {
+
+/// One launch.
+struct Move {
+  kernel::SampleGrid from;
+  kernel::SampleGrid to;
+  kernel::Flipping flipping;
+};
+
+bool fills_words(const kernel::SampleGrid& grid) {
+  return (grid.access == kernel::ELEMENTS_BYTES || grid.access == kernel::ELEMENTS_SHORTS) &&
+         grid.width * grid.bytes % 4 == 0;
+}
+
+kernel::SampleGrid as_words(const kernel::SampleGrid& grid) {
+  return dense_grid(grid.width * grid.bytes / 4, grid.height, 4, grid.offset, grid.stride);
+}
+
+/// Moves several small elements at once where both sides' rows are whole words.
+Move widened(Move move) {
+  if (!fills_words(move.from) || !fills_words(move.to)) return move;
+  move.flipping.rows_per_element = 4 / move.from.bytes;
+  move.flipping.selector = move.from.bytes == 1 ? 0x0123 : 0x1032;
+  move.flipping.picked_bits = 0xffff;
+  return {as_words(move.from), as_words(move.to), move.flipping};
+}
+
+/// Packed 4:2:2 as words of two pixels, if its rows are made of such.
+std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
+  if (layout_of(frame).access != kernel::ACCESS_PACKED_422 || frame.width % 2 != 0) return std::nullopt;
+  const Samples first = frame.samples(frame.format->order[0]);
+  return dense_grid(frame.width / 2, frame.height, 4, first.offset, first.stride);
+}
+
+std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflections reflections) {
+  const Format& format = *source.format;
+  const kernel::Flipping plain{.reverse_columns = reflections.reverse_columns ? 1 : 0,
+                               .reverse_rows = reflections.reverse_rows ? 1 : 0,
+                               .selector = 0x3210,
+                               .rows_per_element = 1,
+                               .picked_bits = 0,
+                               .averaged_bits = 0,
+                               .halving_mask = format.is_deep() ? 0x7fff7fff : 0x7f7f7f7f};
+
+  if (const auto from = pixel_pairs(source), to = pixel_pairs(target); from && to) {
+    const bool luma_first = format.order[0] == 'Y';
+    kernel::Flipping pairs = plain;
+    pairs.selector = luma_first ? 0x3012 : 0x1230;
+    pairs.rows_per_element = 2;
+    pairs.picked_bits = luma_first ? 0x00ff : 0xff00;
+    pairs.averaged_bits = luma_first ? ~0x00ff00ff : 0x00ff00ff;
+    return {{*from, *to, pairs}};
+  }
+
+  const std::vector<ComponentGrid> from = grids_of(source, 2);
+  const std::vector<ComponentGrid> to = grids_of(target, 2);
+  std::vector<Move> moves;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    Move move{from[i].grid, to[i].grid, plain};
+    if (reflections.transpose && from[i].is_chroma() && format.chroma_shift_x != format.chroma_shift_y) {
+      move.flipping.rows_per_element = 2;
+      move.flipping.averaged_bits = ~0;
+      moves.push_back(move);
+    } else {
+      moves.push_back(widened(move));
+    }
+  }
+  return moves;
+}
+
+}  // namespace
+
+Reflections Reflections::of(Direction direction) {
+  switch (direction) {
+    case Direction::Clockwise: return {false, true, true};
+    case Direction::Half: return {true, true, false};
+    case Direction::Counterclockwise: return {true, false, true};
+    case Direction::Horizontal: return {true, false, false};
+    case Direction::Vertical: return {false, true, false};
+    case Direction::Transpose: return {false, false, true};
+    case Direction::AntiTranspose: return {true, true, true};
+    default: return {false, false, false};
+  }
+}
+
+Geometry flipped(const Geometry& input, Direction direction) {
+  if (!Reflections::of(direction).transpose) return input;
+  return {input.height, input.width, {input.pixel_aspect.denominator, input.pixel_aspect.numerator}};
+}
+
+Affine flip_target_to_source(const Geometry& input, Direction direction) {
+  const Reflections reflections = Reflections::of(direction);
+  const Point across{reflections.reverse_columns ? -1.0 : 1.0, 0};
+  const Point down{0, reflections.reverse_rows ? -1.0 : 1.0};
+  const Point origin{reflections.reverse_columns ? input.width - 1.0 : 0,
+                     reflections.reverse_rows ? input.height - 1.0 : 0};
+  return reflections.transpose ? Affine{origin, down, across} : Affine{origin, across, down};
+}
+
+Flip::Flip(Engine& engine)
+    : mirror_(engine, "flip", "mirror"), turn_(engine, "flip", "turn"), converter_(engine) {
+  rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
+}
+
+void Flip::run(const Frame& source, const Frame& target, const Settings& settings) {
+  if (settings.direction == Direction::Identity && converter_.converts())
+    return converter_.run(source, target);
+  converter_.after(
+      target, [&](const Frame& moved) { move_planes(source, moved, Reflections::of(settings.direction)); });
+}
+
+void Flip::move_planes(const Frame& source, const Frame& target, Reflections reflections) {
+  for (const Move& move : plan(source.info, target.info, reflections)) {
+    const Launcher::Arguments arguments = {source.buffer, move.from, target.buffer, move.to, move.flipping};
+    if (reflections.transpose) {
+      turn_.in_groups(
+          {divide_up(move.to.width, kernel::TURN_TILE), divide_up(move.from.width, kernel::TURN_TILE)}, 256,
+          arguments);
+      continue;
+    }
+    const bool halves_rows = reflections.reverse_columns && !reflections.reverse_rows;
+    mirror_.across({spans(divide_up(move.to.width, halves_rows ? 2 : 1)),
+                    divide_up(move.to.height, reflections.reverse_rows ? 2 : 1)},
+                   {32, 8}, arguments);
+  }
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "filters/common/color.hpp"
+#include "filters/common/filter.hpp"
+
+namespace gpufilters {
+
+struct GraySettings {
+  Weights weights = Weights::Luma;
+};
+
+/// Replaces each pixel with its gray level.
+class Gray {
+ public:
+  using Settings = GraySettings;
+
+  explicit Gray(Engine& engine);
+
+  void configure(const FrameInfo& /*input*/, const FrameInfo& /*output*/) {}
+  void run(const Frame& source, const Frame& target, const Settings& settings);
+
+ private:
+  Launcher gray_;
+};
+
+}  // namespace gpufilters

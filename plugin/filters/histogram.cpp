@@ -1,0 +1,101 @@
+#include "filters/histogram.hpp"
+
+#include <algorithm>
+
+namespace gpufilters {
+namespace {
+
+constexpr ColorSpace kStudioYuv{ColorModel::Yuv, false, YuvMatrix::Bt709};
+
+int channel_count(Channels channels) { return channels == Channels::Luma ? 1 : 3; }
+
+/// Where a span of `size` from `start` ends within `limit`.
+int far_edge(int start, int size, int limit) {
+  return size == 0 ? limit : static_cast<int>(std::min<std::int64_t>(std::int64_t{start} + size, limit));
+}
+
+/// The bottom left corner, on pixels that keep the kernels' accesses aligned. A small frame is all chart.
+Rectangle panel_in(const FrameInfo& frame, ChartPlace place) {
+  const int width = std::max(frame.width * 3 / 10 / 16 * 16, 112);
+  const int height = std::min(width * 9 / 32 * 2, frame.height / 4 * 2);
+  const int margin = std::max(frame.width / 1280, 1) * 16;
+  if (place == ChartPlace::Full || frame.width < width + 2 * margin || frame.height < 4 * margin) {
+    return {0, 0, frame.width, frame.height};
+  }
+  return {margin, (frame.height - margin - height) / 2 * 2, width, height};
+}
+
+kernel::Chart chart_for(const Rectangle& panel, ChartPlace place, Channels channels) {
+  kernel::Chart chart{.width = panel.width,
+                      .height = panel.height,
+                      .opacity = place == ChartPlace::Full ? 255 : 200,
+                      .unit = std::max(std::min(panel.width / 480, panel.height / 270), 1),
+                      .channels = channel_count(channels),
+                      .colors = {0x3c3cff, 0x50e63c, 0xff6e46}};
+  if (channels != Channels::Rgb) std::ranges::copy(std::array{0xf0f0f0, 0xffa03c, 0x6446ff}, chart.colors);
+  return chart;
+}
+
+}  // namespace
+
+Histogram::Histogram(Engine& engine)
+    : engine_(engine),
+      counter_(engine),
+      copy_(engine),
+      shape_curves_(engine, "chart", "shape_curves"),
+      draw_chart_(engine, "chart", "draw_chart"),
+      curves_(engine.allocate(sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH)),
+      slots_(engine.allocate_host(kDownloadSlots * Counter::kTotalsBytes)) {
+  rehearse(engine, *this, {{.chart = ChartPlace::Full}});
+}
+
+void Histogram::count(const Frame& source, const Settings& settings) {
+  const FrameInfo& frame = source.info;
+  const bool as_stored = settings.channels == Channels::Yuv && frame.format->is_yuv();
+  LevelSource reading = levels_of(frame, Weights::Luma);
+  if (settings.channels != Channels::Luma) {
+    const ColorSpace space = ColorSpace::of(frame);
+    reading.layout = layout_of(frame);
+    reading.weighing.to_rgb = color_matrix(space, as_stored                            ? space
+                                                  : settings.channels == Channels::Yuv ? kStudioYuv
+                                                                                       : kFullRangeRgb);
+  }
+
+  const Rectangle& region = settings.region;
+  kernel::Counting counting{.left = region.x,
+                            .top = region.y,
+                            .right = far_edge(region.x, region.width, frame.width),
+                            .bottom = far_edge(region.y, region.height, frame.height),
+                            .skip_transparent = settings.skip_transparent && frame.format->has('A') ? 1 : 0,
+                            .channels = channel_count(settings.channels),
+                            .chroma_as_stored = as_stored ? frame.format->chroma_shift_x : 0};
+  if (counting.left >= counting.right || counting.top >= counting.bottom) {
+    counting.left = counting.top = counting.right = counting.bottom = 0;
+  }
+  counter_.run(source.buffer, reading, counting);
+  counted_ = settings.channels;
+}
+
+Histogram::Bins Histogram::download() {
+  std::byte* slot = slots_->data() + downloads_++ % kDownloadSlots * Counter::kTotalsBytes;
+  engine_.queue().download(slot, counter_.totals(), Counter::kTotalsBytes);
+  return Bins(reinterpret_cast<const std::uint32_t*>(slot), Bins::extent);
+}
+
+void Histogram::draw(const Frame& source, const Frame& target, const Settings& settings) {
+  if (settings.chart != ChartPlace::Full && &source.buffer != &target.buffer) {
+    copy_.run(source, target, {Direction::Identity});
+  }
+  if (settings.chart == ChartPlace::None) return;
+
+  const Rectangle place = panel_in(target.info, settings.chart);
+  const FrameInfo panel = target.info.cropped(place);
+  const int logarithmic = settings.scale == ChartScale::Log ? 1 : 0;
+  shape_curves_.in_groups({1, 1}, kernel::BINS,
+                          {counter_.totals(), channel_count(counted_), logarithmic, *curves_});
+  draw_chart_.over_patches(
+      panel, {target.buffer, layout_of(panel), color_matrix(kFullRangeRgb, ColorSpace::of(panel)),
+              chart_for(place, settings.chart, counted_), *curves_});
+}
+
+}  // namespace gpufilters

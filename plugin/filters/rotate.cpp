@@ -1,0 +1,145 @@
+#include "filters/rotate.hpp"
+
+#include <cmath>
+
+namespace gpufilters {
+namespace {
+
+constexpr std::string_view kProgram = "rotate";
+
+/// `map`, which is between pixels, for the chroma samples of the same frames.
+Affine for_chroma(const Affine& map, const FrameInfo& frame) {
+  const Format& format = *frame.format;
+  const Affine to_pixels{{frame.color.chroma_on_left ? 0 : 0.5 * format.chroma_shift_x,
+                          frame.color.chroma_on_top ? 0 : 0.5 * format.chroma_shift_y},
+                         {1.0 + format.chroma_shift_x, 0},
+                         {0, 1.0 + format.chroma_shift_y}};
+  const double stretch = to_pixels.per_x.x / to_pixels.per_y.y;
+  return {to_pixels.inverse()(map(to_pixels.origin)),
+          {map.per_x.x, map.per_x.y * stretch},
+          {map.per_y.x / stretch, map.per_y.y}};
+}
+
+/// Like the kernels' sums, the coarse parts wrap round.
+kernel::Projection projection(double origin, double per_x, double per_y) {
+  const auto fine = [](double value) {
+    return std::llround(std::ldexp(value, kernel::POSITION_BITS + kernel::FINE_BITS));
+  };
+  constexpr long long kFineMask = (1 << kernel::FINE_BITS) - 1;
+  return {.origin = static_cast<int>(std::llround(std::ldexp(origin, kernel::POSITION_BITS))),
+          .per_x = static_cast<int>(fine(per_x) >> kernel::FINE_BITS),
+          .per_y = static_cast<int>(fine(per_y) >> kernel::FINE_BITS),
+          .fine_per_x = static_cast<int>(fine(per_x) & kFineMask),
+          .fine_per_y = static_cast<int>(fine(per_y) & kFineMask)};
+}
+
+/// An 8-bit sample at the frame's depth, as kernels/common/any_layout.h widens it.
+std::uint32_t widened(std::uint32_t sample, const FrameInfo& frame, bool is_chroma) {
+  if (!frame.format->is_deep()) return sample;
+  if (frame.format->sample_type >= SampleType::Bits16Little) return sample * 257;
+  if (!frame.color.full_range) return sample << 2;
+  return std::max(static_cast<int>(sample) * 1023 + (is_chroma ? 127 - 384 : 127), 0) / 255;
+}
+
+kernel::Resampling resampling(const FrameInfo& frame, const ComponentGrid& grid, const Affine& pixel_map,
+                              const RotateSettings& settings) {
+  const Affine map = grid.is_chroma() ? for_chroma(pixel_map, frame) : pixel_map;
+  const std::uint32_t pixel = to_pixel(settings.fill_color, ColorSpace::of(frame));
+  std::uint32_t fill = 0;
+  std::uint32_t forced = 0;
+  for (std::size_t i = 0; i < grid.components.size(); ++i) {
+    const std::size_t index = std::string_view("RGBAYUVx").find(grid.components[i]) % 4;
+    fill |= widened(pixel >> 8 * index & 255, frame, grid.is_chroma()) << 8 * i;
+    if (grid.components[i] == 'x') forced |= 255U << 8 * i;
+  }
+  // These canvases show only the picture, so the fill must not reach it through the outer taps.
+  const bool only_picture = settings.canvas == Canvas::Zoom || settings.canvas == Canvas::Crop;
+  const Border border = only_picture && settings.border == Border::Fill ? Border::Clamp : settings.border;
+  return {.source_x = projection(map.origin.x, map.per_x.x, map.per_y.x),
+          .source_y = projection(map.origin.y, map.per_x.y, map.per_y.y),
+          .taps = settings.interpolation == Interpolation::Nearest    ? 1
+                  : settings.interpolation == Interpolation::Bilinear ? 2
+                                                                      : 4,
+          .border = static_cast<int>(border),
+          .sample_type = static_cast<int>(frame.format->sample_type),
+          .fill = static_cast<int>(fill),
+          .forced_bits = static_cast<int>(forced)};
+}
+
+}  // namespace
+
+Rotate::Rotate(Engine& engine)
+    : engine_(engine), flip_(engine), rotate_buffer_(engine, kProgram, "rotate_buffer") {
+  if (engine.device().info().has_images) {
+    rotate_image_.emplace(engine, kProgram, "rotate_image");
+    pack_for_image_.emplace(engine, kProgram, "pack_for_image");
+  }
+  rehearse(engine, *this,
+           {{.angle = 1, .sampling = Sampling::Image}, {.angle = 1, .sampling = Sampling::Buffer}}, "RGB");
+}
+
+void Rotate::configure(const FrameInfo& input, const FrameInfo& output) {
+  engine_.queue().finish();  // Earlier frames may still be reading the images.
+  flip_.configure(input, output);
+  images_.clear();
+  for (const ComponentGrid& grid : grids_of(input, 1))
+    images_.push_back(make_image(grid.grid, input.format->sample_bytes()));
+}
+
+void Rotate::run(const Frame& source, const Frame& target, const Settings& settings) {
+  const Rotation rotation = Rotation::of(source.info.geometry(), settings);
+  if (rotation.flip) return flip_.run(source, target, {*rotation.flip});
+  flip_.converter().after(
+      target, [&](const Frame& turned) { resample(source, turned, rotation.target_to_source, settings); });
+}
+
+Rotate::ImageOfGrid Rotate::make_image(const kernel::SampleGrid& grid, int sample_bytes) {
+  for (const int channels : {1, 2, 4}) {
+    const int bytes = channels * sample_bytes;
+    if (bytes < grid.bytes || bytes > 4) continue;
+    if (auto image = engine_.device().create_image({grid.width, grid.height, channels, sample_bytes})) {
+      std::shared_ptr<Buffer> packed = engine_.allocate(image->preferred_stride() * grid.height);
+      return {std::move(image), std::move(packed), bytes};
+    }
+  }
+  return {};
+}
+
+void Rotate::load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
+                        int sample_type) {
+  const bool is_plain = sample_type == kernel::SAMPLE_8 || sample_type == kernel::SAMPLE_16_LITTLE;
+  if (is_plain && grid.step == image.element_bytes && grid.bytes == grid.step &&
+      image.image->accepts(source, grid.offset, grid.stride)) {
+    return engine_.queue().load_image(*image.image, source, grid.offset, grid.stride);
+  }
+  const std::size_t stride = image.image->preferred_stride();
+  pack_for_image_->across({spans(grid.width), grid.height}, {32, 8},
+                          {source, grid, *image.packed,
+                           dense_grid(grid.width, grid.height, image.element_bytes, 0, stride), sample_type});
+  engine_.queue().load_image(*image.image, *image.packed, 0, stride);
+}
+
+void Rotate::resample(const Frame& source, const Frame& target, const Affine& map, const Settings& settings) {
+  const bool wants_image =
+      settings.sampling == Sampling::Image ||
+      (settings.sampling == Sampling::Auto && engine_.device().info().type != DeviceType::Cpu);
+  const bool on_cpu = rotate_buffer_.has_cpu_shape();
+  const std::vector<ComponentGrid> sources = grids_of(source.info, 1);
+  const std::vector<ComponentGrid> targets = grids_of(target.info, 1);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const kernel::SampleGrid& from = sources[i].grid;
+    const kernel::SampleGrid& to = targets[i].grid;
+    const kernel::Resampling how = resampling(source.info, sources[i], map, settings);
+    if (wants_image && images_[i].image) {
+      load_image(images_[i], source.buffer, from, how.sample_type);
+      rotate_image_->across({to.width, divide_up(to.height, on_cpu ? kernel::CPU_SPAN : kernel::GPU_SPAN)},
+                            {32, 4}, {*images_[i].image, source.buffer, from, target.buffer, to, how});
+    } else {
+      rotate_buffer_.across(
+          {spans(to.width), divide_up(to.height, on_cpu ? kernel::CPU_ROTATE_ROWS : kernel::GPU_ROTATE_ROWS)},
+          {8, 16}, {source.buffer, from, target.buffer, to, how});
+    }
+  }
+}
+
+}  // namespace gpufilters
