@@ -1,0 +1,87 @@
+// What is timed: a filter with its settings, on a picture of some format and size.
+#pragma once
+
+#include <span>
+
+#include "device/engine.hpp"
+#include "filters/common/frame.hpp"
+#include "harness/suite.hpp"
+#include "pictures.hpp"
+
+namespace bench {
+
+/// A filter that is ready for frames.
+struct Launchable {
+  std::function<void(const gpufilters::Frame& source, const gpufilters::Frame& target)> launch;
+  std::function<Bytes()> read_bins{};  ///< For a histogram, whose result is not its target frame.
+};
+
+/// One filter with its settings, as a filter class, in the reference, and as elements.
+struct Workload {
+  [[nodiscard]] bool counts() const { return name == "histogram"; }
+
+  std::string name;
+  std::function<Launchable(gpufilters::Engine&, const gpufilters::FrameInfo&, const gpufilters::FrameInfo&)>
+      make;
+  std::function<Bytes(const reference::Picture&, const reference::Encoding&)> expect;
+  std::string element;
+  std::string stock{};  ///< The nearest that GStreamer has.
+  int tolerance = 0;
+};
+
+const std::vector<Workload>& workloads();
+
+struct Job {
+  /// `formats` is "RGBA", or "RGBA-GRAY8" for a conversion.
+  Job(const std::string& workload, const std::string& formats, Size size, std::string picture = "photo");
+
+  /// Such as "canny/GRAY8/2160p/photo".
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] Size output_size() const;
+  [[nodiscard]] gpufilters::FrameInfo input_info() const;
+  [[nodiscard]] gpufilters::FrameInfo output_info() const;
+  [[nodiscard]] std::size_t output_bytes() const;
+  /// The least that any implementation reads and writes.
+  [[nodiscard]] std::size_t bytes_moved() const;
+
+  const Workload* workload;
+  std::string input;
+  std::string output;
+  Size size;
+  std::string picture;
+};
+
+/// Each job's input, and the reference's result for it. Thread-safe.
+class Checker {
+ public:
+  struct Expected {
+    Bytes bytes;
+    double microseconds;  ///< Of one core, for the reference.
+  };
+
+  explicit Checker(const Options& options) : pictures_(options.pictures), unchecked_(options.unchecked) {}
+
+  [[nodiscard]] const Pictures& pictures() const { return pictures_; }
+  const Bytes& input(const Job& job) { return pictures_.frame(job.picture, job.input, job.size); }
+  const Expected& expected(const Job& job);
+  /// For Case::precompute.
+  std::function<void()> precompute(const Job& job);
+
+  /// Empty if `got` is the reference's result; else says how it differs.
+  std::string difference(const Job& job, std::span<const std::uint8_t> got);
+  /// Throws if there is a difference.
+  void check(const Job& job, std::span<const std::uint8_t> got);
+
+ private:
+  Pictures pictures_;
+  bool unchecked_;
+  Memo<Expected> expected_;
+};
+
+/// Every job of the filters' table.
+std::vector<Job> table_jobs(const Pictures& pictures);
+
+/// The processor time of a clock such as CLOCK_THREAD_CPUTIME_ID.
+double cpu_microseconds(clockid_t clock);
+
+}  // namespace bench

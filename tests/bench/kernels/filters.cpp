@@ -1,0 +1,122 @@
+#include "device/registry.hpp"
+#include "families.hpp"
+#include "kernels/rig.hpp"
+
+namespace bench {
+namespace {
+
+using namespace gpufilters;
+
+struct FilterOnRig {
+  FilterOnRig(const DeviceInfo& device, const Job& job, const Bytes& frame)
+      : input(job.input_info()),
+        output(job.output_info()),
+        engine(open_device(device)),
+        filter(job.workload->make(engine, input, output)),
+        rig(engine.device(), engine.queue(), frame, job.output_bytes(),
+            [this](const Buffer& source, const Buffer& target) {
+              filter.launch({source, input}, {target, output});
+            }) {}
+
+  FrameInfo input;
+  FrameInfo output;
+  Engine engine;
+  Launchable filter;
+  Rig rig;
+};
+
+/// Each byte of a copy is read and written, so it copies half of what the job moves.
+Trial copy_trial(const Job& job, const DeviceInfo& device) {
+  const std::size_t size = job.bytes_moved() / 2;
+  auto engine = std::make_shared<Engine>(open_device(device));
+  auto rig = std::make_shared<Rig>(engine->device(), engine->queue(), Bytes(size, 1), size,
+                                   [engine, size](const Buffer& source, const Buffer& target) {
+                                     engine->queue().copy(target, source, size);
+                                   });
+  return {[rig] { return rig->sample(); }};
+}
+
+void add_cuda_targets(Suite& suite, const std::string& cuda) {
+  const auto beside_npp = [&](const Job& job, double goal) {
+    suite.targets.push_back({job.name() + ": speed / NPP's", kernel_name(job, cuda), kernel_name(job, "npp"),
+                             Rule::Faster, goal});
+  };
+  beside_npp({"canny", "GRAY8", k2160p}, 2.5);
+  beside_npp({"canny", "GRAY8", k1080p}, 1.5);
+  for (const char* name : {"gray", "binarize"}) {
+    for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_npp({name, formats, k2160p}, 1);
+  }
+  beside_npp({"mirror", "RGBA", k2160p}, 1);
+  beside_npp({"turn", "RGBA", k2160p}, 1.7);
+  beside_npp({"rotate", "RGBA", k2160p}, 2);
+  beside_npp({"histogram", "RGBA", k2160p}, 1.3);
+
+  const Contender* opencl =
+      suite.find([](const Contender& each) { return !each.is_cuda() && each.is_gpu(); });
+  if (opencl == nullptr) return;
+  for (const Workload& workload : workloads()) {
+    const bool is_canny = workload.name == "canny";
+    const Job job(workload.name, is_canny ? "GRAY8" : "RGBA", k2160p);
+    suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
+                             kernel_name(job, cuda), Rule::Within, is_canny ? 2 : 1.3});
+  }
+}
+
+void add_gpu_targets(Suite& suite, const std::string& gpu) {
+  const auto within = [&](const Job& job, const std::string& what, const std::string& peer, double goal) {
+    suite.targets.push_back(
+        {job.name() + ": time / " + what, kernel_name(job, gpu), peer, Rule::Within, goal});
+  };
+  for (const char* worst : {"noise", "snake", "checkerboard"}) {
+    within({"canny", "GRAY8", k2160p, worst}, "photo's", kernel_name({"canny", "GRAY8", k2160p}, gpu), 4);
+  }
+  within({"histogram", "RGBA", k2160p, "flat"}, "photo's", kernel_name({"histogram", "RGBA", k2160p}, gpu),
+         1.5);
+  for (const Job& job :
+       {Job("gray", "RGBA", k2160p), Job("gray", "RGBA-GRAY8", k2160p), Job("binarize", "RGBA", k2160p),
+        Job("binarize", "RGBA-GRAY8", k2160p), Job("mirror", "RGBA", k2160p)}) {
+    within(job, "copy's", kernel_name(job, gpu + "-copy"), 1.15);
+  }
+  for (const Workload& workload : workloads()) {
+    for (const char* format : {"NV12", "YUY2"}) {
+      within({workload.name, format, k2160p}, "RGBA's", kernel_name({workload.name, "RGBA", k2160p}, gpu), 1);
+    }
+  }
+}
+
+}  // namespace
+
+Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
+                 Checker& checker) {
+  const auto prepare = [job, &device, &checker, launches = options.launches]() -> Trial {
+    auto ours = std::make_shared<FilterOnRig>(device.info, job, checker.input(job));
+    const Bytes output = ours->rig.output();
+    checker.check(job, ours->filter.read_bins ? ours->filter.read_bins() : output);
+    return {[ours, job, launches] {
+      Sample sample = launches > 0 ? ours->rig.profile(launches) : ours->rig.sample();
+      sample.figures["pixels"] = 1.0 * job.size.width * job.size.height;
+      sample.figures["bytes"] = static_cast<double>(job.bytes_moved());
+      sample.figures["scratch_mb"] = static_cast<double>(ours->engine.usage().device_memory) / 1e6;
+      return sample;
+    }};
+  };
+  return {name, prepare, options.launches > 0 ? 1 : 9, checker.precompute(job)};
+}
+
+void add_kernels(Suite& suite, Checker& checker) {
+  for (const Job& job : table_jobs(checker.pictures())) {
+    for (const Contender& device : suite.devices) {
+      suite.cases.push_back(kernel_case(kernel_name(job, device.name), job, device, suite.options, checker));
+      suite.cases.push_back(
+          {kernel_name(job, device.name + "-copy"), [job, &device] { return copy_trial(job, device.info); }});
+    }
+    if (suite.options.unchecked) continue;
+    const auto timed_already = [job, &checker] { return Sample{checker.expected(job).microseconds}; };
+    suite.cases.push_back(
+        {kernel_name(job, "reference"), [=] { return Trial{timed_already}; }, 1, checker.precompute(job)});
+  }
+  if (const Contender* cuda = suite.find(&Contender::is_cuda)) add_cuda_targets(suite, cuda->name);
+  if (const Contender* gpu = suite.find(&Contender::is_gpu)) add_gpu_targets(suite, gpu->name);
+}
+
+}  // namespace bench

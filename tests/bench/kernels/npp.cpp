@@ -1,0 +1,209 @@
+// NVIDIA's Performance Primitives as a peer, on the primary context.
+#include <nppi.h>
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "device/cuda/resources.hpp"
+#include "device/registry.hpp"
+#include "families.hpp"
+#include "harness/cuda_call.hpp"
+#include "kernels/rig.hpp"
+
+namespace bench {
+namespace {
+
+using namespace gpufilters;
+
+constexpr int kBins = 256;
+constexpr Npp8u kThreshold = 123;
+
+void check(NppStatus status) {
+  if (status < 0) throw std::runtime_error("NPP gave error " + std::to_string(status) + ".");
+}
+
+template <typename T = Npp8u>
+T* address(const Buffer& buffer) {
+  return reinterpret_cast<T*>(cuda::address_of(buffer));  // NOLINT(performance-no-int-to-ptr)
+}
+
+NppStreamContext stream_context(const Device& device, CUstream stream) {
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    cuda::check(cuda::driver().cuDeviceGetAttribute(&value, which, cuda::native_handles(device).device),
+                "describe a device");
+    return value;
+  };
+  NppStreamContext context{};
+  context.hStream = stream;
+  context.nCudaDeviceId = device.info().index;
+  context.nMultiProcessorCount = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  context.nMaxThreadsPerMultiProcessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  context.nMaxThreadsPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  context.nSharedMemPerBlock = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+  context.nCudaDevAttrComputeCapabilityMajor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  context.nCudaDevAttrComputeCapabilityMinor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  context.nStreamFlags = CU_STREAM_NON_BLOCKING;
+  return context;
+}
+
+std::shared_ptr<CUstream_st> make_stream(const Device& device) {
+  make_current(device);
+  CUstream stream = nullptr;
+  cuda::check(cuda::driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
+  return {stream, cuda::driver().cuStreamDestroy};
+}
+
+/// The calls that come nearest to one job.
+class Npp {
+ public:
+  using Calls = void (Npp::*)(const Npp8u* source, Npp8u* target);
+
+  Npp(const DeviceInfo& device, const Job& job, const Bytes& frame, Calls calls)
+      : device_(open_device(device)),
+        stream_(make_stream(*device_)),
+        queue_(cuda::borrow_stream(*device_, stream_.get())),
+        context_(stream_context(*device_, stream_.get())),
+        size_{job.size.width, job.size.height},
+        from_(static_cast<int>(job.input_info().planes[0].stride)),
+        to_(static_cast<int>(job.output_info().planes[0].stride)),
+        gray_(device_->allocate(job.output_bytes())),
+        rig_(*device_, *queue_, frame,
+             job.workload->counts() ? 3 * kBins * sizeof(Npp32s) : job.output_bytes(),
+             [this, calls](const Buffer& source, const Buffer& target) {
+               (this->*calls)(address(source), address(target));
+             }) {}
+
+  Rig& rig() { return rig_; }
+
+  /// NPP's 5x5 Gaussian is its nearest to a sigma of 1. Its Canny does not trace edges to their end.
+  void canny(const Npp8u* source, Npp8u* target) {
+    if (!scratch_) {
+      int bytes = 0;
+      check(nppiFilterCannyBorderGetBufferSize(size_, &bytes));
+      scratch_ = device_->allocate(bytes);
+    }
+    check(nppiFilterGaussBorder_8u_C1R_Ctx(source, from_, size_, {0, 0}, address(*gray_), to_, size_,
+                                           NPP_MASK_SIZE_5_X_5, NPP_BORDER_REPLICATE, context_));
+    check(nppiFilterCannyBorder_8u_C1R_Ctx(address(*gray_), to_, size_, {0, 0}, target, to_, size_,
+                                           NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, 50, 150, nppiNormL2,
+                                           NPP_BORDER_REPLICATE, address(*scratch_), context_));
+  }
+
+  void gray(const Npp8u* source, Npp8u* target) {
+    constexpr Npp32f kTwist[3][4] = {
+        {.299F, .587F, .114F, 0}, {.299F, .587F, .114F, 0}, {.299F, .587F, .114F, 0}};
+    check(nppiColorTwist32f_8u_AC4R_Ctx(source, from_, target, to_, size_, kTwist, context_));
+  }
+
+  void to_gray(const Npp8u* source, Npp8u* target) {
+    check(nppiRGBToGray_8u_AC4C1R_Ctx(source, from_, target, to_, size_, context_));
+  }
+
+  void binarize_gray(const Npp8u* source, Npp8u* target) {
+    check(nppiCompareC_8u_C1R_Ctx(source, to_, kThreshold, target, to_, size_, NPP_CMP_GREATER, context_));
+  }
+
+  void binarize_to_gray(const Npp8u* source, Npp8u* target) {
+    to_gray(source, address(*gray_));
+    binarize_gray(address(*gray_), target);
+  }
+
+  /// Each channel by itself, which is less work than ours.
+  void binarize(const Npp8u* source, Npp8u* target) {
+    const auto all = [](Npp8u value) { return std::array{value, value, value}; };
+    check(nppiThreshold_LTValGTVal_8u_AC4R_Ctx(source, from_, target, to_, size_, all(kThreshold).data(),
+                                               all(0).data(), all(kThreshold).data(), all(255).data(),
+                                               context_));
+  }
+
+  void mirror(const Npp8u* source, Npp8u* target) {
+    const auto function = is_gray() ? nppiMirror_8u_C1R_Ctx : nppiMirror_8u_C4R_Ctx;
+    check(function(source, from_, target, to_, size_, NPP_VERTICAL_AXIS, context_));
+  }
+
+  void transpose(const Npp8u* source, Npp8u* target) {
+    const auto function = is_gray() ? nppiTranspose_8u_C1R_Ctx : nppiTranspose_8u_C4R_Ctx;
+    check(function(source, from_, target, to_, size_, context_));
+  }
+
+  /// NPP turns counter-clockwise about the origin, and leaves the corners as they were.
+  void rotate(const Npp8u* source, Npp8u* target) {
+    constexpr std::array<Npp8u, 4> kBlack = {0, 0, 0, 255};
+    check(is_gray() ? nppiSet_8u_C1R_Ctx(0, target, to_, size_, context_)
+                    : nppiSet_8u_C4R_Ctx(kBlack.data(), target, to_, size_, context_));
+    const double cos = std::cos(std::numbers::pi / 6);
+    const double sin = std::sin(std::numbers::pi / 6);
+    const double x = (size_.width - 1) / 2.0;
+    const double y = (size_.height - 1) / 2.0;
+    const NppiRect whole{0, 0, size_.width, size_.height};
+    const auto function = is_gray() ? nppiRotate_8u_C1R_Ctx : nppiRotate_8u_C4R_Ctx;
+    check(function(source, size_, from_, whole, target, to_, whole, -30, x - cos * x + sin * y,
+                   y - sin * x - cos * y, NPPI_INTER_LINEAR, context_));
+  }
+
+  void histogram(const Npp8u* source, Npp8u* target) {
+    std::array levels = {kBins + 1, kBins + 1, kBins + 1};
+    std::array lowest = {0, 0, 0};
+    std::array beyond = {kBins, kBins, kBins};
+    if (!scratch_) {
+      std::size_t bytes = 0;
+      check(nppiHistogramEvenGetBufferSize_8u_AC4R_Ctx(size_, levels.data(), &bytes, context_));
+      scratch_ = device_->allocate(bytes);
+    }
+    auto* const first = reinterpret_cast<Npp32s*>(target);
+    std::array bins = {first, first + kBins, first + kBins + kBins};
+    check(nppiHistogramEven_8u_AC4R_Ctx(source, from_, size_, bins.data(), levels.data(), lowest.data(),
+                                        beyond.data(), address(*scratch_), context_));
+  }
+
+ private:
+  [[nodiscard]] bool is_gray() const { return from_ < 4 * size_.width; }
+
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<CUstream_st> stream_;
+  std::unique_ptr<Queue> queue_;
+  NppStreamContext context_;
+  NppiSize size_;
+  int from_;  ///< The source's stride.
+  int to_;    ///< The target's.
+  std::unique_ptr<Buffer> gray_;
+  std::unique_ptr<Buffer> scratch_;
+  Rig rig_;
+};
+
+Npp::Calls calls_for(const Job& job) {
+  static const std::map<std::string, Npp::Calls> all = {
+      {"canny/GRAY8/", &Npp::canny},        {"gray/RGBA/", &Npp::gray},
+      {"gray/RGBA-GRAY8/", &Npp::to_gray},  {"binarize/GRAY8/", &Npp::binarize_gray},
+      {"binarize/RGBA/", &Npp::binarize},   {"binarize/RGBA-GRAY8/", &Npp::binarize_to_gray},
+      {"mirror/GRAY8/", &Npp::mirror},      {"mirror/RGBA/", &Npp::mirror},
+      {"turn/GRAY8/", &Npp::transpose},     {"turn/RGBA/", &Npp::transpose},
+      {"rotate/GRAY8/", &Npp::rotate},      {"rotate/RGBA/", &Npp::rotate},
+      {"histogram/RGBA/", &Npp::histogram},
+  };
+  for (const auto& [prefix, calls] : all) {
+    if (job.name().starts_with(prefix)) return calls;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void add_npp(Suite& suite, Checker& checker) {
+  const Contender* cuda = suite.find(&Contender::is_cuda);
+  if (cuda == nullptr) return;
+  for (const Job& job : table_jobs(checker.pictures())) {
+    const Npp::Calls calls = calls_for(job);
+    if (calls == nullptr) continue;
+    const auto prepare = [job, cuda, calls, &checker]() -> Trial {
+      auto npp = std::make_shared<Npp>(cuda->info, job, checker.input(job), calls);
+      return {[npp] { return npp->rig().sample(); }, checker.difference(job, npp->rig().output())};
+    };
+    suite.cases.push_back(
+        {.name = kernel_name(job, "npp"), .prepare = prepare, .precompute = checker.precompute(job)});
+  }
+}
+
+}  // namespace bench
