@@ -91,6 +91,49 @@ int64_t magnitude_of(double threshold, const CannySettings& settings) {
   return static_cast<int64_t>(settings.norm == Norm::l2 ? scaled * scaled : scaled);
 }
 
+/// Rounded down to its five leading bits.
+int64_t coarsen(int magnitude) {
+  int dropped = 0;
+  while (magnitude >> dropped >= 32) ++dropped;
+  return magnitude >> dropped << dropped;
+}
+
+/// The high threshold is the gradient's 90th percentile; but at least 5 times its median, which noise alone
+/// does not reach, and at least the gradient of a step of 4 levels. The low one is 2/5 of it.
+Thresholds pick_thresholds(const Gradient& gradient, const CannySettings& settings) {
+  std::vector<int> sorted = gradient.magnitude.values;
+  std::sort(sorted.begin(), sorted.end());
+  const auto percentile = [&](size_t percent) {
+    return coarsen(sorted[(sorted.size() * percent + 99) / 100 - 1]);
+  };
+  const auto like_magnitude = [&](int factor) {
+    return settings.norm == Norm::l2 ? factor * factor : factor;
+  };
+  const int gain = settings.aperture == 3 ? 4 : settings.aperture == 5 ? 48 : 640;
+
+  int64_t high =
+      std::max({percentile(90), percentile(50) * like_magnitude(5), magnitude_of(4 * gain, settings)});
+  high = std::min(high, int64_t{1} << 30);
+  const int64_t low = high * like_magnitude(2) / like_magnitude(5);
+
+  // The half keeps the square of a root from falling just short.
+  const auto threshold_of = [&](double magnitude) {
+    return (settings.norm == Norm::l2 ? std::sqrt(magnitude + 0.5) : magnitude) * gradient_divisor(settings);
+  };
+  return {threshold_of(static_cast<double>(low)), threshold_of(static_cast<double>(high))};
+}
+
+Thresholds thresholds_for(const Gradient& gradient, const CannySettings& settings) {
+  if (settings.auto_threshold) return pick_thresholds(gradient, settings);
+  const auto [low, high] = std::minmax(settings.low_threshold, settings.high_threshold);
+  return {low, high};
+}
+
+Gradient gradient_of(const Plane& levels, const CannySettings& settings) {
+  const Plane blurred = blur(levels, settings.sigma);
+  return sobel(settings.normalize ? stretch(blurred) : blurred, settings);
+}
+
 /// Whether the magnitude at (x, y) is the greatest along its gradient.
 bool is_ridge(const Gradient& gradient, int x, int y) {
   const auto beside = [&](int dx, int dy) {
@@ -163,10 +206,13 @@ std::vector<int> gaussian_taps(double sigma) {
 }
 
 Plane canny_edges(const Plane& levels, const CannySettings& settings) {
-  const Plane blurred = blur(levels, settings.sigma);
-  const Gradient gradient = sobel(settings.normalize ? stretch(blurred) : blurred, settings);
-  const auto [low, high] = std::minmax(settings.low_threshold, settings.high_threshold);
+  const Gradient gradient = gradient_of(levels, settings);
+  const auto [low, high] = thresholds_for(gradient, settings);
   return trace(gradient, magnitude_of(low, settings), magnitude_of(high, settings));
+}
+
+Thresholds canny_thresholds(const Plane& levels, const CannySettings& settings) {
+  return thresholds_for(gradient_of(levels, settings), settings);
 }
 
 Picture canny(const Picture& picture, const Encoding& to, const CannySettings& settings) {

@@ -17,6 +17,12 @@ struct CannySettings {
   bool normalize = false;
   CannyMode mode = CannyMode::edges;
   unsigned edge_color = 0xff00ff00;
+  bool auto_threshold = false;
+};
+
+struct Thresholds {
+  double low = 0;
+  double high = 0;
 };
 
 /// The Gaussian's weights, which sum to 256.
@@ -24,6 +30,9 @@ std::vector<int> gaussian_taps(double sigma);
 
 /// 255 on an edge of the full-range gray `levels`, else 0.
 Plane canny_edges(const Plane& levels, const CannySettings& settings = {});
+
+/// The thresholds that canny_edges uses. Given back as settings, picked ones find the same edges.
+Thresholds canny_thresholds(const Plane& levels, const CannySettings& settings);
 
 Picture canny(const Picture& picture, const Encoding& to, const CannySettings& settings = {});
 

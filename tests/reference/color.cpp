@@ -33,22 +33,32 @@ Vector decode(const Color& color, const Encoding& encoding) {
   const Scale scale = scale_of(encoding.range);
   const auto level = [&](int sample) { return (sample - scale.black) / scale.luma_span; };
   if (encoding.format->family == Family::rgb) return {level(color[0]), level(color[1]), level(color[2])};
-  const auto [kr, kg, kb] = luma_weights(encoding.matrix);
   const double y = level(color[0]);
+  if (encoding.format->family == Family::gray) return {y, y, y};
+  const auto [kr, kg, kb] = luma_weights(encoding.matrix);
   const double blue = y + 2 * (1 - kb) * (color[1] - 128) / scale.chroma_span;
   const double red = y + 2 * (1 - kr) * (color[2] - 128) / scale.chroma_span;
   return {red, (y - kr * red - kb * blue) / kg, blue};
 }
 
-Vector encode(const Vector& rgb, const Encoding& encoding) {
+Vector encode(const Vector& rgb, const Encoding& encoding, const Vector& weights) {
   const Scale scale = scale_of(encoding.range);
   const auto sample = [&](double level) { return scale.black + level * scale.luma_span; };
   const auto [red, green, blue] = rgb;
   if (encoding.format->family == Family::rgb) return {sample(red), sample(green), sample(blue)};
-  const auto [kr, kg, kb] = luma_weights(encoding.matrix);
+  const auto [kr, kg, kb] = weights;
   const double y = kr * red + kg * green + kb * blue;
+  if (encoding.format->family == Family::gray) return {sample(y), 128, 128};
   return {sample(y), 128 + scale.chroma_span * (blue - y) / (2 * (1 - kb)),
           128 + scale.chroma_span * (red - y) / (2 * (1 - kr))};
+}
+
+Vector convert_unclamped(const Color& color, const Encoding& from, const Encoding& to) {
+  // Gray from YUV is its Y, and from RGB its luma.
+  Vector weights = {9798 / 32768.0, 19235 / 32768.0, 3735 / 32768.0};
+  if (from.format->family == Family::yuv) weights = luma_weights(from.matrix);
+  if (to.format->family == Family::yuv) weights = luma_weights(to.matrix);
+  return encode(decode(color, from), to, weights);
 }
 
 bool is_limited_10_bit(const Encoding& encoding) {
@@ -59,11 +69,15 @@ bool is_limited_10_bit(const Encoding& encoding) {
 
 int narrow(int sample, const Encoding& encoding) {
   if (is_limited_10_bit(encoding)) return std::min((sample + 2) >> 2, 255);
-  return divide_rounded(int64_t{sample} * 255, encoding.format->max_sample());
+  return std::min(divide_rounded(int64_t{sample} * 255, encoding.format->max_sample()), 255);
 }
 
-int widen(int sample, const Encoding& encoding) {
+int widen(int sample, const Encoding& encoding, int component) {
   if (is_limited_10_bit(encoding)) return sample << 2;
+  if (encoding.format->depth == 10 && encoding.format->is_chroma(component)) {
+    return std::max(512 + static_cast<int>(std::lround((sample - 128) * 1023 / 255.0)),
+                    0);  // Neutral stays so.
+  }
   return divide_rounded(int64_t{sample} * encoding.format->max_sample(), 255);
 }
 
@@ -88,20 +102,34 @@ Color color_of(int level, const Encoding& encoding) {
 }
 
 Vector convert_exactly(const Color& color, const Encoding& from, const Encoding& to) {
-  Vector result = encode(decode(color, from), to);
+  Vector result = convert_unclamped(color, from, to);
   for (double& sample : result) sample = std::clamp(sample, 0.0, 255.0);
   return result;
 }
 
-ColorConversion::ColorConversion(const Encoding& from, const Encoding& to) : from_(from), to_(to) {}
+ColorConversion::ColorConversion(const Encoding& from, const Encoding& to)
+    : source_black_(color_of(0, from)), target_black_(color_of(0, to)) {
+  for (int c = 0; c < 3; ++c) {
+    const auto effect_of = [&](int first, int second, int third) {
+      const Color moved = {source_black_[0] + first, source_black_[1] + second, source_black_[2] + third};
+      return static_cast<int>(
+          std::lround((convert_unclamped(moved, from, to)[c] - target_black_[c]) * 65536));
+    };
+    Color& weights = weights_[c];
+    weights = {effect_of(1, 0, 0), effect_of(0, 1, 0), effect_of(0, 0, 1)};
+    // Green takes up the others' rounding, so that grays stay gray.
+    if (from.format->family == Family::rgb) weights[1] = effect_of(1, 1, 1) - weights[0] - weights[2];
+  }
+}
 
 Color ColorConversion::operator()(const Color& color) const {
-  if (from_.format->family == Family::gray || to_.format->family == Family::gray) {
-    return color_of(luma_of(color, from_), to_);
+  Color result;
+  for (int c = 0; c < 3; ++c) {
+    int sum = 32768;
+    for (int i = 0; i < 3; ++i) sum += weights_[c][i] * (color[i] - source_black_[i]);
+    result[c] = std::clamp(target_black_[c] + (sum >> 16), 0, 255);
   }
-  const Vector exact = convert_exactly(color, from_, to_);
-  return {static_cast<int>(std::lround(exact[0])), static_cast<int>(std::lround(exact[1])),
-          static_cast<int>(std::lround(exact[2]))};
+  return result;
 }
 
 }  // namespace reference

@@ -18,7 +18,7 @@ inline Color rgb_of(unsigned argb) {
 
 /// A sample at the format's depth, rounded to 8 bits; and the reverse.
 int narrow(int sample, const Encoding& encoding);
-int widen(int sample, const Encoding& encoding);
+int widen(int sample, const Encoding& encoding, int component);
 
 /// The full-range level of an 8-bit Y (or R, G or B) in `range`; and the reverse.
 int level_of(int sample, Range range);
@@ -30,18 +30,19 @@ int luma_of(const Color& color, const Encoding& encoding);
 /// The colour that shows a gray level.
 Color color_of(int level, const Encoding& encoding);
 
-/// Conversion between RGB and YUV encodings in real numbers, clamped to 0..255 but not rounded.
+/// Conversion in real numbers, clamped to 0..255 but not rounded.
 std::array<double, 3> convert_exactly(const Color& color, const Encoding& from, const Encoding& to);
 
-/// Converts colours of one encoding to another, as the filters do. Depth plays no part.
+/// Conversion as the filters do it: a matrix with 16 bits after the point. Depth plays no part.
 class ColorConversion {
  public:
   ColorConversion(const Encoding& from, const Encoding& to);
   Color operator()(const Color& color) const;
 
  private:
-  Encoding from_;
-  Encoding to_;
+  Color source_black_;
+  Color target_black_;
+  std::array<Color, 3> weights_{};  ///< For each component of the result.
 };
 
 }  // namespace reference

@@ -45,7 +45,7 @@ Picture paint(const Encoding& encoding, int width, int height,
     Plane& plane = picture.components[c];
     if (format.is_chroma(c)) plane = shrink(plane, format.chroma_width, format.chroma_height);
     if (format.depth == 8) continue;
-    for (int& sample : plane.values) sample = widen(sample, encoding);
+    for (int& sample : plane.values) sample = widen(sample, encoding, c);
   }
   return picture;
 }

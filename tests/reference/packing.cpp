@@ -7,14 +7,26 @@ namespace {
 
 int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
 
-/// The index of the first byte of a sample, checked against the bytes that there are.
-size_t locate(const Layout& layout, const Slot& slot, int x, int y, int sample_bytes, size_t size) {
-  const size_t at = layout.offsets.at(slot.plane) + y * layout.strides.at(slot.plane) + slot.offset +
-                    static_cast<size_t>(x) * slot.step;
-  if (at >= size || at + sample_bytes > size)
-    throw std::out_of_range("the frame is too short for its layout");
-  return at;
-}
+/// Finds the samples of one component, and checks that they are among the bytes that there are.
+class Locator {
+ public:
+  Locator(const Layout& layout, const Format& format, int component, const Slot& slot, size_t size)
+      : stride_(layout.strides.at(slot.plane)),
+        step_(slot.step),
+        first_(static_cast<ptrdiff_t>(layout.offsets.at(slot.plane)) + slot.offset +
+               layout.top / format.span_y(component) * stride_ +
+               layout.left / format.span_x(component) * step_),
+        last_allowed_(static_cast<ptrdiff_t>(size) - format.sample_bytes()) {}
+
+  size_t operator()(int x, int y) const {
+    const ptrdiff_t at = first_ + y * stride_ + x * step_;
+    if (at < 0 || at > last_allowed_) throw std::out_of_range("the frame is too short for its layout");
+    return at;
+  }
+
+ private:
+  ptrdiff_t stride_, step_, first_, last_allowed_;
+};
 
 }  // namespace
 
@@ -61,9 +73,10 @@ void pack_into(std::span<uint8_t> bytes, const Picture& picture, const Layout& l
   const int sample_bytes = format.sample_bytes();
   for (int c = 0; c < format.components(); ++c) {
     const Plane& plane = picture.components[c];
+    const Locator locate(layout, format, c, format.slots[c], bytes.size());
     for (int y = 0; y < plane.height; ++y) {
       for (int x = 0; x < plane.width; ++x) {
-        const size_t at = locate(layout, format.slots[c], x, y, sample_bytes, bytes.size());
+        const size_t at = locate(x, y);
         const int word = plane(x, y) << format.shift;
         bytes[at + (format.big_endian ? 1 : 0)] = static_cast<uint8_t>(word);
         if (sample_bytes == 2) bytes[at + (format.big_endian ? 0 : 1)] = static_cast<uint8_t>(word >> 8);
@@ -71,10 +84,9 @@ void pack_into(std::span<uint8_t> bytes, const Picture& picture, const Layout& l
     }
   }
   if (format.filler_offset < 0) return;
+  const Locator locate(layout, format, 0, {0, format.filler_offset, 4}, bytes.size());
   for (int y = 0; y < picture.height; ++y) {
-    for (int x = 0; x < picture.width; ++x) {
-      bytes[locate(layout, {0, format.filler_offset, 4}, x, y, 1, bytes.size())] = filler;
-    }
+    for (int x = 0; x < picture.width; ++x) bytes[locate(x, y)] = filler;
   }
 }
 
@@ -94,8 +106,9 @@ Picture unpack(std::span<const uint8_t> bytes, const Encoding& encoding, int wid
   const Format& format = picture.format();
   for (int c = 0; c < format.components(); ++c) {
     Plane& plane = picture.components[c];
+    const Locator locate(layout, format, c, format.slots[c], bytes.size());
     plane = Plane::of(plane.width, plane.height, [&](int x, int y) {
-      const size_t at = locate(layout, format.slots[c], x, y, format.sample_bytes(), bytes.size());
+      const size_t at = locate(x, y);
       if (format.sample_bytes() == 1) return static_cast<int>(bytes[at]);
       const int word = format.big_endian ? bytes[at] << 8 | bytes[at + 1] : bytes[at + 1] << 8 | bytes[at];
       return word >> format.shift;

@@ -16,6 +16,8 @@ struct Layout {
   std::array<size_t, 4> offsets{};     ///< Of each plane's top row.
   std::array<ptrdiff_t, 4> strides{};  ///< Negative for a plane that is stored bottom up.
   size_t size = 0;
+  int left = 0;  ///< The picture's first pixel within the planes, as a crop meta gives it.
+  int top = 0;
 };
 
 /// The bytes that hold one row of `plane`, and the number of its rows.
