@@ -5,3 +5,19 @@ gmock_dep = dependency('gmock', required: get_option('tests'))
 if not gtest_dep.found() or not gmock_dep.found()
   subdir_done()
 endif
+gtest_main_dep = dependency('gtest', main: true)
+
+test(
+  'reference',
+  executable(
+    'reference-test',
+    'reference/reference_test.cpp',
+    dependencies: [reference_dep, gmock_dep, gtest_main_dep],
+    override_options: ['optimization=0'],
+  ),
+  suite: 'reference',
+  timeout: 120,
+)
+
+subdir('device')
+subdir('filters')

@@ -1,0 +1,372 @@
+// Queues, events, engines and mirrored buffers, on each back end.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "device/adder.hpp"
+#include "device/completion_queue.hpp"
+#include "device/mirrored_buffer.hpp"
+#include "device/registry.hpp"
+#include "device/targets.hpp"
+
+namespace gpufilters::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// Large enough that work which is wrongly not waited for is still under way when its result is read.
+constexpr std::size_t kSize = 1 << 20;
+
+/// Bytes that count up from `first`, with a period that no power of two divides.
+std::vector<std::byte> ramp(int first) {
+  static const std::vector<std::byte> from_zero = [] {
+    std::vector<std::byte> bytes(kSize);
+    for (std::size_t i = 0; i < kSize; ++i) bytes[i] = static_cast<std::byte>(i % 251);
+    return bytes;
+  }();
+  std::vector<std::byte> bytes = from_zero;
+  for (std::byte *at = bytes.data(), *end = at + kSize; at != end; ++at) {
+    *at = static_cast<std::byte>(static_cast<int>(*at) + first);
+  }
+  return bytes;
+}
+
+bool holds_ramp(const std::byte* bytes, int first) {
+  return std::memcmp(bytes, ramp(first).data(), kSize) == 0;
+}
+void write_ramp(std::byte* bytes, int first) { std::memcpy(bytes, ramp(first).data(), kSize); }
+
+class Queues : public TargetTest {
+ protected:
+  std::unique_ptr<Kernel> adder() const { return device().create_kernel(kAdder, "add"); }
+};
+RUN_ON_EACH_TARGET(Queues);
+
+TEST_P(Queues, RunCommandsInOrder) {
+  const auto queue = device().create_queue();
+  const auto kernel = adder();
+  const auto first = device().allocate(kSize);
+  const auto second = device().allocate(kSize);
+  const auto host = device().allocate_pinned(kSize);
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(host->data()) % 64, 0U);
+  write_ramp(host->data(), 0);
+
+  queue->upload(*first, host->data(), kSize);
+  add(*queue, *kernel, *second, *first, kSize, 3);
+  add(*queue, *kernel, *second, *second, kSize, 4);
+  queue->copy(*first, *second, kSize);
+  queue->download(host->data(), *first, kSize);
+  queue->finish();
+  EXPECT_TRUE(holds_ramp(host->data(), 7));
+}
+
+TEST_P(Queues, TouchOnlyTheBytesAskedFor) {
+  const auto queue = device().create_queue();
+  const auto source = device().allocate(kSize);
+  const auto target = device().allocate(kSize);
+  const std::vector<std::byte> ones = ramp(1);
+  const std::vector<std::byte> nines = ramp(9);
+  std::vector<std::byte> got = ramp(20);
+
+  queue->upload(*target, ones.data(), kSize);
+  queue->upload(*source, nines.data(), kSize);
+  queue->copy(*target, *source, 5);
+  queue->clear(*target, 3);
+  queue->download(got.data(), *target, 7);
+  queue->finish();
+  std::vector<int> start(8);
+  std::transform(got.begin(), got.begin() + 8, start.begin(), std::to_integer<int>);
+  EXPECT_THAT(start, ElementsAre(0, 0, 0, 12, 13, 6, 7, 27));
+}
+
+TEST_P(Queues, WaitForEachOthersEvents) {
+  const std::array queues = {device().create_queue(), device().create_queue()};
+  const auto kernel = adder();
+  const std::array buffers = {device().allocate(kSize), device().allocate(kSize)};
+  std::vector<std::byte> bytes = ramp(0);
+
+  queues[0]->upload(*buffers[0], bytes.data(), kSize);
+  for (int turn = 1; turn <= 20; ++turn) {
+    queues[turn % 2]->wait_for(*queues[1 - turn % 2]->record(Timing::Off));
+    add(*queues[turn % 2], *kernel, *buffers[turn % 2], *buffers[1 - turn % 2], kSize, 1);
+  }
+  queues[0]->download(bytes.data(), *buffers[0], kSize);
+  queues[0]->finish();
+  EXPECT_TRUE(holds_ramp(bytes.data(), 20));
+}
+
+TEST_P(Queues, EventsFinishUnaskedAndTellTheTime) {
+  const auto queue = device().create_queue();
+  const auto kernel = adder();
+  const auto buffer = device().allocate(kSize);
+  const auto began = std::chrono::steady_clock::now();
+
+  const EventPtr start = queue->record(Timing::On);
+  queue->clear(*buffer, kSize);
+  add(*queue, *kernel, *buffer, *buffer, kSize, 1);
+  const EventPtr end = queue->record(Timing::On);
+  while (!end->finished()) std::this_thread::sleep_for(1ms);
+
+  EXPECT_TRUE(start->finished());
+  EXPECT_GT(end->since(*start), 0ns);
+  EXPECT_LE(end->since(*start), std::chrono::steady_clock::now() - began);
+}
+
+TEST_P(Queues, AnEventOutlivesItsQueue) {
+  const auto buffer = device().allocate(kSize);
+  std::vector<std::byte> bytes = ramp(1);
+  auto queue = device().create_queue();
+  queue->clear(*buffer, kSize);
+  queue->download(bytes.data(), *buffer, kSize);
+  const EventPtr done = queue->record(Timing::Off);
+  queue.reset();
+  done->wait();
+  EXPECT_TRUE(bytes == std::vector<std::byte>(kSize));
+}
+
+using Devices = Queues;
+RUN_ON_EACH_TARGET(Devices);
+
+TEST_P(Devices, AreSharedByEveryoneWhoChoseTheSame) {
+  auto from_thread = std::async(std::launch::async, open_device, device().info());
+  EXPECT_EQ(open_device(device().info()).get(), &device());
+  EXPECT_EQ(from_thread.get().get(), &device());
+}
+
+TEST_P(Devices, RefuseWhatIsTooBigAndCarryOn) {
+  EXPECT_THAT([&] { device().allocate(std::size_t{1} << 46); },
+              ThrowsMessage<DeviceError>(HasSubstr("smaller frames")));
+  EXPECT_EQ(device().create_image({.width = 1 << 24, .height = 1, .channels = 4, .sample_bytes = 1}),
+            nullptr);
+  EXPECT_FALSE(device().lost());
+  EXPECT_NE(device().allocate(kSize), nullptr);
+}
+
+TEST_P(Devices, ReportBadProgramsAndCarryOn) {
+  static constexpr Program kBroken = {"broken", "kernel void add() { undeclared = 1; }", "not a program"};
+  EXPECT_THAT([&] { device().create_kernel(kBroken, "add"); },
+              ThrowsMessage<DeviceError>(HasSubstr(GetParam() == Target::Cuda ? "kernels" : "undeclared")));
+  EXPECT_THROW(device().create_kernel(kAdder, "missing"), DeviceError);
+  EXPECT_FALSE(device().lost());
+  EXPECT_GE(adder()->max_group_size(), 1);
+}
+
+TEST_P(Devices, AcceptImagesAtTheirPreferredStride) {
+  if (!device().info().has_images) GTEST_SKIP() << "The device has no images.";
+  const ImageFormat format{.width = 33, .height = 5, .channels = 4, .sample_bytes = 1};
+  const auto image = device().create_image(format);
+  ASSERT_NE(image, nullptr) << "every device with images has 8-bit RGBA";
+  const auto buffer = device().allocate(kSize);
+  EXPECT_TRUE(image->accepts(*buffer, 0, image->preferred_stride()));
+  EXPECT_FALSE(image->accepts(*buffer, 1, image->preferred_stride()));
+  EXPECT_FALSE(image->accepts(*buffer, 0, format.row_bytes() - 4));
+}
+
+class MirroredBuffers : public Queues {
+ protected:
+  /// Submits `target = source + amount` as a filter would, and does not wait.
+  static void submit(const std::shared_ptr<Engine>& user, MirroredBuffer& target, MirroredBuffer& source,
+                     int amount) {
+    const auto kernel = user->device().create_kernel(kAdder, "add");
+    std::vector<EventPtr> after;
+    const Buffer& from = source.begin_read(*user, after);
+    const Buffer& to = target.begin_write(after);
+    const EventPtr done = user->compute([&] { add(user->queue(), *kernel, to, from, kSize, amount); }, after);
+    source.end_read(done);
+    target.end_write(user, done);
+  }
+
+  std::shared_ptr<Engine> another_engine() const {
+    return std::make_shared<Engine>(open_device(device().info()));
+  }
+
+  /// What `count` crossings of the bus cost here.
+  std::uint64_t transfers(int count) const { return device().info().shares_host_memory ? 0 : count; }
+};
+RUN_ON_EACH_TARGET(MirroredBuffers);
+
+TEST_P(MirroredBuffers, AChainOfEnginesCrossesTheBusOnceEachWay) {
+  const auto second = another_engine();
+  MirroredBuffer input(engine, kSize), middle(engine, kSize), output(second, kSize);
+  write_ramp(input.write_on_host(), 0);
+  submit(engine, middle, input, 1);
+  submit(second, output, middle, 2);
+  output.start_download();
+  EXPECT_TRUE(holds_ramp(output.read_on_host(), 3));
+  EXPECT_TRUE(holds_ramp(output.read_on_host(), 3));
+  EXPECT_TRUE(holds_ramp(input.read_on_host(), 0));
+
+  EXPECT_EQ(engine->usage().uploads, transfers(1));
+  EXPECT_EQ(engine->usage().bytes_uploaded, transfers(1) * kSize);
+  EXPECT_EQ(engine->usage().downloads, 0U);
+  EXPECT_EQ(second->usage().uploads, 0U);
+  EXPECT_EQ(second->usage().downloads, transfers(1));
+  EXPECT_EQ(second->usage().bytes_downloaded, transfers(1) * kSize);
+}
+
+TEST_P(MirroredBuffers, AreUploadedAgainOnlyAfterAWriteOnTheHost) {
+  MirroredBuffer input(engine, kSize), output(engine, kSize);
+  write_ramp(input.write_on_host(), 0);
+  for (int amount = 1; amount <= 3; ++amount) submit(engine, output, input, amount);
+  EXPECT_TRUE(holds_ramp(output.read_on_host(), 3));
+  EXPECT_EQ(engine->usage().uploads, transfers(1));
+
+  write_ramp(input.write_on_host(), 10);
+  submit(engine, output, input, 1);
+  EXPECT_TRUE(holds_ramp(output.read_on_host(), 11));
+  EXPECT_EQ(engine->usage().uploads, transfers(2));
+}
+
+TEST_P(MirroredBuffers, AWriteOnTheHostStartsFromWhatTheDeviceMade) {
+  MirroredBuffer frame(engine, kSize);
+  write_ramp(frame.write_on_host(), 0);
+  submit(engine, frame, frame, 5);
+  EXPECT_TRUE(holds_ramp(frame.write_on_host(), 5));
+}
+
+TEST_P(MirroredBuffers, RecyclingAnInputAtOnceDoesNotDisturbItsReaders) {
+  const std::array users = {engine, another_engine()};
+  const std::array contents = {ramp(0), ramp(100)};
+  MirroredBuffer input(engine, kSize);
+  std::deque<MirroredBuffer> outputs;
+  for (int frame = 0; frame < 8; ++frame) {
+    input.discard();
+    std::memcpy(input.write_on_host(), contents[frame % 2].data(), kSize);
+    for (const auto& user : users) submit(user, outputs.emplace_back(user, kSize), input, frame);
+  }
+  for (int i = 0; i < std::ssize(outputs); ++i) {
+    EXPECT_TRUE(holds_ramp(outputs[i].read_on_host(), i / 2 % 2 * 100 + i / 2)) << "output " << i;
+  }
+}
+
+TEST_P(MirroredBuffers, RecyclingAnOutputAtOnceDoesNotDisturbItsReaders) {
+  const auto second = another_engine();
+  MirroredBuffer input(engine, kSize), middle(engine, kSize);
+  write_ramp(input.write_on_host(), 0);
+  std::deque<MirroredBuffer> outputs;
+  for (int frame = 0; frame < 8; ++frame) {
+    middle.discard();
+    submit(engine, middle, input, frame);
+    submit(second, outputs.emplace_back(second, kSize), middle, 0);
+  }
+  for (int frame = 0; frame < 8; ++frame) EXPECT_TRUE(holds_ramp(outputs[frame].read_on_host(), frame));
+}
+
+TEST_P(MirroredBuffers, DiscardedContentsAreNotMoved) {
+  MirroredBuffer frame(engine, kSize);
+  write_ramp(frame.write_on_host(), 0);
+  submit(engine, frame, frame, 1);
+  frame.discard();
+  write_ramp(frame.write_on_host(), 50);
+  EXPECT_TRUE(holds_ramp(frame.read_on_host(), 50));
+  EXPECT_EQ(engine->usage().downloads, 0U);
+}
+
+TEST_P(MirroredBuffers, ManyThreadsReadOneDownload) {
+  MirroredBuffer frame(engine, kSize);
+  write_ramp(frame.write_on_host(), 0);
+  submit(engine, frame, frame, 9);
+  std::array<std::future<bool>, 4> readers;
+  for (auto& reader : readers) {
+    reader = std::async(std::launch::async, [&] { return holds_ramp(frame.read_on_host(), 9); });
+  }
+  for (auto& reader : readers) EXPECT_TRUE(reader.get());
+  EXPECT_EQ(engine->usage().downloads, transfers(1));
+}
+
+TEST_P(MirroredBuffers, AnOutputOutlivesItsInputAndEngine) {
+  MirroredBuffer output(another_engine(), kSize);
+  {
+    const auto user = another_engine();
+    MirroredBuffer input(user, kSize);
+    write_ramp(input.write_on_host(), 0);
+    submit(user, output, input, 4);
+  }
+  EXPECT_TRUE(holds_ramp(output.read_on_host(), 4));
+}
+
+TEST_P(MirroredBuffers, TakeMemoryOnlyForTheSidesInUseAndGiveItBack) {
+  const auto peak = [&] { return engine->usage().device_memory + engine->usage().pinned_memory; };
+  const MirroredBuffer unused(engine, kSize);
+  EXPECT_EQ(peak(), 0U);
+  for (int round = 0; round < 3; ++round) MirroredBuffer(engine, kSize).write_on_host();
+  EXPECT_EQ(peak(), kSize);
+  EXPECT_FALSE(engine->pinned_memory_ran_out());
+}
+
+TEST_P(MirroredBuffers, WorkIsTimedOnlyWhenAsked) {
+  MirroredBuffer frame(engine, kSize);
+  write_ramp(frame.write_on_host(), 0);
+  submit(engine, frame, frame, 1);
+  EXPECT_EQ(engine->usage().kernel_time, 0U);
+  engine->set_profiling(true);
+  submit(engine, frame, frame, 1);
+  EXPECT_TRUE(holds_ramp(frame.read_on_host(), 2));
+  EXPECT_GT(engine->usage().kernel_time, 0U);
+  EXPECT_EQ(engine->usage().upload_time, 0U);
+  if (!device().info().shares_host_memory) {
+    EXPECT_GT(engine->usage().download_time, 0U);
+  }
+}
+
+/// An event that the test ends, well or badly.
+class ManualEvent final : public Event {
+ public:
+  void succeed() { promise_.set_value(); }
+  void fail() { promise_.set_exception(std::make_exception_ptr(DeviceError("the device failed"))); }
+
+  void wait() const override { future_.get(); }
+  bool finished() const override { return future_.wait_for(0s) == std::future_status::ready; }
+  std::chrono::nanoseconds since(const Event&) const override { return {}; }
+
+ private:
+  std::promise<void> promise_;
+  std::shared_future<void> future_ = promise_.get_future().share();
+};
+
+TEST(CompletionQueue, KeepsOrderAndReportsFailuresInTheirPlace) {
+  std::vector<std::string> log;
+  const auto held = std::make_shared<int>();
+  std::array<std::shared_ptr<ManualEvent>, 4> events;
+  CompletionQueue queue(8, [&](const std::exception& error) { log.emplace_back(error.what()); });
+  for (auto& event : events) event = std::make_shared<ManualEvent>();
+  queue.push(events[0], [&log, held] { log.emplace_back("first"); });
+  queue.push(events[1], [&log, held] { log.emplace_back("never"); });
+  queue.push(events[2], [held] { throw std::runtime_error("the callback failed"); });
+  queue.push(events[3], [&log, held] { log.emplace_back("last"); });
+
+  events[3]->succeed();
+  events[2]->succeed();
+  events[1]->fail();
+  events[0]->succeed();
+  queue.drain();
+  EXPECT_THAT(log, ElementsAre("first", "the device failed", "the callback failed", "last"));
+  EXPECT_EQ(held.use_count(), 1);
+}
+
+TEST(CompletionQueue, BoundsTheWorkInFlightAndFinishesItWhenDestroyed) {
+  int completed = 0;
+  {
+    CompletionQueue queue(2, [](const std::exception& error) { ADD_FAILURE() << error.what(); });
+    const std::array events = {std::make_shared<ManualEvent>(), std::make_shared<ManualEvent>()};
+    for (const auto& event : events) {
+      queue.wait_for_room();
+      queue.push(event, [&] { ++completed; });
+    }
+    auto room = std::async(std::launch::async, [&] { queue.wait_for_room(); });
+    EXPECT_EQ(room.wait_for(20ms), std::future_status::timeout);
+    events[0]->succeed();
+    room.get();
+    events[1]->succeed();
+  }
+  EXPECT_EQ(completed, 2);
+}
+
+}  // namespace
+}  // namespace gpufilters::test

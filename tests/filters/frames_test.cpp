@@ -1,0 +1,203 @@
+// What all the filters have in common: every format, placement and size; and each kernel once, for checkers.
+#include "filters/rig.hpp"
+
+namespace gpufilters::test {
+namespace {
+
+using reference::BinarizeSettings;
+using reference::CannyMode;
+using reference::CannySettings;
+using reference::Channels;
+using reference::Direction;
+using reference::formats;
+using reference::Interpolation;
+using reference::Matrix;
+using reference::Method;
+using reference::noise;
+using reference::Range;
+using reference::RotateSettings;
+using reference::Weights;
+
+/// One step for each way in which a frame is read or written.
+const std::vector<Step>& steps() {
+  static const std::vector<Step> all = {
+      CannySettings{},
+      CannySettings{.sigma = 1.5, .mode = CannyMode::overlay, .edge_color = 0xc0ff8020},
+      Weights::bt709,
+      BinarizeSettings{.method = Method::otsu},
+      BinarizeSettings{.method = Method::adaptive, .weights = Weights::luma},
+      Direction::horizontal,
+      Direction::half_turn,
+      Direction::right_90,
+      RotateSettings{.angle = 25, .fill_color = 0x80ff4020},
+      ThroughImage{{.angle = -70}},
+  };
+  return all;
+}
+
+/// Not the defaults, so that a range or matrix which is ignored shows.
+Encoding varied(const reference::Format& format, int turn) {
+  return {format.name, turn % 2 == 0 ? Range::full : Range::limited, static_cast<Matrix>(turn % 5)};
+}
+
+class Frames : public FilterTest {
+ protected:
+  void check_everything(const Picture& input, const Placement& from = {}, const Placement& into = {}) {
+    for (const Step& step : steps()) check(step, input, input.encoding, from, into);
+    for (const Channels channels : {Channels::rgb, Channels::luma, Channels::yuv}) {
+      check_counts({channels}, input, from);
+    }
+  }
+};
+RUN_ON_EACH_TARGET(Frames);
+
+TEST_P(Frames, EveryFormatInEveryPlacement) {
+  for (const reference::Format& format : formats()) {
+    // Even sides take the paths that move whole words; odd ones end inside a span and a chroma sample.
+    for (const Picture& input : {noise(format.name, 40, 8), noise(format.name, 37, 7)}) {
+      for (const Placement& placement : kPlacements) check_everything(input, placement, placement);
+    }
+  }
+}
+
+TEST_P(Frames, EveryPlacementToEveryOther) {
+  for (const char* format : {"RGB", "NV12", "YUY2"}) {
+    const Picture input = noise(format, 36, 12);
+    for (const Placement& from : kPlacements) {
+      for (const Placement& into : kPlacements) {
+        for (const Direction direction : {Direction::horizontal, Direction::left_90}) {
+          check(direction, input, format, from, into);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Frames, EveryFormatToEveryOther) {
+  int turn = 0;
+  for (const reference::Format& from : formats()) {
+    for (const reference::Format& to : formats()) {
+      ++turn;
+      check(Direction::identity, noise(from.name, 35, 5, turn), to.name);
+      const Step& step =
+          steps()[turn % (steps().size() - 1)];  // Conversion would magnify an image's tolerance.
+      check(step, noise(varied(from, turn / 7), 35, 6, turn), varied(to, turn / 11));
+      check(Weights::luma, noise(varied(from, turn), 35, 5, turn), varied(to, turn / 2));
+    }
+  }
+}
+
+TEST_P(Frames, EveryRangeAndMatrixToEveryOther) {
+  std::vector<Encoding> spaces;
+  for (const Range range : {Range::full, Range::limited}) {
+    spaces.insert(spaces.end(), {{"GRAY8", range}, {"RGBA", range}});
+    for (int matrix = 0; matrix < 5; ++matrix)
+      spaces.emplace_back("Y444", range, static_cast<Matrix>(matrix));
+  }
+  for (const Encoding& from : spaces) {
+    const Picture input = noise(from, 64, 64);
+    for (const Encoding& to : spaces) check(Direction::identity, input, to);
+    for (int weights = 0; weights < 4; ++weights) check(static_cast<Weights>(weights), input);
+    for (int channels = 0; channels < 3; ++channels) check_counts({static_cast<Channels>(channels)}, input);
+  }
+}
+
+TEST_P(Frames, EverySampleValueIsNarrowedAndWidened) {
+  for (const Range range : {Range::full, Range::limited}) {
+    for (const char* name : {"GRAY16_LE", "GRAY16_BE", "P010_10LE", "I420_10LE"}) {
+      Picture ramp({name, range}, 256, 256);
+      for (reference::Plane& plane : ramp.components) {
+        // I420_10LE has room for more than 10 bits, and a damaged stream may use it.
+        const int values = 65536 >> ramp.format().shift;
+        for (int next = 0; int& sample : plane.values) sample = next++ % values;
+      }
+      const Encoding shallow(ramp.format().colors() == 1 ? "GRAY8" : "I420", range);
+      check(Direction::identity, ramp, shallow);
+      check(Weights::luma, ramp, "GRAY8");
+      check(Direction::identity, noise(shallow, 128, 128), ramp.encoding);
+    }
+  }
+}
+
+TEST_P(Frames, TinySizes) {
+  for (const char* format : {"GRAY8", "NV12", "YUY2"}) {
+    for (const int width : {1, 2, 3, 4, 5, 8}) {
+      for (const int height : {1, 2, 3, 4, 5}) check_everything(noise(format, width, height, width + height));
+    }
+  }
+  for (const reference::Format& format : formats())
+    check_everything(noise(format.name, 1, 1), kTight, kTight);
+}
+
+TEST_P(Frames, SizesAroundTheKernelsTiles) {
+  for (const int tile : {16, 32, 120, 128, 240, 448, 768, 2048}) {
+    for (const int beyond : {-1, 0, 1, 2, 4}) check_everything(noise("I420", tile + beyond, 5, tile));
+  }
+  for (const int tile : {16, 32, 64, 128}) {
+    for (const int beyond : {-1, 0, 1, 2, 4}) check_everything(noise("I420", 12, tile + beyond, tile));
+  }
+}
+
+TEST_P(Frames, TheLongestSides) {
+  for (const Size size : {Size{1, 16384}, Size{16384, 1}, Size{16384, 4}}) {
+    check_everything(noise(size.height == 4 ? "YUY2" : "A420", size.width, size.height));
+  }
+}
+
+/// Launches every kernel on the fewest pixels that reach its branches, in buffers with no slack. It is for
+/// Oclgrind and compute-sanitizer: --gtest_filter='*EachKernel*'
+using EachKernel = FilterTest;
+RUN_ON_EACH_TARGET(EachKernel);
+
+TEST_P(EachKernel, Canny) {
+  check(CannySettings{}, noise("GRAY8", 124, 18), "NV12", kTight, kTight);
+  check(CannySettings{.mode = CannyMode::mask}, noise("YUY2", 21, 5), "RGB", kTight, kTight);
+  check(CannySettings{.sigma = 2, .aperture = 7, .normalize = true, .auto_threshold = true},
+        noise("RGB", 21, 7), "GRAY8", kTight, kTight);
+  check(CannySettings{.low_threshold = 0, .high_threshold = 700, .sigma = 0}, noise("GRAY8", 24, 35), "GRAY8",
+        kTight, kTight);
+}
+
+TEST_P(EachKernel, GrayAndConversion) {
+  Encoding to = "RGBA";
+  for (const char* from : {"GRAY8", "A420", "NV21", "UYVY", "BGR", "P010_10LE", "ARGB"}) {
+    check(Direction::identity, noise(from, 32, 3), to, kTight, kTight);
+    check(Weights::average, noise(from, 17, 2), from, kTight, kTight);
+    to = from;
+  }
+}
+
+TEST_P(EachKernel, Binarize) {
+  check(BinarizeSettings{.method = Method::triangle}, noise("BGRA", 19, 5), "GRAY8", kTight, kTight);
+  check(BinarizeSettings{.method = Method::adaptive}, noise("GRAY8", 19, 3), "GRAY8", kTight, kTight);
+}
+
+TEST_P(EachKernel, Flip) {
+  for (const Picture& input : {noise("NV12", 36, 8), noise("RGB", 35, 3), noise("YUY2", 10, 4)}) {
+    check(Direction::right_90, input, input.encoding, kTight, kTight);
+    for (const Direction direction : {Direction::horizontal, Direction::half_turn}) {
+      const DeviceFrame frame(*engine, input, kTight);
+      rig->submit(direction, frame, frame);
+      EXPECT_EQ(difference(frame.read(), flip(input, input.encoding, direction)), "");
+    }
+  }
+}
+
+TEST_P(EachKernel, Rotate) {
+  check(RotateSettings{.angle = 5}, noise("RGB", 35, 6), "RGB", kTight, kTight);
+  check(RotateSettings{80, Interpolation::bicubic, reference::Canvas::keep, reference::Border::wrap},
+        noise("GRAY16_BE", 7, 5), "GRAY16_BE", kTight, kTight);
+  check(ThroughImage{{.angle = 5}}, noise("RGBA", 5, 35), "RGBA", kTight, kTight);
+  check(ThroughImage{{5, Interpolation::bicubic}}, noise("BGR", 7, 9), "BGR", kTight, kTight);
+}
+
+TEST_P(EachKernel, Histogram) {
+  check_counts({}, noise("RGB", 35, 5), kTight);
+  check_counts({Channels::luma}, reference::flat("GRAY8", 32, 4, 0xff808080), kTight);
+  check_counts({Channels::yuv, {1, 1, 9, 0}, true}, noise("A420", 13, 5), kTight);
+  const Picture input = noise("NV12", 18, 10);
+  EXPECT_NE(rig->chart({.chart = ChartPlace::Corner}, input, "NV12", kTight), input);
+}
+
+}  // namespace
+}  // namespace gpufilters::test

@@ -1,0 +1,286 @@
+#include "filters/rig.hpp"
+
+#include <optional>
+#include <sstream>
+
+#include "filters/binarize.hpp"
+#include "filters/canny.hpp"
+#include "filters/gray.hpp"
+#include "filters/rotate.hpp"
+
+namespace gpufilters::test {
+namespace {
+
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+// The reference's enumerations are in the same order as the filters'.
+
+CannySettings translate(const reference::CannySettings& from) {
+  return {.low_threshold = from.low_threshold,
+          .high_threshold = from.high_threshold,
+          .sigma = from.sigma,
+          .norm = static_cast<GradientNorm>(from.norm),
+          .aperture = static_cast<Aperture>(from.aperture),
+          .normalize = from.normalize,
+          .auto_threshold = from.auto_threshold,
+          .mode = static_cast<EdgeMode>(from.mode),
+          .edge_color = from.edge_color};
+}
+
+BinarizeSettings translate(const reference::BinarizeSettings& from) {
+  return {.threshold = from.threshold,
+          .weights = static_cast<Weights>(from.weights),
+          .invert = from.invert,
+          .method = static_cast<ThresholdMethod>(from.method),
+          .block_size = from.block_size,
+          .offset = from.offset,
+          .skip_transparent = from.skip_transparent};
+}
+
+RotateSettings translate(const reference::RotateSettings& from, Sampling sampling) {
+  return {.angle = from.angle,
+          .interpolation = static_cast<Interpolation>(from.interpolation),
+          .canvas = static_cast<Canvas>(from.canvas),
+          .border = static_cast<Border>(from.border),
+          .fill_color = from.fill_color,
+          .center_x = from.center_x,
+          .center_y = from.center_y,
+          .sampling = sampling};
+}
+
+HistogramSettings translate(const reference::HistogramSettings& from) {
+  return {.channels = static_cast<Channels>(from.channels),
+          .region = {from.region.x, from.region.y, from.region.width, from.region.height},
+          .skip_transparent = from.skip_transparent};
+}
+
+const reference::RotateSettings* rotation_in(const Step& step) {
+  const auto* sampled = std::get_if<ThroughImage>(&step);
+  return sampled != nullptr ? &sampled->settings : std::get_if<reference::RotateSettings>(&step);
+}
+
+/// A filter that only moves samples moves `x` bytes too.
+std::uint8_t filler_after(const Step& step, const Encoding& from, const Encoding& to) {
+  const auto* rotation = rotation_in(step);
+  const bool moves =
+      std::holds_alternative<reference::Direction>(step) || (rotation && equal_flip(*rotation));
+  return moves && from == to ? kSourceFiller : 255;
+}
+
+template <typename... Fields>
+std::string spell(const char* name, const Fields&... fields) {
+  std::ostringstream text;
+  text.precision(17);
+  const auto number = [](auto field) {
+    if constexpr (std::is_enum_v<decltype(field)>) {
+      return static_cast<int>(field);
+    } else {
+      return field;
+    }
+  };
+  const char* separator = "{";
+  ((text << std::exchange(separator, ", ") << number(fields)), ...);
+  return name + text.str() + "}";
+}
+
+/// A filter that is made when it is first used.
+template <typename Filter>
+class Lazy {
+ public:
+  Filter& operator*() { return filter_.value(); }
+
+  Filter& prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output) {
+    if (!filter_) filter_.emplace(engine);
+    const std::array wanted = {without_placement(input), without_placement(output)};
+    if (std::exchange(configured_, wanted) != wanted) filter_->configure(wanted[0], wanted[1]);
+    return *filter_;
+  }
+
+  void run(Engine& engine, const Frame& source, const Frame& target,
+           const typename Filter::Settings& settings) {
+    prepared(engine, source.info, target.info).run(source, target, settings);
+  }
+
+ private:
+  static FrameInfo without_placement(const FrameInfo& frame) {
+    FrameInfo info = FrameInfo::packed(*frame.format, frame.width, frame.height);
+    info.color = frame.color;
+    info.pixel_aspect = frame.pixel_aspect;
+    return info;
+  }
+
+  std::optional<Filter> filter_;
+  std::array<FrameInfo, 2> configured_{};
+};
+
+}  // namespace
+
+std::string to_string(const Step& step) {
+  if (const auto* s = rotation_in(step)) {
+    return spell(std::holds_alternative<ThroughImage>(step) ? "ThroughImage" : "RotateSettings", s->angle,
+                 s->interpolation, s->canvas, s->border, s->fill_color, s->center_x, s->center_y,
+                 s->pixel_aspect, s->chroma_on_left, s->chroma_on_top);
+  }
+  if (const auto* s = std::get_if<reference::CannySettings>(&step)) {
+    return spell("CannySettings", s->low_threshold, s->high_threshold, s->sigma, s->norm, s->aperture,
+                 s->normalize, s->mode, s->edge_color, s->auto_threshold);
+  }
+  if (const auto* s = std::get_if<reference::BinarizeSettings>(&step)) {
+    return spell("BinarizeSettings", s->method, s->threshold, s->weights, s->invert, s->block_size, s->offset,
+                 s->skip_transparent);
+  }
+  if (const auto* weights = std::get_if<reference::Weights>(&step)) return spell("Weights", *weights);
+  return spell("Direction", std::get<reference::Direction>(step));
+}
+
+Size size_after(const Step& step, Size size) {
+  if (const auto* rotation = rotation_in(step)) return rotated_size(size, *rotation);
+  const auto* direction = std::get_if<reference::Direction>(&step);
+  return direction != nullptr && swaps_sides(*direction) ? Size{size.height, size.width} : size;
+}
+
+Picture expected(const Step& step, const Picture& input, const Encoding& to) {
+  return std::visit(
+      Overloaded{
+          [&](const reference::CannySettings& settings) { return canny(input, to, settings); },
+          [&](reference::Weights weights) { return gray(input, to, weights); },
+          [&](const reference::BinarizeSettings& settings) { return binarize(input, to, settings); },
+          [&](reference::Direction direction) { return flip(input, to, direction); },
+          [&](const reference::RotateSettings& settings) { return rotate(input, to, settings); },
+          [&](const ThroughImage& sampled) {
+            // The nearest sample is another one when a position is off by a hair, so it has no tolerance.
+            const bool is_nearest = sampled.settings.interpolation == reference::Interpolation::nearest;
+            return (is_nearest ? reference::rotate : reference::rotate_exactly)(input, to, sampled.settings);
+          }},
+      step);
+}
+
+struct Rig::Filters {
+  Lazy<Canny> canny;
+  Lazy<Gray> gray;
+  Lazy<Binarize> binarize;
+  Lazy<Flip> flip;
+  Lazy<Rotate> rotate;
+  Lazy<Histogram> histogram;
+};
+
+Rig::Rig(Engine& engine) : engine_(engine), filters_(std::make_unique<Filters>()) {}
+
+Rig::~Rig() { engine_.quiesce(); }
+
+void Rig::submit(const Step& step, const DeviceFrame& source, const DeviceFrame& target) {
+  Frame from = source.frame();
+  const Frame to = target.frame();
+  const auto rotate = [&](const reference::RotateSettings& settings, Sampling sampling) {
+    from.info.pixel_aspect = {static_cast<int>(settings.pixel_aspect * 16), 16};
+    from.info.color.chroma_on_left = settings.chroma_on_left;
+    from.info.color.chroma_on_top = settings.chroma_on_top;
+    const Geometry output = Rotation::of(from.info.geometry(), translate(settings, sampling)).output;
+    ASSERT_EQ(std::pair(output.width, output.height), std::pair(to.info.width, to.info.height));
+    filters_->rotate.run(engine_, from, to, translate(settings, sampling));
+  };
+  std::visit(
+      Overloaded{[&](const reference::CannySettings& settings) {
+                   filters_->canny.run(engine_, from, to, translate(settings));
+                 },
+                 [&](reference::Weights weights) {
+                   filters_->gray.run(engine_, from, to, {static_cast<Weights>(weights)});
+                 },
+                 [&](const reference::BinarizeSettings& settings) {
+                   filters_->binarize.run(engine_, from, to, translate(settings));
+                 },
+                 [&](reference::Direction direction) {
+                   filters_->flip.run(engine_, from, to, {static_cast<Direction>(direction)});
+                 },
+                 [&](const reference::RotateSettings& settings) { rotate(settings, Sampling::Buffer); },
+                 [&](const ThroughImage& sampled) { rotate(sampled.settings, Sampling::Image); }},
+      step);
+}
+
+Picture Rig::run(const Step& step, const Picture& input, const Encoding& to, const Placement& from,
+                 const Placement& into) {
+  const DeviceFrame source(engine_, input, from);
+  const DeviceFrame target(engine_, to, size_after(step, input.size()), into);
+  submit(step, source, target);
+  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
+  return target.read(filler_after(step, input.encoding, to));
+}
+
+std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& settings, const Picture& input,
+                                        const Placement& from) {
+  const DeviceFrame source(engine_, input, from);
+  Histogram& histogram = filters_->histogram.prepared(engine_, source.frame().info, source.frame().info);
+  histogram.count(source.frame(), translate(settings));
+  const Histogram::Bins all = histogram.download();
+  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
+
+  std::vector<reference::Bins> channels(settings.channels == reference::Channels::luma ? 1 : 3);
+  for (std::size_t c = 0; c < channels.size(); ++c) std::copy_n(&all[256 * c], 256, channels[c].begin());
+  return channels;
+}
+
+Picture Rig::chart(const HistogramSettings& settings, const Picture& input, const Encoding& to,
+                   const Placement& placement) {
+  const DeviceFrame source(engine_, input, placement);
+  const DeviceFrame target(engine_, to, input.size(), placement);
+  filters_->histogram.run(engine_, source.frame(), target.frame(), settings);
+  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
+  return target.read();
+}
+
+Picture Rig::chart_in_place(const HistogramSettings& settings, const Picture& input) {
+  const DeviceFrame frame(engine_, input, {});
+  filters_->histogram.run(engine_, frame.frame(), frame.frame(), settings);
+  return frame.read();
+}
+
+reference::Thresholds Rig::canny_thresholds() {
+  const GradientThresholds thresholds = (*filters_->canny).current_thresholds();
+  return {thresholds.low, thresholds.high};
+}
+
+int Rig::binarize_threshold() { return (*filters_->binarize).current_threshold(); }
+
+void FilterTest::SetUp() {
+  TargetTest::SetUp();
+  if (engine) rig = std::make_unique<Rig>(*engine);
+}
+
+void FilterTest::check(const Step& step, const Picture& input, const Encoding& to, const Placement& from,
+                       const Placement& into) {
+  if (HasFailure()) return;
+  SCOPED_TRACE(testing::Message() << to_string(step) << " on " << input << " at " << from << " to "
+                                  << to_string(to) << " at " << into);
+  const auto* sampled = std::get_if<ThroughImage>(&step);
+  const bool approximate = sampled != nullptr && !equal_flip(sampled->settings) &&
+                           sampled->settings.interpolation != reference::Interpolation::nearest;
+  const int tolerance = approximate ? 2 * to.format->max_sample() / 255 : 0;
+  EXPECT_EQ(difference(rig->run(step, input, to, from, into), expected(step, input, to), tolerance), "");
+
+  if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step)) {
+    EXPECT_EQ(rig->binarize_threshold(), binarize_threshold(input, *settings));
+  }
+}
+
+void FilterTest::check_counts(const reference::HistogramSettings& settings, const Picture& input,
+                              const Placement& from) {
+  if (HasFailure()) return;
+  const reference::Rectangle& region = settings.region;
+  SCOPED_TRACE(testing::Message() << spell("HistogramSettings", settings.channels, region.x, region.y,
+                                           region.width, region.height, settings.skip_transparent)
+                                  << " on " << input << " at " << from);
+  const std::vector<reference::Bins> got = rig->count(settings, input, from);
+  const reference::Histogram want = histogram(input, settings);
+  for (std::size_t c = 0; c < got.size(); ++c) {
+    for (std::size_t level = 0; level < 256; ++level) {
+      ASSERT_EQ(got[c][level], want.channels.at(c).bins[level]) << want.channels[c].name << " at " << level;
+    }
+  }
+}
+
+}  // namespace gpufilters::test
