@@ -185,8 +185,9 @@ TEST_P(EachKernel, Flip) {
 
 TEST_P(EachKernel, Rotate) {
   check(RotateSettings{.angle = 5}, noise("RGB", 35, 6), "RGB", kTight, kTight);
+  // Not big-endian: Oclgrind 21.10 swaps the bytes of only a vector's first lane.
   check(RotateSettings{80, Interpolation::bicubic, reference::Canvas::keep, reference::Border::wrap},
-        noise("GRAY16_BE", 7, 5), "GRAY16_BE", kTight, kTight);
+        noise("GRAY16_LE", 7, 5), "GRAY16_LE", kTight, kTight);
   check(ThroughImage{{.angle = 5}}, noise("RGBA", 5, 35), "RGBA", kTight, kTight);
   check(ThroughImage{{5, Interpolation::bicubic}}, noise("BGR", 7, 9), "BGR", kTight, kTight);
 }
