@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <clocale>
 #include <csignal>
@@ -38,6 +40,9 @@ bool is_new_process() { return !GTEST_FLAG_GET(internal_run_death_test).empty();
 
 /// A test with an empty folder, which the processes that it starts share.
 class WithFolder : public testing::Test {
+ public:
+  ~WithFolder() override { fs::remove_all(folder); }
+
  protected:
   WithFolder() {
     if (!is_new_process()) {
@@ -47,7 +52,6 @@ class WithFolder : public testing::Test {
     }
     folder = std::getenv(kVariable);
   }
-  ~WithFolder() override { fs::remove_all(folder); }
 
   std::vector<fs::path> files() const {
     std::vector<fs::path> found;
@@ -221,6 +225,19 @@ TEST_F(PoclCache, MayBeImpossibleToWrite) {
     setenv("POCL_CACHE_DIR", blocked().c_str(), 1);
     setenv("TMPDIR", folder.c_str(), 1);
     expect_a_kernel_to_run(open());
+  });
+}
+
+TEST_F(PoclCache, MayBeFilledByTwoProcessesAtOnce) {
+  in_new_process([&] {
+    setenv("POCL_CACHE_DIR", folder.c_str(), 1);
+    const pid_t twin = fork();
+    ASSERT_GE(twin, 0);
+    expect_a_kernel_to_run(open());
+    if (twin == 0) std::_Exit(HasFailure() ? 1 : 0);
+    int status = -1;
+    waitpid(twin, &status, 0);
+    EXPECT_EQ(status, 0);
   });
 }
 

@@ -48,6 +48,16 @@ TEST_P(CannyFilter, EveryBlurWidth) {
   check(CannySettings{.sigma = 1e-300}, input);
 }
 
+TEST_P(CannyFilter, TheBlurRoundsHalvesUp) {
+  // Weights in eighths make halves common, and in so faint a picture one level moves an edge.
+  const CannySettings eighths{0, 0, 0.527};
+  ASSERT_EQ(reference::gaussian_taps(eighths.sigma), (std::vector{0, 32, 192, 32, 0}));
+  const Plane random = noise("GRAY8", 131, 53).components[0];
+  const Picture faint = gray_picture(131, 53, [&](int x, int y) { return 100 + random(x, y) % 8; });
+  check(eighths, faint);
+  check(CannySettings{.low_threshold = 0, .high_threshold = 0, .sigma = eighths.sigma, .aperture = 5}, faint);
+}
+
 TEST_P(CannyFilter, EveryApertureAndNorm) {
   // Black and white give the largest gradients, and the most ties between neighbours.
   const Plane random = noise("GRAY8", 131, 53).components[0];

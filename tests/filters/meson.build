@@ -15,11 +15,14 @@ test('filters', filters_test, suite: 'filters', timeout: 900)
 
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
-  test(
-    'oclgrind',
-    find_program('under-oclgrind'),
-    args: [oclgrind.full_path(), filters_test, '--gtest_filter=*EachKernel*/opencl_*'],
-    suite: 'oclgrind',
-    timeout: 900,
-  )
+  # The second run is on a device that allows only small groups.
+  foreach run : [['oclgrind', '1024', 'opencl_*'], ['oclgrind-small-groups', '24', 'opencl_gpu_shape']]
+    test(
+      run[0],
+      find_program('under-oclgrind'),
+      args: [oclgrind.full_path(), '--max-wgsize', run[1], filters_test, '--gtest_filter=*EachKernel*/' + run[2]],
+      suite: 'oclgrind',
+      timeout: 900,
+    )
+  endforeach
 endif

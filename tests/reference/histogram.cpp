@@ -80,7 +80,7 @@ Histogram histogram(const Picture& picture, const HistogramSettings& settings) {
   const bool limited = samples.encoding.range == Range::limited;
 
   Histogram result;
-  result.pixels = std::accumulate(counted.values.begin(), counted.values.end(), 0U);
+  result.pixels = std::accumulate(counted.values.begin(), counted.values.end(), 0);
   for (int c = 0; c < samples.format().colors(); ++c) {
     const unsigned limited_top = c == 0 ? 235 : 240;
     result.channels.push_back(
