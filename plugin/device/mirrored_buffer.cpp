@@ -72,12 +72,13 @@ std::byte* MirroredBuffer::write_on_host() {
   return host_side();
 }
 
-std::byte* MirroredBuffer::salvage_on_host() {
+std::byte* MirroredBuffer::salvage_on_host(const std::function<void(std::byte*)>& repaint) {
   const std::scoped_lock lock(mutex_);
   if (writer_) writer_->quiesce();
   outlast(all_work());
   uploaded_ = written_ = downloaded_ = nullptr;
   reads_.clear();
+  repaint(host_side());
   current_ = Current::Host;
   return host_side();
 }
@@ -118,9 +119,10 @@ void MirroredBuffer::end_write(std::shared_ptr<Engine> writer, EventPtr done) {
   current_ = Current::Device;
 }
 
-void MirroredBuffer::start_download() {
+EventPtr MirroredBuffer::start_download() {
   const std::scoped_lock lock(mutex_);
   download_if_stale();
+  return downloaded_;
 }
 
 void MirroredBuffer::discard() {

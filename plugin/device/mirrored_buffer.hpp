@@ -25,8 +25,8 @@ class MirroredBuffer {
   /// Block until the host side is current. They throw if the work that made the contents failed.
   const std::byte* read_on_host();
   std::byte* write_on_host();
-  /// The host side as it is, for a caller who replaces all of it after a failure.
-  std::byte* salvage_on_host();
+  /// After a failure, has `repaint` replace the whole host side, and makes that current.
+  std::byte* salvage_on_host(const std::function<void(std::byte*)>& repaint);
 
   /// The device side, for kernels that start after the events added to `after`. Uploads through `engine`
   /// if need be. Once the kernels are submitted, report their end with the matching call below.
@@ -36,8 +36,8 @@ class MirroredBuffer {
   /// `writer` pays for the download.
   void end_write(std::shared_ptr<Engine> writer, EventPtr done);
 
-  /// Begins what read_on_host would otherwise have to wait for.
-  void start_download();
+  /// Begins what read_on_host would otherwise have to wait for, after a write. Returns its end.
+  EventPtr start_download();
   /// Declares the contents unwanted, so that nothing is moved to keep them.
   void discard();
 

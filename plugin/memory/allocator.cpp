@@ -1,0 +1,176 @@
+#include "memory/allocator.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace gpufilters {
+namespace {
+
+class Recycler {
+ public:
+  Recycler(std::shared_ptr<Engine> engine, FailureHandler handler)
+      : on_failure(std::move(handler)), engine_(std::move(engine)) {}
+
+  std::unique_ptr<MirroredBuffer> take(std::size_t size) {
+    const std::scoped_lock lock(mutex_);
+    if (size != size_) spare_.clear();
+    size_ = size;
+    if (spare_.empty()) return std::make_unique<MirroredBuffer>(engine_, size);
+    std::unique_ptr<MirroredBuffer> storage = std::move(spare_.back());
+    spare_.pop_back();
+    storage->discard();
+    return storage;
+  }
+
+  void give_back(std::unique_ptr<MirroredBuffer> storage) {
+    constexpr std::size_t kMostSpare = 4;
+    const std::scoped_lock lock(mutex_);
+    if (storage->size() == size_ && spare_.size() < kMostSpare) spare_.push_back(std::move(storage));
+  }
+
+  const FailureHandler on_failure;
+
+ private:
+  std::shared_ptr<Engine> engine_;
+  std::mutex mutex_;
+  std::size_t size_ = 0;
+  std::vector<std::unique_ptr<MirroredBuffer>> spare_;
+};
+
+struct FrameAllocator {
+  GstAllocator parent;
+  Recycler* recycler;
+};
+
+/// A shared part of a memory has no storage; its parent has.
+struct FrameMemory : GstMemory {
+  std::unique_ptr<MirroredBuffer> storage;
+  FrameInfo frame;
+};
+
+Recycler& recycler_of(GstAllocator* allocator) {
+  return *reinterpret_cast<FrameAllocator*>(allocator)->recycler;
+}
+
+FrameMemory& whole(GstMemory* memory) {
+  return *static_cast<FrameMemory*>(memory->parent != nullptr ? memory->parent : memory);
+}
+
+/// Opaque black, as a 16-bit sample. Its high byte is the 8-bit sample.
+unsigned black_sample(const FrameInfo& frame, char component) {
+  if (component == 'A' || component == 'x') return 0xffff;
+  if (component == 'U' || component == 'V') return 0x8000;
+  return frame.color.full_range ? 0 : 0x1000;
+}
+
+void paint_black(std::byte* data, std::size_t size, const FrameInfo& frame) {
+  std::memset(data, 0, size);
+  const SampleType type = frame.format->sample_type;
+  for (const char component : frame.format->order) {
+    const unsigned wide = black_sample(frame, component);
+    const unsigned stored = type == SampleType::Bits8 || type == SampleType::Bits16Big ? wide >> 8
+                            : type == SampleType::Bits10Low                            ? wide >> 6
+                                                                                       : wide;
+    const std::array bytes = {static_cast<std::byte>(stored), static_cast<std::byte>(stored >> 8)};
+    const Samples samples = frame.samples(component);
+    for (std::size_t y = 0; std::cmp_less(y, samples.height); ++y) {
+      for (std::size_t x = 0; std::cmp_less(x, samples.width); ++x) {
+        std::memcpy(data + samples.offset + y * samples.stride + x * samples.step, bytes.data(),
+                    frame.format->sample_bytes());
+      }
+    }
+  }
+}
+
+gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
+  FrameMemory& frame = whole(memory);
+  MirroredBuffer& storage = *frame.storage;
+  try {
+    return (info->flags & GST_MAP_WRITE) != 0 ? storage.write_on_host()
+                                              : const_cast<std::byte*>(storage.read_on_host());
+  } catch (const std::exception& error) {
+    recycler_of(memory->allocator).on_failure(error);
+  }
+  try {
+    return storage.salvage_on_host([&](std::byte* data) { paint_black(data, storage.size(), frame.frame); });
+  } catch (const std::exception&) {
+    return nullptr;  // There is no host memory at all.
+  }
+}
+
+void unmap_memory(GstMemory* /*memory*/, GstMapInfo* /*info*/) {}
+
+/// Into ordinary memory: whoever copies a frame is about to write to it on the host, and pinning is slow.
+GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {
+  if (size < 0) size = std::max<gssize>(static_cast<gssize>(memory->size) - offset, 0);
+  GstMapInfo reading{};
+  reading.flags = GST_MAP_READ;
+  const auto* data = static_cast<const std::byte*>(map_memory(memory, &reading, 0));
+  if (data == nullptr) return nullptr;
+  if (size == 0) return gst_allocator_alloc(nullptr, 0, nullptr);
+  gpointer copy = g_memdup2(data + memory->offset + offset, size);
+  return gst_memory_new_wrapped(GstMemoryFlags{}, copy, size, 0, size, copy, g_free);
+}
+
+GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
+  auto* part = new FrameMemory{};
+  const auto flags =
+      static_cast<GstMemoryFlags>(GST_MINI_OBJECT_FLAGS(memory) | GST_MINI_OBJECT_FLAG_LOCK_READONLY);
+  gst_memory_init(part, flags, memory->allocator, &whole(memory), memory->maxsize, memory->align,
+                  memory->offset + offset, size < 0 ? memory->size - offset : size);
+  return part;
+}
+
+void free_memory(GstAllocator* allocator, GstMemory* memory) {
+  const std::unique_ptr<FrameMemory> frame(static_cast<FrameMemory*>(memory));
+  if (frame->storage) recycler_of(allocator).give_back(std::move(frame->storage));
+}
+
+void init_class(gpointer klass, gpointer /*data*/) {
+  GST_ALLOCATOR_CLASS(klass)->free = free_memory;
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete &recycler_of(GST_ALLOCATOR(object));
+    G_OBJECT_CLASS(g_type_class_peek(GST_TYPE_ALLOCATOR))->finalize(object);
+  };
+}
+
+void init_instance(GTypeInstance* instance, gpointer /*klass*/) {
+  GstAllocator* allocator = GST_ALLOCATOR(instance);
+  allocator->mem_type = "GpuFiltersMemory";
+  allocator->mem_map_full = map_memory;
+  allocator->mem_unmap_full = unmap_memory;
+  allocator->mem_copy = copy_memory;
+  allocator->mem_share = share_memory;
+  GST_OBJECT_FLAG_SET(allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
+}
+
+GType allocator_type() {
+  static const GType type =
+      g_type_register_static_simple(GST_TYPE_ALLOCATOR, "GstGpuFiltersAllocator", sizeof(GstAllocatorClass),
+                                    init_class, sizeof(FrameAllocator), init_instance, GTypeFlags{});
+  return type;
+}
+
+}  // namespace
+
+Ref<GstAllocator> make_frame_allocator(std::shared_ptr<Engine> engine, FailureHandler on_failure) {
+  auto* allocator = static_cast<FrameAllocator*>(g_object_ref_sink(g_object_new(allocator_type(), nullptr)));
+  allocator->recycler = new Recycler(std::move(engine), std::move(on_failure));
+  return Ref<GstAllocator>(&allocator->parent);
+}
+
+Ref<GstMemory> allocate_frame(GstAllocator* allocator, const FrameInfo& frame, std::size_t size) {
+  auto* memory = new FrameMemory{{}, recycler_of(allocator).take(size), frame};
+  gst_memory_init(memory, GstMemoryFlags{}, allocator, nullptr, size, 63, 0, size);
+  return Ref<GstMemory>(memory);
+}
+
+MirroredBuffer* storage_of(GstBuffer* buffer) {
+  if (gst_buffer_n_memory(buffer) != 1) return nullptr;
+  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+  const bool is_ours = memory->allocator != nullptr && G_OBJECT_TYPE(memory->allocator) == allocator_type();
+  return is_ours && memory->offset == 0 ? whole(memory).storage.get() : nullptr;
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,129 @@
+#include "memory/video_format.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace gpufilters {
+namespace {
+
+YuvMatrix matrix_of(GstVideoColorMatrix matrix) {
+  switch (matrix) {
+    case GST_VIDEO_COLOR_MATRIX_BT709: return YuvMatrix::Bt709;
+    case GST_VIDEO_COLOR_MATRIX_BT2020: return YuvMatrix::Bt2020;
+    case GST_VIDEO_COLOR_MATRIX_FCC: return YuvMatrix::Fcc;
+    case GST_VIDEO_COLOR_MATRIX_SMPTE240M: return YuvMatrix::Smpte240m;
+    default: return YuvMatrix::Bt601;
+  }
+}
+
+void set_planes(FrameInfo& frame, const gsize* offsets, const gint* strides) {
+  for (int plane = 0; plane < frame.format->planes(); ++plane) {
+    frame.planes[plane] = {offsets[plane], static_cast<std::size_t>(std::ptrdiff_t{strides[plane]})};
+  }
+}
+
+std::string size_text(std::int64_t width, std::int64_t height) {
+  return std::to_string(width) + "x" + std::to_string(height);
+}
+
+[[noreturn]] void refuse_short(const FrameInfo& frame, std::size_t size) {
+  throw StreamError(
+      "A buffer of " + std::to_string(size) + " bytes is too short for its " +
+      size_text(frame.width, frame.height) + " " + std::string(frame.format->name) +
+      " frame. Make the caps and strides match the buffers; for a raw file, use rawvideoparse.");
+}
+
+void check_planes(const FrameInfo& frame, std::size_t size) {
+  for (int plane = 0; plane < frame.format->planes(); ++plane) {
+    const Extent extent = frame.plane_extent(plane);
+    const auto first = static_cast<std::int64_t>(std::min(frame.planes[plane].offset, size));
+    const std::int64_t last = first + static_cast<std::int64_t>(frame.planes[plane].stride) * (extent.y - 1);
+    if (last < 0 || std::max(first, last) + extent.x > static_cast<std::int64_t>(size))
+      refuse_short(frame, size);
+  }
+}
+
+}  // namespace
+
+GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height) {
+  GstVideoColorimetry color{};
+  if (text != nullptr) gst_video_colorimetry_from_string(&color, text);
+  if (color.range == GST_VIDEO_COLOR_RANGE_UNKNOWN) {
+    color.range = format.is_yuv() ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+  }
+  if (format.is_rgb()) {
+    color.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  } else if (color.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN || color.matrix == GST_VIDEO_COLOR_MATRIX_RGB) {
+    color.matrix = height > 576 ? GST_VIDEO_COLOR_MATRIX_BT709 : GST_VIDEO_COLOR_MATRIX_BT601;
+  }
+  return color;
+}
+
+bool has_negative_stride(const FrameInfo& frame) {
+  return std::ranges::any_of(
+      frame.planes, [](const Plane& plane) { return static_cast<std::ptrdiff_t>(plane.stride) < 0; });
+}
+
+VideoFormat VideoFormat::of(const GstCaps* caps) {
+  VideoFormat format;
+  GstVideoInfo& video = format.video;
+  if (caps == nullptr || !gst_caps_is_fixed(caps) || !gst_video_info_from_caps(&video, caps) ||
+      std::ranges::count(all_formats(), GST_VIDEO_INFO_NAME(&video), &Format::name) == 0 ||
+      std::min(video.width, video.height) < 1) {
+    throw StreamError(
+        "The caps do not describe raw video in a supported format. Put videoconvert before this element.");
+  }
+  format.in_cuda_memory = gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature);
+
+  FrameInfo& frame = format.frame;
+  frame.format = &format_named(GST_VIDEO_INFO_NAME(&video));
+  frame.width = video.width;
+  frame.height = video.height;
+  if (video.par_n > 0 && video.par_d > 0) frame.pixel_aspect = {video.par_n, video.par_d};
+  const GstVideoColorimetry color = colorimetry_of(
+      gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry"), *frame.format, frame.height);
+  frame.color = {.full_range = color.range == GST_VIDEO_COLOR_RANGE_0_255,
+                 .matrix = matrix_of(color.matrix),
+                 .chroma_on_left = (video.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+                 .chroma_on_top = (video.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+  set_planes(frame, video.offset, video.stride);
+  return format;
+}
+
+bool VideoFormat::is_cropped_from(GstBuffer* buffer) const {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
+  return crop != nullptr && std::cmp_equal(crop->width, frame.width) &&
+         std::cmp_equal(crop->height, frame.height);
+}
+
+FrameInfo VideoFormat::frame_in(GstBuffer* buffer) const {
+  const std::size_t size = gst_buffer_get_size(buffer);
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  if (meta == nullptr && size < video.size) refuse_short(frame, size);
+  if (meta != nullptr &&
+      (meta->format != GST_VIDEO_INFO_FORMAT(&video) || meta->n_planes != GST_VIDEO_INFO_N_PLANES(&video))) {
+    throw StreamError(
+        "A buffer's video meta has another format than its caps. Mend the element that made it.");
+  }
+
+  const GstVideoCropMeta* crop = is_cropped_from(buffer) ? gst_buffer_get_video_crop_meta(buffer) : nullptr;
+  const std::int64_t right = (crop != nullptr ? crop->x : 0) + std::int64_t{frame.width};
+  const std::int64_t bottom = (crop != nullptr ? crop->y : 0) + std::int64_t{frame.height};
+  const std::int64_t width = meta != nullptr ? std::min(meta->width, 1U << 24) : frame.width;
+  const std::int64_t height = meta != nullptr ? std::min(meta->height, 1U << 24) : frame.height;
+  if (right > width || bottom > height) {
+    throw StreamError("A buffer of " + size_text(width, height) +
+                      " pixels is too short for its caps and crop, which reach " + size_text(right, bottom) +
+                      ". Mend the element that made it.");
+  }
+
+  FrameInfo found = frame;
+  found.crop_x = static_cast<int>(right - frame.width);
+  found.crop_y = static_cast<int>(bottom - frame.height);
+  if (meta != nullptr) set_planes(found, meta->offset, meta->stride);
+  check_planes(found, size);
+  return found;
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <stdexcept>
+
+#include "filters/common/frame.hpp"
+
+namespace gpufilters {
+
+/// Caps or a buffer that cannot be filtered. The text says what is wrong and what to do.
+class StreamError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr const char* kCudaFeature = "memory:CUDAMemory";
+
+/// What fixed caps say.
+struct VideoFormat {
+  /// Throws StreamError.
+  static VideoFormat of(const GstCaps* caps);
+
+  /// The frame in `buffer`, as its metas describe it. A negative stride is kept modulo 2^64. Throws
+  /// StreamError if any of it lies outside the buffer.
+  [[nodiscard]] FrameInfo frame_in(GstBuffer* buffer) const;
+  /// Whether the buffer's crop meta gives the frame's place in larger planes. A crop of any other size than
+  /// the caps' only marks part of the frame, and travels on with it.
+  [[nodiscard]] bool is_cropped_from(GstBuffer* buffer) const;
+  [[nodiscard]] bool has_padding() const { return video.size != frame.sample_bytes(); }
+
+  GstVideoInfo video{};
+  FrameInfo frame;  ///< In GStreamer's default layout.
+  bool in_cuda_memory = false;
+};
+
+/// The colorimetry string's range and matrix, each replaced by its default if it is unknown. GstVideoInfo
+/// would drop a range that comes without a matrix.
+GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height);
+
+bool has_negative_stride(const FrameInfo& frame);
+
+}  // namespace gpufilters
