@@ -47,10 +47,8 @@ endif
 
 subdir('kernels')
 subdir('plugin')
-if import('fs').exists('tools/meson.build')
-  subdir('tools')
-endif
-if get_option('examples').allowed() and import('fs').exists('examples/meson.build') and is_variable('gpufilters_plugin')
+subdir('tools')
+if get_option('examples').allowed() and import('fs').exists('examples/meson.build')
   subdir('examples')
 endif
 if get_option('tests').allowed()

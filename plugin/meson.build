@@ -61,3 +61,34 @@ gpufilters_core_dep = declare_dependency(
   include_directories: [plugin_includes, kernel_includes],
   dependencies: device_deps,
 )
+
+gst_sources = files(
+  'memory/allocator.cpp',
+  'memory/cuda_bridge.cpp',
+  'memory/frame_exchange.cpp',
+  'memory/gstcuda.cpp',
+  'memory/host_frame.cpp',
+  'memory/pool.cpp',
+  'memory/stripes.cpp',
+  'memory/video_format.cpp',
+  'plugin.cpp',
+)
+subdir('elements')
+
+version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
+gpufilters_static = static_library('gstgpufilters', gst_sources,
+  dependencies: [gpufilters_core_dep, gst_deps],
+  cpp_args: version_argument,
+  gnu_symbol_visibility: 'inlineshidden',
+)
+# An application that links this calls GST_PLUGIN_STATIC_REGISTER(gpufilters).
+gpufilters_static_dep = declare_dependency(link_with: gpufilters_static, dependencies: [gpufilters_core_dep, gst_deps])
+meson.override_dependency('gst-gpufilters-static', gpufilters_static_dep)
+
+gpufilters_plugin = shared_library('gstgpufilters',
+  link_whole: gpufilters_static,
+  dependencies: [gpufilters_core_dep, gst_deps],
+  build_by_default: installs,
+  install: installs,
+  install_dir: plugin_dir,
+)

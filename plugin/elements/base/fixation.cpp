@@ -1,0 +1,144 @@
+#include "elements/base/fixation.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "filters/common/color.hpp"
+#include "memory/video_format.hpp"
+
+namespace gpufilters {
+namespace {
+
+std::vector<const char*> strings_in(const GstStructure* structure, const char* field) {
+  const GValue* value = gst_structure_get_value(structure, field);
+  if (value == nullptr) return {};
+  const bool is_list = GST_VALUE_HOLDS_LIST(value);
+  std::vector<const char*> strings;
+  for (guint i = 0; i < (is_list ? gst_value_list_get_size(value) : 1); ++i) {
+    const GValue* item = is_list ? gst_value_list_get_value(value, i) : value;
+    if (G_VALUE_HOLDS_STRING(item) && g_value_get_string(item) != nullptr)
+      strings.push_back(g_value_get_string(item));
+  }
+  return strings;
+}
+
+/// Sets `field` to `wanted` if it is free, else to the allowed value that is nearest to it.
+void fixate_string(GstStructure* structure, const char* field, const char* wanted) {
+  if (gst_structure_has_field(structure, field)) {
+    gst_structure_fixate_field_string(structure, field, wanted);
+  } else {
+    gst_structure_set(structure, field, G_TYPE_STRING, wanted, nullptr);
+  }
+}
+
+bool is_cuda(const GstCaps* caps, guint index) {
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaFeature);
+}
+
+bool prefers_cuda(const GstCaps* downstream) {
+  for (guint i = 0; i < gst_caps_get_size(downstream); ++i) {
+    const GstCapsFeatures* features = gst_caps_get_features(downstream, i);
+    if (is_cuda(downstream, i)) return true;
+    if (gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY)) return false;
+  }
+  return false;
+}
+
+/// Lower is better: first what is lost, from the worst down, then the work and the bytes that are wasted.
+auto conversion_cost(const Format& from, const Format& to) {
+  const int coarser = to.chroma_shift_x + to.chroma_shift_y - from.chroma_shift_x - from.chroma_shift_y;
+  return std::tuple(
+      to.is_gray() && !from.is_gray(), from.has('A') && !to.has('A'),
+      from.is_gray() ? 0 : std::max(coarser, 0), from.is_deep() && !to.is_deep(),
+      to.is_deep() != from.is_deep(), to.is_rgb() != from.is_rgb() || to.is_yuv() != from.is_yuv(),
+      to.has('A') != from.has('A'), from.is_gray() ? -coarser : std::abs(coarser), &from != &to);
+}
+
+bool same_samples(const GstVideoColorimetry& a, const GstVideoColorimetry& b, const Format& format) {
+  return a.range == b.range && (a.matrix == b.matrix || !format.is_yuv());
+}
+
+void fixate_colorimetry(GstStructure* output, const Format& format, int height, const GstStructure* input,
+                        const VideoFormat& source) {
+  const Format& from = *source.frame.format;
+  const char* given = gst_structure_get_string(input, "colorimetry");
+  const GstVideoColorimetry theirs = colorimetry_of(given, from, source.frame.height);
+  const bool same_model = format.is_yuv() == from.is_yuv() && format.is_rgb() == from.is_rgb();
+
+  GstVideoColorimetry wanted =
+      same_model && !format.is_gray() ? theirs : colorimetry_of(nullptr, format, height);
+  wanted.transfer = given != nullptr ? theirs.transfer : source.video.colorimetry.transfer;
+  wanted.primaries = given != nullptr ? theirs.primaries : source.video.colorimetry.primaries;
+
+  // The input's own words, or its silence, stand as long as they mean the same on the output.
+  const bool input_suits =
+      (same_model || given == nullptr) && same_samples(colorimetry_of(given, format, height), wanted, format);
+  const Ref<char> spelled(input_suits && given != nullptr ? g_strdup(given)
+                                                          : gst_video_colorimetry_to_string(&wanted));
+  const std::vector<const char*> allowed = strings_in(output, "colorimetry");
+  if (allowed.empty()) {
+    if (given != nullptr || !input_suits) fixate_string(output, "colorimetry", spelled.get());
+    return;
+  }
+  const Ref<char> best(g_strdup(*std::ranges::min_element(allowed, {}, [&](const char* text) {
+    return std::tuple(g_strcmp0(text, spelled.get()) != 0,
+                      !same_samples(colorimetry_of(text, format, height), wanted, format));
+  })));
+  gst_structure_set(output, "colorimetry", G_TYPE_STRING, best.get(), nullptr);
+}
+
+void fixate_chroma_site(GstStructure* output, const Format& format, int height, const GstStructure* input,
+                        const VideoFormat& source, const Motion& motion) {
+  if (format.chroma_shift_x == 0) return;
+  // Chroma that is averaged here lies between its pixels.
+  const Format& from = *source.frame.format;
+  bool on_left = from.chroma_shift_x != 0 && source.frame.color.chroma_on_left;
+  bool on_top = from.chroma_shift_y != 0 && source.frame.color.chroma_on_top;
+  if (motion.reflections.transpose)
+    std::tie(on_left, on_top) = std::pair(on_top, on_left && from.chroma_shift_y != 0);
+
+  const char* given = gst_structure_get_string(input, "chroma-site");
+  const bool is_default = !on_top && on_left == (height > 576);
+  if (given == nullptr && is_default && !gst_structure_has_field(output, "chroma-site")) return;
+  const char* name = on_left ? (on_top ? "cosited" : "mpeg2") : (on_top ? "v-cosited" : "jpeg");
+  const bool input_suits = given != nullptr && &from == &format && !motion.reflections.transpose;
+  fixate_string(output, "chroma-site", input_suits ? given : name);
+}
+
+}  // namespace
+
+Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion) {
+  const VideoFormat source = VideoFormat::of(input);
+  const bool wants_cuda = prefers_cuda(downstream);
+  std::vector<std::pair<guint, const Format*>> choices;
+  for (guint i = 0; i < gst_caps_get_size(allowed); ++i) {
+    for (const char* name : strings_in(gst_caps_get_structure(allowed, i), "format"))
+      choices.emplace_back(i, &format_named(name));
+  }
+  if (choices.empty()) return Ref<GstCaps>(gst_caps_new_empty());
+  const auto [index, format] = *std::ranges::min_element(choices, {}, [&](const auto& choice) {
+    return std::tuple(is_cuda(allowed, choice.first) != wants_cuda,
+                      conversion_cost(*source.frame.format, *choice.second));
+  });
+
+  Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
+  GstStructure* structure = gst_caps_get_structure(output.get(), 0);
+  const GstStructure* given = gst_caps_get_structure(input, 0);
+  const Geometry frame = motion.place(source.frame.geometry()).output;
+  gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
+  fixate_colorimetry(structure, *format, frame.height, given, source);
+  fixate_chroma_site(structure, *format, frame.height, given, source, motion);
+
+  // What the input leaves unsaid has its default, if downstream asks.
+  if (gst_structure_has_field(structure, "pixel-aspect-ratio")) {
+    gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", frame.pixel_aspect.numerator,
+                                                frame.pixel_aspect.denominator);
+  }
+  if (gst_structure_has_field(structure, "interlace-mode"))
+    fixate_string(structure, "interlace-mode", "progressive");
+  return Ref<GstCaps>(gst_caps_fixate(output.release()));
+}
+
+}  // namespace gpufilters

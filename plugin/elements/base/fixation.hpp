@@ -1,0 +1,12 @@
+#pragma once
+
+#include "elements/base/motion.hpp"
+#include "memory/gst_ref.hpp"
+
+namespace gpufilters {
+
+/// Of the `allowed` output caps, those that lose least of the `input`. `downstream` is all that the peer
+/// takes, in its own order: the output is CUDAMemory if that names it first, or leaves no choice.
+Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion);
+
+}  // namespace gpufilters

@@ -1,0 +1,96 @@
+// Each property is declared once, as a row that knows its GParamSpec and how to set and get it.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace gpufilters {
+
+class Element;
+
+struct Label {
+  const char* name;
+  const char* nick;
+  const char* blurb;
+};
+
+struct Property {
+  GParamSpec* spec;
+  std::function<void(Element&, const GValue*)> set;
+  std::function<void(Element&, GValue*)> get;
+};
+using Properties = std::vector<Property>;
+
+inline constexpr int kReadOnly = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+inline constexpr int kUpToReady = kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY;
+inline constexpr int kAnyTime = kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_PLAYING;
+inline constexpr int kControllable = kAnyTime | GST_PARAM_CONTROLLABLE;
+
+template <typename Enum>
+struct Choice {
+  Enum value;
+  const char* nick;
+  const char* description;
+};
+
+/// Registers a GEnum the first time that it is asked for.
+GType enum_type(const char* name, std::vector<GEnumValue> values);
+
+template <typename Enum>
+GType enum_type(const char* name, std::initializer_list<Choice<Enum>> choices) {
+  std::vector<GEnumValue> values;
+  for (const Choice<Enum>& choice : choices)
+    values.push_back({static_cast<gint>(choice.value), choice.description, choice.nick});
+  return enum_type(name, std::move(values));
+}
+
+GParamSpec* make_spec(Label label, int flags, bool initial);
+GParamSpec* make_spec(Label label, int flags, int initial, int least, int most);
+GParamSpec* make_spec(Label label, int flags, double initial, double least, double most);
+GParamSpec* make_spec(Label label, int flags, std::uint32_t initial);
+GParamSpec* make_spec(Label label, int flags, std::uint64_t initial);
+GParamSpec* make_spec(Label label, int flags, const std::string& initial);
+
+template <typename Enum>
+requires std::is_enum_v<Enum> GParamSpec* make_spec(Label label, int flags, Enum initial, GType type) {
+  return g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(initial),
+                           static_cast<GParamFlags>(flags));
+}
+
+inline void from_value(const GValue* value, bool& field) { field = g_value_get_boolean(value) != FALSE; }
+inline void from_value(const GValue* value, int& field) { field = g_value_get_int(value); }
+inline void from_value(const GValue* value, double& field) { field = g_value_get_double(value); }
+inline void from_value(const GValue* value, std::uint32_t& field) { field = g_value_get_uint(value); }
+inline void from_value(const GValue* value, std::uint64_t& field) { field = g_value_get_uint64(value); }
+template <typename Enum>
+requires std::is_enum_v<Enum>
+void from_value(const GValue* value, Enum& field) { field = static_cast<Enum>(g_value_get_enum(value)); }
+
+inline void to_value(GValue* value, bool field) { g_value_set_boolean(value, field); }
+inline void to_value(GValue* value, int field) { g_value_set_int(value, field); }
+inline void to_value(GValue* value, double field) { g_value_set_double(value, field); }
+inline void to_value(GValue* value, std::uint32_t field) { g_value_set_uint(value, field); }
+inline void to_value(GValue* value, std::uint64_t field) { g_value_set_uint64(value, field); }
+/// An empty string is NULL.
+inline void to_value(GValue* value, const std::string& field) {
+  g_value_set_string(value, field.empty() ? nullptr : field.c_str());
+}
+template <typename Enum>
+requires std::is_enum_v<Enum>
+void to_value(GValue* value, Enum field) { g_value_set_enum(value, static_cast<gint>(field)); }
+
+/// A read-only property. `read` takes an `Owner`; `limits` are those of make_spec.
+template <typename Owner, typename Read, typename... Limits>
+Property reading(Label label, Read read, Limits... limits) {
+  using Value = std::remove_cvref_t<std::invoke_result_t<Read, Owner&>>;
+  return {make_spec(label, kReadOnly, Value{}, limits...), nullptr, [read](Element& element, GValue* value) {
+            to_value(value, std::invoke(read, static_cast<Owner&>(element)));
+          }};
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,88 @@
+// gst-launch-1.0 v4l2src ! gpucanny ! autovideosink
+#include "filters/canny.hpp"
+
+#include "elements/base/filter_element.hpp"
+#include "elements/elements.hpp"
+
+namespace gpufilters {
+namespace {
+
+GType norm_type() {
+  return enum_type<GradientNorm>("GstGpuCannyNorm",
+                                 {{GradientNorm::L2, "l2", "The gradient's length"},
+                                  {GradientNorm::L1, "l1", "The sum of its two parts' sizes"}});
+}
+
+GType aperture_type() {
+  return enum_type<Aperture>(
+      "GstGpuCannyAperture",
+      {{Aperture::Three, "3", "3 x 3"}, {Aperture::Five, "5", "5 x 5"}, {Aperture::Seven, "7", "7 x 7"}});
+}
+
+GType mode_type() {
+  return enum_type<EdgeMode>("GstGpuCannyMode",
+                             {{EdgeMode::Edges, "edges", "White edges on black"},
+                              {EdgeMode::Mask, "mask", "Edges in the source's colours, on black"},
+                              {EdgeMode::Overlay, "overlay", "Edges in edge-color, over the source"}});
+}
+
+class CannyElement final : public FilterElement<Canny> {
+ public:
+  using FilterElement::FilterElement;
+
+  static Properties properties() {
+    return {
+        setting({"low-threshold", "Low threshold", "An edge continues through gradients above this"},
+                &Settings::low_threshold, 0.0, 100000.0),
+        setting({"high-threshold", "High threshold", "An edge starts at a gradient above this"},
+                &Settings::high_threshold, 0.0, 100000.0),
+        setting({"sigma", "Sigma", "The Gaussian blur's standard deviation in pixels; 0 turns it off"},
+                &Settings::sigma, 0.0, 8.0),
+        setting({"norm", "Norm", "How a gradient's magnitude is measured"}, &Settings::norm, norm_type()),
+        setting({"aperture", "Aperture", "The Sobel operator's size"}, &Settings::aperture, aperture_type()),
+        setting({"normalize", "Normalize", "Stretch the blurred luma to the full range first"},
+                &Settings::normalize),
+        setting({"auto-threshold", "Automatic thresholds",
+                 "Take both thresholds from each frame's own gradients"},
+                &Settings::auto_threshold),
+        setting({"mode", "Mode", "How the edges are drawn"}, &Settings::mode, mode_type()),
+        setting({"edge-color", "Edge colour", "The colour of an overlay's edges, as 0xAARRGGBB"},
+                &Settings::edge_color),
+        reading<CannyElement>(
+            {"current-low-threshold", "Current low threshold",
+             "The low threshold of the latest finished frame"},
+            [](CannyElement& element) { return element.current_thresholds().low; }, 0.0, G_MAXDOUBLE),
+        reading<CannyElement>(
+            {"current-high-threshold", "Current high threshold",
+             "The high threshold of the latest finished frame"},
+            [](CannyElement& element) { return element.current_thresholds().high; }, 0.0, G_MAXDOUBLE),
+    };
+  }
+
+ private:
+  GradientThresholds current_thresholds() {
+    const std::scoped_lock lock(filter_mutex);
+    refresh(latest_, &Canny::current_thresholds);
+    return has_filtered() ? latest_ : given_thresholds(requested());
+  }
+
+  void destroy_filter() override {
+    refresh(latest_, &Canny::current_thresholds);
+    filter.reset();
+  }
+
+  GradientThresholds latest_;
+};
+
+constexpr ElementDescription kDescription{"GstGpuCanny",
+                                          "GPU Canny edge detector",
+                                          "Filter/Effect/Video",
+                                          "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL",
+                                          CannyElement::properties,
+                                          create<CannyElement>};
+
+}  // namespace
+
+GType register_canny() { return register_element_type(kDescription); }
+
+}  // namespace gpufilters

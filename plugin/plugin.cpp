@@ -1,0 +1,31 @@
+// Registers the elements. Nothing here touches a driver, so the plugin loads on any machine.
+#include <gst/gst.h>
+
+#include <array>
+#include <utility>
+
+#include "elements/base/reporter.hpp"
+#include "elements/elements.hpp"
+
+namespace {
+
+gboolean init_plugin(GstPlugin* plugin) {
+  using namespace gpufilters;
+  GST_DEBUG_CATEGORY_INIT(gpufilters_debug, "gpufilters", 0, "CUDA and OpenCL video filters");
+  static const std::array elements = {
+      std::pair("gpubinarize", register_binarize()),   std::pair("gpucanny", register_canny()),
+      std::pair("gpuflip", register_flip()),           std::pair("gpugray", register_gray()),
+      std::pair("gpuhistogram", register_histogram()), std::pair("gpurotate", register_rotate()),
+  };
+  for (const auto& [name, type] : elements) {
+    if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;
+  }
+  return TRUE;
+}
+
+}  // namespace
+
+#define PACKAGE "gst-gpufilters"
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, gpufilters,
+                  "Real-time video filters on CUDA and OpenCL", init_plugin, GPUFILTERS_VERSION, "MIT/X11",
+                  PACKAGE, "Unknown package origin")
