@@ -188,16 +188,16 @@ KERNEL thin(GLOBAL const int* gradients, CannyPlanes planes, Thresholds given,
   FOR_EACH_ACROSS (x, SPAN, planes.width) {
     GLOBAL const int* at = gradients + magnitude_index(planes, x, top);
     Magnitudes up = magnitudes_at(at - planes.magnitude_pitch), row = magnitudes_at(at);
-    Lanes candidates = 0, strong = 0;
+    Lanes candidates = 0, strong = 0;  // From bit 1 up: Oclgrind 21.10 makes 255 of a lane that picks 1.
     _Pragma("unroll 4") for (int y = 0; y < BLOCK_HEIGHT; ++y) {
       const Magnitudes down = magnitudes_at(at += planes.magnitude_pitch);
-      candidates |= pick(row.centre > max(ridge_limit(up, row, down), (Lanes)low), 1 << y, 0);
-      strong |= pick(row.centre > high, 1 << y, 0);
+      candidates |= pick(row.centre > max(ridge_limit(up, row, down), (Lanes)low), 2 << y, 0);
+      strong |= pick(row.centre > high, 2 << y, 0);
       up = row, row = down;
     }
 
     int c[SPAN], s[SPAN];
-    from_lanes(candidates, c), from_lanes(strong & candidates, s);
+    from_lanes(candidates >> 1, c), from_lanes((strong & candidates) >> 1, s);
     for (int i = 0; i < SPAN; i += BLOCK_WIDTH) {
       store_block(edges, undecided, labels, block_index(planes, x + i, top),
                   join_columns(c[i], c[i + 1], c[i + 2], c[i + 3]),

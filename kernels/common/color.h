@@ -9,13 +9,13 @@
 
 FUNCTION Lanes alpha_of(Lanes pixels) { return pixels & OPAQUE; }
 
-FUNCTION Lanes to_full_range(Lanes samples) { return clamp((samples * 76309 - 1188176) >> 16, 0, 255); }
+FUNCTION Lanes to_full_range(Lanes samples) { return bounded((samples * 76309 - 1188176) >> 16, 0, 255); }
 FUNCTION Lanes to_limited_range(Lanes levels) { return (levels * 56284 + 1081344) >> 16; }
 
 FUNCTION Lanes matrix_row(ColorMatrix matrix, const int i, Lanes pixels) {
   const Lanes sum = byte_of(pixels, 0) * matrix.row[i][0] + byte_of(pixels, 1) * matrix.row[i][1] +
                     byte_of(pixels, 2) * matrix.row[i][2] + matrix.row[i][3];
-  return clamp(sum >> 16, 0, 255);
+  return bounded(sum >> 16, 0, 255);
 }
 
 FUNCTION Lanes apply_matrix(ColorMatrix matrix, Lanes pixels) {

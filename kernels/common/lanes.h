@@ -16,3 +16,5 @@
 
 FUNCTION Lanes byte_of(Lanes words, int index) { return words >> 8 * index & 255; }
 FUNCTION Lanes absolute(Lanes values) { return max(values, -values); }
+/// Oclgrind 21.10 miscomputes OpenCL's own `clamp` of a vector between scalars.
+FUNCTION Lanes bounded(Lanes values, int low, int high) { return min(max(values, (Lanes)low), (Lanes)high); }

@@ -46,7 +46,6 @@ FUNCTION Lanes four(int x, int y, int z, int w) { return {x, y, z, w}; }
 FUNCTION int4 to_int4(Lanes v) { return make_int4(v.x, v.y, v.z, v.w); }
 FUNCTION Lanes min(Lanes a, Lanes b) { return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z), min(a.w, b.w)}; }
 FUNCTION Lanes max(Lanes a, Lanes b) { return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z), max(a.w, b.w)}; }
-FUNCTION Lanes clamp(Lanes v, int low, int high) { return min(max(v, low), high); }
 FUNCTION Lanes pick(Mask m, Lanes yes, Lanes no) {
   return {m.x ? yes.x : no.x, m.y ? yes.y : no.y, m.z ? yes.z : no.z, m.w ? yes.w : no.w};
 }

@@ -96,7 +96,7 @@ FUNCTION Lanes to_elements(Sums total, int channels, const int sample_type) {
   const int shift = 24 - row_shift(sample_type);
   Lanes elements = 0;
   FOR_EACH_CHANNEL(c, channels) {
-    elements |= clamp((total.channel[c] + (1 << (shift - 1))) >> shift, 0, largest_sample(sample_type))
+    elements |= bounded((total.channel[c] + (1 << (shift - 1))) >> shift, 0, largest_sample(sample_type))
                 << 8 * c;
   }
   return elements;
@@ -104,7 +104,7 @@ FUNCTION Lanes to_elements(Sums total, int channels, const int sample_type) {
 
 /// The sample that stands in for `index` along an axis of `size`. A mirror repeats the edge sample.
 FUNCTION Lanes fold(Lanes index, int size, int border) {
-  if (border == BORDER_FILL || border == BORDER_CLAMP) return clamp(index, 0, size - 1);
+  if (border == BORDER_FILL || border == BORDER_CLAMP) return bounded(index, 0, size - 1);
   const int period = border == BORDER_WRAP ? size : 2 * size;
   const Lanes remainder = index % period;
   const Lanes phase = pick(remainder < 0, remainder + period, remainder);
