@@ -58,14 +58,17 @@ EventPtr Engine::Lane::submit(const std::function<void()>& commands, const std::
   for (const EventPtr& event : after) {
     if (event) queue->wait_for(*event);
   }
-  if (!timed) {
-    commands();
-    return queue->record(Timing::Off);
-  }
   while (!intervals.empty() && intervals.front().second->finished()) add_oldest_interval();
-  EventPtr start = queue->record(Timing::On);
-  commands();
-  return intervals.emplace_back(std::move(start), queue->record(Timing::On)).second;
+  EventPtr start = timed ? queue->record(Timing::On) : nullptr;
+  try {
+    commands();
+    EventPtr end = queue->record(timed ? Timing::On : Timing::Off);
+    if (timed) intervals.emplace_back(std::move(start), end);
+    return end;
+  } catch (...) {
+    queue->drain();  // No event guards what did get submitted.
+    throw;
+  }
 }
 
 void Engine::Lane::add_oldest_interval() {

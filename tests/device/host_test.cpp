@@ -248,10 +248,14 @@ TEST_F(PoclCache, MayBeDamaged) {
     expect_a_kernel_to_run(open());
   };
   in_new_process(run);
-  if (!is_new_process()) {
-    for (const fs::path& file : files()) fs::resize_file(file, fs::file_size(file) / 2);
+  for (const bool zeroed : {false, true}) {  // What a full disk leaves, and what a power cut does.
+    for (const fs::path& file : is_new_process() ? std::vector<fs::path>{} : files()) {
+      const auto size = fs::file_size(file);
+      fs::resize_file(file, zeroed ? 0 : size / 2);
+      if (zeroed) fs::resize_file(file, size | 4);  // The length of a magic word and empty blocks.
+    }
+    in_new_process(run);
   }
-  in_new_process(run);
 }
 
 /// Oclgrind stands in for a second vendor's driver, and for one with no cache of its own.

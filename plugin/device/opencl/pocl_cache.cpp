@@ -27,6 +27,16 @@ bool has_room(const fs::path& folder) {
   return fs::space(existing, error).available >= kNeededBytes;
 }
 
+/// A run under sudo can leave folders behind that PoCL then cannot use, and it fails to compile.
+bool has_closed_folders(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    std::error_code ignored;
+    if (entry->is_directory(ignored) && access(entry->path().c_str(), R_OK | W_OK | X_OK) != 0) return true;
+  }
+  return false;
+}
+
 /// PoCL loads code from its cache, so in a folder that everyone can write to it must be this user's alone.
 bool make_private(const fs::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
@@ -39,7 +49,7 @@ fs::path usable_folder() {
   const char* chosen = std::getenv("POCL_CACHE_DIR");
   fs::path folder = chosen != nullptr ? chosen : user_cache_folder();
   if (chosen == nullptr && !folder.empty()) folder /= "pocl/kcache";
-  if (has_room(folder)) return folder;
+  if (has_room(folder) && !has_closed_folders(folder)) return folder;
 
   const char* temporary = std::getenv("TMPDIR");
   for (const char* parent : {temporary != nullptr ? temporary : "/tmp", "/var/tmp", "/dev/shm"}) {
@@ -58,7 +68,7 @@ bool is_whole_bitcode(std::ifstream& file, std::uintmax_t size) {
   int blocks = 0;
   for (std::array<std::uint32_t, 2> header{}; at < size; ++blocks) {
     file.seekg(static_cast<std::streamoff>(at));
-    if (!file.read(reinterpret_cast<char*>(&header), sizeof header)) break;
+    if (!file.read(reinterpret_cast<char*>(&header), sizeof header) || header[1] == 0) break;
     at += sizeof header + std::uintmax_t{4} * header[1];
   }
   return at == size && blocks >= 3;  // The producer, the module and its strings.
