@@ -1,21 +1,40 @@
-// Each of these adds one family of cases, with its targets.
+// Each of these adds a family of cases, with its targets.
 #pragma once
+
+#include <array>
 
 #include "jobs.hpp"
 
 namespace bench {
 
-/// kernel/JOB/WHO: our filters on frames that are on the device, beside a copy and the reference.
+/// kernel/, copy/: filters on frames that are on the device, beside a copy and the reference.
 void add_kernels(Suite& suite, Checker& checker);
-/// kernel/JOB/npp.
 void add_npp(Suite& suite, Checker& checker);
+void add_opencv(Suite& suite, Checker& checker);
+/// growth/: the same on very large frames.
+void add_growth(Suite& suite, Checker& checker);
 
-/// Our filter on one device, checked.
-Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
-                 Checker& checker);
+/// element/: a producer, one element and a consumer on one thread, beside the stock elements.
+void add_elements(Suite& suite, Checker& checker);
+/// queued/, ordinary/, and their floors at-once/, in-turn/ and transfer/.
+void add_bus(Suite& suite, Checker& checker);
+/// live-1/, live-32/, soak/.
+void add_endurance(Suite& suite, Checker& checker);
+/// decoder/.
+void add_decoder(Suite& suite);
+/// startup/: whole programs.
+void add_startup(Suite& suite);
 
-inline std::string kernel_name(const Job& job, const std::string& who) {
-  return "kernel/" + job.name() + "/" + who;
-}
+/// way-in/.
+void add_ways_in(Suite& suite);
+/// design/.
+void add_access(Suite& suite, Checker& checker);
+void add_choices(Suite& suite, Checker& checker);
+
+inline constexpr std::array kOneForEachElement = {"canny",  "gray",   "binarize",
+                                                  "mirror", "rotate", "histogram"};
+
+/// A cost grows in proportion if it is at most this much above it.
+inline constexpr double kInProportion = 1.25;
 
 }  // namespace bench

@@ -8,8 +8,8 @@ namespace bench {
 
 using gpufilters::FrameInfo;
 
-Job::Job(const std::string& workload, const std::string& formats, Size size, std::string picture)
-    : workload(&*std::ranges::find(workloads(), workload, &Workload::name)),
+Job::Job(const Workload& workload, const std::string& formats, Size size, std::string picture)
+    : workload(&workload),
       input(formats.substr(0, formats.find('-'))),
       output(formats.substr(formats.find('-') + 1)),
       size(size),
@@ -18,6 +18,10 @@ Job::Job(const std::string& workload, const std::string& formats, Size size, std
 std::string Job::name() const {
   return workload->name + "/" + input + (output == input ? "" : "-" + output) + "/" + name_of(size) + "/" +
          picture;
+}
+
+std::string Job::traffic() const {
+  return input + "-" + (workload->counts() ? "bins" : output) + "/" + name_of(size);
 }
 
 Size Job::output_size() const { return workload->name == "turn" ? Size{size.height, size.width} : size; }

@@ -30,13 +30,23 @@ struct Workload {
 };
 
 const std::vector<Workload>& workloads();
+const Workload& workload_named(const std::string& name);
+/// "rotate" through the image sampler, and through buffer arithmetic.
+const std::vector<Workload>& rotation_ways();
 
 struct Job {
   /// `formats` is "RGBA", or "RGBA-GRAY8" for a conversion.
-  Job(const std::string& workload, const std::string& formats, Size size, std::string picture = "photo");
+  Job(const Workload& workload, const std::string& formats, Size size, std::string picture = "photo");
+  Job(const std::string& workload, const std::string& formats, Size size, std::string picture = "photo")
+      : Job(workload_named(workload), formats, size, std::move(picture)) {}
 
   /// Such as "canny/GRAY8/2160p/photo".
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string case_name(const std::string& family, const std::string& who) const {
+    return family + "/" + name() + "/" + who;
+  }
+  /// The same for jobs that move the same bytes.
+  [[nodiscard]] std::string traffic() const;
   [[nodiscard]] Size output_size() const;
   [[nodiscard]] gpufilters::FrameInfo input_info() const;
   [[nodiscard]] gpufilters::FrameInfo output_info() const;

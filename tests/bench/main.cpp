@@ -7,6 +7,10 @@
 #include "families.hpp"
 #include "harness/tables.hpp"
 
+extern "C" {
+GST_PLUGIN_STATIC_DECLARE(gpufilters);
+}
+
 namespace bench {
 namespace {
 
@@ -92,11 +96,24 @@ void describe_run(const Suite& suite, const Pictures& pictures) {
 
 int run(const Options& options) {
   gst_init(nullptr, nullptr);
+  GST_PLUGIN_STATIC_REGISTER(gpufilters);
   Checker checker(options);
   Suite suite{options, find_devices()};
   add_kernels(suite, checker);
+  add_growth(suite, checker);
+  add_elements(suite, checker);
+  add_bus(suite, checker);
+  add_endurance(suite, checker);
+  add_startup(suite);
+  add_access(suite, checker);
+  add_choices(suite, checker);
+  add_ways_in(suite);
+  add_decoder(suite);
+#ifdef HAVE_OPENCV
+  add_opencv(suite, checker);
+#endif
 #ifdef HAVE_NPP
-  add_npp(suite, checker);
+  add_npp(suite, checker);  // Last, since a fault in it would end the context that our filters use.
 #endif
   select_cases(suite);
   if (suite.cases.empty()) throw std::runtime_error("No case is selected. --list names them all.");

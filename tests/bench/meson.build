@@ -1,19 +1,30 @@
 assert(is_variable('reference_dep'), 'The benchmarks check against tests/reference: leave -Dtests on auto or enabled.')
 
 bench_sources = files(
+  'design/access.cpp',
+  'design/choices.cpp',
+  'design/ways_in.cpp',
   'harness/runner.cpp',
   'harness/tables.cpp',
   'kernels/filters.cpp',
   'kernels/rig.cpp',
+  'pipelines/bus.cpp',
+  'pipelines/decoder.cpp',
+  'pipelines/elements.cpp',
+  'pipelines/endurance.cpp',
   'pipelines/pipeline.cpp',
+  'pipelines/producer.cpp',
+  'pipelines/stamp.cpp',
+  'pipelines/stream.cpp',
+  'startup/startup.cpp',
   'jobs.cpp',
   'main.cpp',
   'pictures.cpp',
   'workloads.cpp',
 )
+plugin_deps = [gpufilters_static_dep, gpufilters_core_dep, gst_deps]
 bench_deps = [
-  gpufilters_core_dep,
-  gst_deps,
+  plugin_deps,
   reference_dep,
   dependency('benchmark', include_type: 'system'),
   dependency('gstreamer-app-1.0', include_type: 'system'),
@@ -40,5 +51,22 @@ if have_npp
   bench_arguments += '-DHAVE_NPP'
 endif
 
-executable('gpufilters-bench', bench_sources, dependencies: bench_deps, cpp_args: bench_arguments)
-summary({'NPP': have_npp}, section: 'Benchmark peers', bool_yn: true)
+# Sought by name, because Debian has a pkg-config file only for the whole of OpenCV.
+opencv_deps = [declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])]
+have_opencv = cpp.has_header('opencv2/imgproc.hpp', dependencies: opencv_deps, required: get_option('opencv'))
+if have_opencv
+  bench_sources += files('kernels/opencv.cpp')
+  bench_deps += [opencv_deps, cpp.find_library('opencv_core'), cpp.find_library('opencv_imgproc')]
+  bench_arguments += '-DHAVE_OPENCV'
+endif
+
+# A program of its own, so that loading the peers' libraries is no part of our start-up.
+first_frame = executable('gpufilters-first-frame', 'startup/first_frame.cpp', 'pipelines/pipeline.cpp',
+  dependencies: plugin_deps,
+)
+executable('gpufilters-bench', bench_sources,
+  dependencies: bench_deps,
+  cpp_args: bench_arguments,
+  link_depends: first_frame,
+)
+summary({'NPP': have_npp, 'OpenCV': have_opencv}, section: 'Benchmark peers', bool_yn: true)

@@ -31,12 +31,14 @@ reference::Picture decode(const std::string& path) {
   return reference::unpack(bytes, "RGB", info.width, info.height);
 }
 
+/// `tile`, cut or repeated to `size`.
 reference::Picture tiled(const reference::Picture& tile, Size size) {
   reference::Picture picture(tile.encoding, size.width, size.height);
   for (std::size_t i = 0; i < tile.components.size(); ++i) {
-    picture.components[i] = reference::Plane::of(size.width, size.height, [&](int x, int y) {
-      return tile.components[i](x % tile.width, y % tile.height);
-    });
+    const reference::Plane& from = tile.components[i];
+    reference::Plane& to = picture.components[i];
+    to = reference::Plane::of(to.width, to.height,
+                              [&](int x, int y) { return from(x % from.width, y % from.height); });
   }
   return picture;
 }
@@ -77,8 +79,11 @@ reference::Picture Pictures::draw(const std::string& name, const std::string& fo
   if (name == "checkerboard") return reference::checkerboard(format, width, height);
   if (name == "flat") return reference::flat(format, width, height, 0xff336699);
   const File* file = name == "photo" ? photo(size) : &*std::ranges::find(files_, name, &File::name);
-  if (file == nullptr) return reference::scene(format, width, height);
-  return reference::convert(tiled(file->picture, size), format);
+  const Size most = file == nullptr ? k2160p : file->picture.size();
+  const Size part{std::min(width, most.width), std::min(height, most.height)};
+  return tiled(file == nullptr ? reference::scene(format, part.width, part.height)
+                               : reference::convert(tiled(file->picture, part), format),
+               size);
 }
 
 }  // namespace bench

@@ -13,6 +13,9 @@ using namespace gpufilters;
 using reference::Encoding;
 using reference::Picture;
 
+// An image sampler is within 2 levels of exact arithmetic, and the reference within 1.
+constexpr int kSamplerTolerance = 3;
+
 template <typename Filter>
 auto filter(typename Filter::Settings settings = {}) {
   return [settings](Engine& engine, const FrameInfo& input, const FrameInfo& output) -> Launchable {
@@ -57,8 +60,6 @@ Bytes plain_histogram(const Picture& picture, const Encoding&) {
 }  // namespace
 
 const std::vector<Workload>& workloads() {
-  // An image sampler is within 2 levels of exact arithmetic, and the reference within 1.
-  constexpr int kSamplerTolerance = 3;
   static const std::vector<Workload> all = {
       {"canny", filter<Canny>(), plain(reference::canny, {}), "gpucanny",
        "videoconvert ! edgedetect ! videoconvert"},
@@ -78,6 +79,24 @@ const std::vector<Workload>& workloads() {
       {"histogram", histogram, plain_histogram, "gpuhistogram"},
   };
   return all;
+}
+
+const Workload& workload_named(const std::string& name) {
+  const auto found = std::ranges::find(workloads(), name, &Workload::name);
+  if (found == workloads().end()) throw std::invalid_argument("There is no workload " + name + ".");
+  return *found;
+}
+
+const std::vector<Workload>& rotation_ways() {
+  const auto way = [](const char* name, Sampling sampling) {
+    Workload workload = workload_named("rotate");
+    workload.name = name;
+    workload.make = filter<Rotate>({.angle = 30, .sampling = sampling});
+    return workload;
+  };
+  static const std::vector<Workload> both = {way("rotate-by-sampler", Sampling::Image),
+                                             way("rotate-by-arithmetic", Sampling::Buffer)};
+  return both;
 }
 
 }  // namespace bench

@@ -9,13 +9,18 @@
 
 namespace bench {
 
-/// The arguments must have exactly the types of the function's parameters.
+/// Returns the CUresult. The arguments must have exactly the sizes of the function's parameters.
 template <typename... Arguments>
-void cuda_call(const char* name, Arguments... arguments) {
+int cuda_attempt(const char* name, Arguments... arguments) noexcept {
+  constexpr int kNotFound = 500;
   static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
   void* function = driver == nullptr ? nullptr : dlsym(driver, name);
-  if (function == nullptr) throw gpufilters::DeviceError(std::string("The CUDA driver has no ") + name + ".");
-  if (const int result = reinterpret_cast<int (*)(Arguments...)>(function)(arguments...); result != 0) {
+  return function == nullptr ? kNotFound : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
+}
+
+template <typename... Arguments>
+void cuda_call(const char* name, Arguments... arguments) {
+  if (const int result = cuda_attempt(name, arguments...); result != 0) {
     throw gpufilters::DeviceError(std::string(name) + " gave CUDA error " + std::to_string(result) + ".");
   }
 }

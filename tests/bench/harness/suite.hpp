@@ -1,6 +1,7 @@
 // What a benchmark declares: cases, which measure, and targets, which compare them.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <map>
@@ -40,12 +41,20 @@ struct Unavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A cell in a case's row of the filters' table, taken from another case.
+struct Column {
+  std::string header;
+  std::string source;
+  std::string figure{};  ///< Empty for the time.
+};
+
 struct Case {
   std::string name;  ///< FAMILY/WHAT.../WHO
   std::function<Trial()> prepare;
   int samples = 9;
   /// Slow work on the host, such as the reference's. It runs on all cores before anything is timed.
   std::function<void()> precompute{};
+  std::vector<Column> columns{};  ///< A case with columns has a row in the filters' table.
 };
 
 enum class Rule {
@@ -68,12 +77,21 @@ struct Target {
 struct Contender {
   [[nodiscard]] bool is_cuda() const { return info.backend == gpufilters::Backend::Cuda; }
   [[nodiscard]] bool is_gpu() const { return info.shape == gpufilters::Shape::Gpu; }
+  /// What makes one of our elements take it.
+  [[nodiscard]] std::string properties() const {
+    return std::string(" backend=") + name_of(info.backend) + " device-index=" + std::to_string(info.index);
+  }
 
   std::string name;
   gpufilters::DeviceInfo info;
 };
 
 struct Suite {
+  /// Jobs may share a peer, so a name that is there already is left as it is.
+  void add(Case added) {
+    if (std::ranges::find(cases, added.name, &Case::name) == cases.end()) cases.push_back(std::move(added));
+  }
+
   /// The first that fits, or null.
   [[nodiscard]] const Contender* find(const std::function<bool(const Contender&)>& fits) const {
     for (const Contender& device : devices) {
@@ -96,14 +114,13 @@ inline double in_microseconds(std::chrono::nanoseconds time) {
 inline double microseconds_since(Clock::time_point start) { return in_microseconds(Clock::now() - start); }
 
 /// Times `work` by the host's clock, `count` times a sample.
-inline Trial host_trial(std::function<void()> work, int count, std::string note = {}) {
+inline Trial host_trial(std::function<void()> work, int count) {
   work();
   return {[work = std::move(work), count] {
-            const auto start = Clock::now();
-            for (int i = 0; i < count; ++i) work();
-            return Sample{microseconds_since(start) / count};
-          },
-          std::move(note)};
+    const auto start = Clock::now();
+    for (int i = 0; i < count; ++i) work();
+    return Sample{microseconds_since(start) / count};
+  }};
 }
 
 }  // namespace bench

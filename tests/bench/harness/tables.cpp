@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <set>
 
 namespace bench {
 namespace {
@@ -46,44 +47,43 @@ void print_table(const char* title, std::vector<Row> rows) {
   }
 }
 
-bool is_about_a_filter(const Result& result) {
-  return result.name.starts_with("kernel/") || result.name.starts_with("element/");
-}
-
 void print_filters(const Suite& suite, const Results& results) {
-  std::vector<Row> rows = {{"filter/format/size/picture", "device", "median", "mean", "stddev", "submit",
-                            "Mpx/s", "GB/s", "copy", "NPP", "OpenCV", "plain C++", "element", "stock",
-                            "transfer", "device MB", "pinned MB"}};
-  for (const Result& result : results.all) {
-    const std::size_t first = result.name.find('/') + 1;
-    const std::size_t last = result.name.rfind('/');
-    const std::string job = result.name.substr(first, last - first);
-    const std::string who = result.name.substr(last + 1);
-    const auto time = result.value();
-    if (!result.name.starts_with("kernel/") || !time) continue;
-    const Contender* device = suite.find([&](const Contender& each) { return each.name == who; });
-    if (device == nullptr) continue;
-
-    const auto kernel = [&](const std::string& peer) {
-      return text(results.value("kernel/" + job + "/" + peer));
-    };
-    const auto element = [&](const std::string& peer, const std::string& figure = {}) {
-      return text(results.value("element/" + job + "/" + peer, figure));
-    };
-    rows.push_back({job, who, text(time), text(result.value("mean")), text(result.value("stddev")),
-                    text(result.value("submit_us")), text(*result.value("pixels") / *time),
-                    text(*result.value("bytes") / *time / 1e3), kernel(who + "-copy"),
-                    device->is_cuda() ? kernel("npp") : "", kernel("opencv"), kernel("reference"),
-                    element(who), element("stock"), element(who, "transfer_us"), element(who, "device_mb"),
-                    element(who, "pinned_mb")});
+  std::vector<Row> rows;
+  for (const Case& each : suite.cases) {
+    const auto time = results.value(each.name);
+    if (each.columns.empty() || !time) continue;
+    const auto figure = [&](const char* name) { return results.value(each.name, name); };
+    Row header = {"filter/format/size/picture/device", "median", "mean", "stddev", "submit", "Mpx/s", "GB/s"};
+    Row row = {each.name.substr(each.name.find('/') + 1),
+               text(time),
+               text(figure("mean")),
+               text(figure("stddev")),
+               text(figure("submit_us")),
+               text(*figure("pixels") / *time),
+               text(*figure("bytes") / *time / 1e3)};
+    for (const Column& column : each.columns) {
+      header.push_back(column.header);
+      row.push_back(text(results.value(column.source, column.figure)));
+    }
+    if (rows.empty()) rows.push_back(header);
+    rows.push_back(row);
   }
-  print_table("Filters (times in microseconds a frame)", rows);
+  print_table("Filters (times in microseconds)", rows);
 }
 
-void print_others(const Results& results) {
+void print_others(const Suite& suite, const Results& results) {
+  std::set<std::string> shown;
+  for (const Case& each : suite.cases) {
+    if (each.columns.empty() || !results.value(each.name)) continue;
+    shown.insert(each.name);
+    for (const Column& column : each.columns) {
+      shown.insert(column.source);
+    }
+  }
+
   std::vector<Row> rows = {{"case", "median", "mean", "stddev", "figures"}};
   for (const Result& result : results.all) {
-    if (is_about_a_filter(result) || !result.value()) continue;
+    if (shown.contains(result.name) || !result.value()) continue;
     std::string figures;
     for (const auto& [name, value] : result.values) {
       if (!name.empty() && name != "mean" && name != "stddev") figures += name + "=" + text(value) + " ";
@@ -126,7 +126,7 @@ void print_targets(const Suite& suite, const Results& results) {
 
 void print_tables(const Suite& suite, const Results& results) {
   print_filters(suite, results);
-  print_others(results);
+  print_others(suite, results);
   print_notes(results);
   print_targets(suite, results);
 }

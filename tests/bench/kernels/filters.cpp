@@ -1,5 +1,5 @@
-#include "device/registry.hpp"
 #include "families.hpp"
+#include "kernels/filter.hpp"
 #include "kernels/rig.hpp"
 
 namespace bench {
@@ -7,23 +7,23 @@ namespace {
 
 using namespace gpufilters;
 
-struct FilterOnRig {
-  FilterOnRig(const DeviceInfo& device, const Job& job, const Bytes& frame)
-      : input(job.input_info()),
-        output(job.output_info()),
-        engine(open_device(device)),
-        filter(job.workload->make(engine, input, output)),
-        rig(engine.device(), engine.queue(), frame, job.output_bytes(),
-            [this](const Buffer& source, const Buffer& target) {
-              filter.launch({source, input}, {target, output});
-            }) {}
+std::string kernel_name(const Job& job, const std::string& who) { return job.case_name("kernel", who); }
+std::string copy_name(const Job& job, const std::string& who) { return "copy/" + job.traffic() + "/" + who; }
 
-  FrameInfo input;
-  FrameInfo output;
-  Engine engine;
-  Launchable filter;
-  Rig rig;
-};
+std::vector<Column> columns_beside(const Job& job, const Contender& device) {
+  const std::string element = job.case_name("element", device.name);
+  const bool is_startup_job = job.input == "RGBA" && job.output == "RGBA" && job.size == k1080p;
+  return {{"copy", copy_name(job, device.name)},
+          {"NPP", device.is_cuda() ? kernel_name(job, "npp") : ""},
+          {"OpenCV", kernel_name(job, "opencv")},
+          {"plain C++", kernel_name(job, "reference")},
+          {"transfer", "transfer/" + job.traffic() + "/" + device.name},
+          {"element", element},
+          {"stock", job.case_name("element", "stock")},
+          {"device MB", element, "device_mb"},
+          {"pinned MB", element, "pinned_mb"},
+          {"program", is_startup_job ? "startup/" + job.workload->name + "/warm/" + device.name : ""}};
+}
 
 /// Each byte of a copy is read and written, so it copies half of what the job moves.
 Trial copy_trial(const Job& job, const DeviceInfo& device) {
@@ -75,7 +75,7 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
   for (const Job& job :
        {Job("gray", "RGBA", k2160p), Job("gray", "RGBA-GRAY8", k2160p), Job("binarize", "RGBA", k2160p),
         Job("binarize", "RGBA-GRAY8", k2160p), Job("mirror", "RGBA", k2160p)}) {
-    within(job, "copy's", kernel_name(job, gpu + "-copy"), 1.15);
+    within(job, "copy's", copy_name(job, gpu), 1.15);
   }
   for (const Workload& workload : workloads()) {
     for (const char* format : {"NV12", "YUY2"}) {
@@ -89,11 +89,14 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
 Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
                  Checker& checker) {
   const auto prepare = [job, &device, &checker, launches = options.launches]() -> Trial {
-    auto ours = std::make_shared<FilterOnRig>(device.info, job, checker.input(job));
-    const Bytes output = ours->rig.output();
+    auto ours = std::make_shared<JobFilter>(device.info, job);
+    auto rig = std::make_shared<Rig>(
+        ours->engine.device(), ours->engine.queue(), checker.input(job), job.output_bytes(),
+        [ours](const Buffer& source, const Buffer& target) { ours->launch(source, target); });
+    const Bytes output = rig->output();
     checker.check(job, ours->filter.read_bins ? ours->filter.read_bins() : output);
-    return {[ours, job, launches] {
-      Sample sample = launches > 0 ? ours->rig.profile(launches) : ours->rig.sample();
+    return {[ours, rig, job, launches] {
+      Sample sample = launches > 0 ? rig->profile(launches) : rig->sample();
       sample.figures["pixels"] = 1.0 * job.size.width * job.size.height;
       sample.figures["bytes"] = static_cast<double>(job.bytes_moved());
       sample.figures["scratch_mb"] = static_cast<double>(ours->engine.usage().device_memory) / 1e6;
@@ -107,8 +110,8 @@ void add_kernels(Suite& suite, Checker& checker) {
   for (const Job& job : table_jobs(checker.pictures())) {
     for (const Contender& device : suite.devices) {
       suite.cases.push_back(kernel_case(kernel_name(job, device.name), job, device, suite.options, checker));
-      suite.cases.push_back(
-          {kernel_name(job, device.name + "-copy"), [job, &device] { return copy_trial(job, device.info); }});
+      suite.cases.back().columns = columns_beside(job, device);
+      suite.add({copy_name(job, device.name), [job, &device] { return copy_trial(job, device.info); }});
     }
     if (suite.options.unchecked) continue;
     const auto timed_already = [job, &checker] { return Sample{checker.expected(job).microseconds}; };
@@ -117,6 +120,24 @@ void add_kernels(Suite& suite, Checker& checker) {
   }
   if (const Contender* cuda = suite.find(&Contender::is_cuda)) add_cuda_targets(suite, cuda->name);
   if (const Contender* gpu = suite.find(&Contender::is_gpu)) add_gpu_targets(suite, gpu->name);
+}
+
+void add_growth(Suite& suite, Checker& checker) {
+  const Contender& device = suite.devices.front();
+  for (const std::string name : {"canny", "adaptive", "turn", "rotate", "histogram"}) {
+    std::vector<std::string> cases;
+    for (const int side : {2048, 4096, 8192}) {
+      const Job job(name, "GRAY8", {side, side});
+      suite.add(kernel_case(cases.emplace_back(job.case_name("growth", device.name)), job, device,
+                            suite.options, checker));
+    }
+    // The smallest frames would flatter: much of their time is the launch.
+    const std::string label = name + ", 8192x8192 / 4096x4096: ";
+    suite.targets.push_back({label + "time", cases[2], cases[1], Rule::Within, 4 * kInProportion});
+    if (name == "turn") continue;  // It needs no memory of its own.
+    suite.targets.push_back(
+        {label + "memory", cases[2], cases[1], Rule::Within, 4 * kInProportion, 0, "scratch_mb"});
+  }
 }
 
 }  // namespace bench

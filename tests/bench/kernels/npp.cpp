@@ -202,7 +202,7 @@ void add_npp(Suite& suite, Checker& checker) {
       return {[npp] { return npp->rig().sample(); }, checker.difference(job, npp->rig().output())};
     };
     suite.cases.push_back(
-        {.name = kernel_name(job, "npp"), .prepare = prepare, .precompute = checker.precompute(job)});
+        {.name = job.case_name("kernel", "npp"), .prepare = prepare, .precompute = checker.precompute(job)});
   }
 }
 

@@ -3,20 +3,6 @@
 #include "harness/suite.hpp"
 
 namespace bench {
-namespace {
-
-GstPadProbeReturn call_probe(GstPad* pad, GstPadProbeInfo* info, gpointer probe) {
-  GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-  try {
-    (*static_cast<Pipeline::Probe*>(probe))(buffer);
-  } catch (const std::exception& error) {
-    GST_ELEMENT_ERROR(GST_PAD_PARENT(pad), STREAM, FAILED, ("%s", error.what()), (nullptr));
-  }
-  info->data = buffer;
-  return GST_PAD_PROBE_OK;
-}
-
-}  // namespace
 
 Pipeline::Pipeline(const std::string& description) {
   g_autoptr(GError) error = nullptr;
@@ -27,7 +13,7 @@ Pipeline::Pipeline(const std::string& description) {
 }
 
 Pipeline::~Pipeline() {
-  gst_element_set_state(pipeline_, GST_STATE_NULL);
+  stop();
   gst_object_unref(pipeline_);
 }
 
@@ -36,29 +22,9 @@ GstElement* Pipeline::element(const std::string& name) const {
   return found;
 }
 
-void Pipeline::probe(const std::string& element, const char* pad, Probe probe) {
-  g_autoptr(GstPad) found = gst_element_get_static_pad(this->element(element), pad);
-  gst_pad_add_probe(found, GST_PAD_PROBE_TYPE_BUFFER, call_probe, &probes_.emplace_back(std::move(probe)),
-                    nullptr);
-}
-
-void Pipeline::play() {
-  if (gst_element_set_state(pipeline_, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
-    wait_for(GST_MESSAGE_ERROR);
-}
-
-void Pipeline::wait_for(GstMessageType type) {
-  const auto wanted = static_cast<GstMessageType>(type | GST_MESSAGE_ERROR);
-  g_autoptr(GstMessage) message =
-      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline_), 120 * GST_SECOND, wanted);
-  if (message == nullptr) throw std::runtime_error("The pipeline has stalled.");
-  if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR) return;
-  g_autoptr(GError) error = nullptr;
-  g_autofree char* details = nullptr;
-  gst_message_parse_error(message, &error, &details);
-  const std::string_view cause = details == nullptr ? "" : details;
-  throw std::runtime_error(std::string(error->message) + " " +
-                           std::string(cause.substr(cause.rfind('\n') + 1)));
+GstPad* Pipeline::free_sink_pad() const {
+  g_autoptr(GstPad) found = gst_bin_find_unlinked_pad(GST_BIN(pipeline_), GST_PAD_SINK);
+  return found;
 }
 
 double Pipeline::stat(const std::string& element, const char* field) const {
@@ -68,6 +34,51 @@ double Pipeline::stat(const std::string& element, const char* field) const {
   if (!gst_structure_get_uint64(stats, field, &value))
     throw std::runtime_error(std::string("No stat ") + field);
   return static_cast<double>(value);
+}
+
+void Pipeline::consume(std::function<void(GstBuffer*)> consumer) {
+  consumer_ = std::move(consumer);
+  const auto probe = [](GstPad*, GstPadProbeInfo* info, gpointer data) {
+    auto* const self = static_cast<Pipeline*>(data);
+    try {
+      self->consumer_(GST_PAD_PROBE_INFO_BUFFER(info));
+    } catch (const std::exception& error) {
+      self->fail(error.what());
+    }
+    return GST_PAD_PROBE_OK;
+  };
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(element("sink"), "sink");
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, probe, this, nullptr);
+}
+
+void Pipeline::play() {
+  if (gst_element_set_state(pipeline_, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE) return;
+  check();
+  throw std::runtime_error("The pipeline did not start.");
+}
+
+void Pipeline::wait_for(GstMessageType type, GstClockTime timeout) {
+  if (!pop(type, timeout)) throw std::runtime_error("The pipeline has stalled.");
+}
+
+void Pipeline::fail(const char* problem) {
+  g_autoptr(GError) error = g_error_new_literal(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, problem);
+  gst_bus_post(GST_ELEMENT_BUS(pipeline_), gst_message_new_error(nullptr, error, nullptr));
+}
+
+bool Pipeline::pop(GstMessageType type, GstClockTime timeout) {
+  const auto wanted = static_cast<GstMessageType>(type | GST_MESSAGE_ERROR);
+  g_autoptr(GstMessage) message = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline_), timeout, wanted);
+  if (message == nullptr || GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR) return message != nullptr;
+  g_autoptr(GError) error = nullptr;
+  g_autofree char* details = nullptr;
+  gst_message_parse_error(message, &error, &details);
+  const std::string cause = details == nullptr ? "" : details;
+  throw std::runtime_error(error->message + (" " + cause.substr(cause.rfind('\n') + 1)));
+}
+
+MappedBuffer::MappedBuffer(GstBuffer* buffer) : buffer_(buffer) {
+  if (!gst_buffer_map(buffer, &map_, GST_MAP_READ)) throw std::runtime_error("A frame could not be mapped.");
 }
 
 }  // namespace bench

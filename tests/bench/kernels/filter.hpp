@@ -1,0 +1,41 @@
+#pragma once
+
+#include <thread>
+
+#include "device/registry.hpp"
+#include "jobs.hpp"
+
+namespace bench {
+
+/// A job's filter class, with queues of its own.
+struct JobFilter {
+  JobFilter(const gpufilters::DeviceInfo& device, const Job& job)
+      : input(job.input_info()),
+        output(job.output_info()),
+        engine(gpufilters::open_device(device)),
+        filter(job.workload->make(engine, input, output)) {}
+  JobFilter(const JobFilter&) = delete;
+  JobFilter& operator=(const JobFilter&) = delete;
+  ~JobFilter() { engine.quiesce(); }
+
+  void launch(const gpufilters::Buffer& source, const gpufilters::Buffer& target) const {
+    filter.launch({source, input}, {target, output});
+  }
+
+  gpufilters::FrameInfo input;
+  gpufilters::FrameInfo output;
+  gpufilters::Engine engine;
+  Launchable filter;
+};
+
+/// Our filter on frames that are on the device, checked.
+Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
+                 Checker& checker);
+
+/// Waits by polling, which is sooner than blocking: a floor must not include a thread's waking.
+inline void spin_until(const gpufilters::Event& event) {
+  while (!event.finished()) std::this_thread::yield();
+}
+inline void spin_until_done(gpufilters::Queue& queue) { spin_until(*queue.record(gpufilters::Timing::Off)); }
+
+}  // namespace bench

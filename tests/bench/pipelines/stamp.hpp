@@ -1,0 +1,26 @@
+// Shows that each frame which leaves a pipeline was made from the frame that went in, at almost no cost.
+#pragma once
+
+#include <array>
+
+#include "filters/common/frame.hpp"
+#include "pictures.hpp"
+
+namespace bench {
+
+/// A stamp is a white square on black, at the centre, where no flip or rotation moves it away. Its size
+/// cycles with the frame's number. The first cycle shows what the pipeline makes of each, and later ones must
+/// agree.
+class Stamps {
+ public:
+  static constexpr int kCycle = 7;
+
+  static void write(std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
+  /// Takes the frames in order. Throws if one is stale, or if stamps do not show.
+  void check(const std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
+
+ private:
+  std::array<Bytes, kCycle> seen_;
+};
+
+}  // namespace bench
