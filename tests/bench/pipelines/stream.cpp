@@ -1,5 +1,7 @@
 #include "pipelines/stream.hpp"
 
+#include <thread>
+
 namespace bench {
 namespace {
 
@@ -60,6 +62,8 @@ double Stream::run(int frames) {
 }
 
 void Stream::consume(GstBuffer* buffer) {
+  // A late consumer fills the queue, so that the pools reach their full size before anything is measured.
+  if (route_.queued && consumed_ == 1) std::this_thread::sleep_for(std::chrono::milliseconds(30));
   // Counts the frame, whether or not it is right: the error is on the bus before `run` looks.
   try {
     const MappedBuffer mapped(buffer);
