@@ -96,7 +96,9 @@ std::vector<Job> table_jobs(const Pictures& pictures) {
     for (const char* worst : {"noise", "snake", "checkerboard"})
       jobs.emplace_back(name, "GRAY8", k2160p, worst);
     for (const Pictures::File& file : pictures.files()) {
-      const Size size = file.picture.size();
+      // Repeated until its rows have no padding, and a stamp fits.
+      const Size size{std::max(gpufilters::round_up(file.picture.width, 4), 64),
+                      std::max(file.picture.height, 64)};
       const bool is_listed =
           (size == k720p || size == k1080p || size == k2160p) && &file == pictures.photo(size);
       if (!is_listed) jobs.emplace_back(name, "GRAY8", size, file.name);
