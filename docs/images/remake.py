@@ -1,0 +1,72 @@
+#!/usr/bin/python3
+"""Remakes every picture in this folder with the plugin, which GStreamer must be able to find.
+
+    GST_PLUGIN_PATH=build/plugin docs/images/remake.py
+
+It needs NumPy, Pillow and the DejaVu fonts.
+"""
+import subprocess
+import tempfile
+from pathlib import Path
+
+import sources
+from PIL import Image, ImageDraw
+
+GAP = 8
+CAPTION_HEIGHT = 30
+SOURCE = "identity"
+
+
+def filtered(picture: Image.Image, chain: str) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        picture.save(Path(folder, "in.png"), compress_level=1)
+        pipeline = f"filesrc location=in.png ! pngdec ! {chain} ! pngenc ! filesink location=out.png"
+        subprocess.run(["gst-launch-1.0", "-q", *pipeline.split()], cwd=folder, check=True)
+        return Image.open(Path(folder, "out.png")).convert("RGB")
+
+
+def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains: list[str]) -> None:
+    """Saves a grid of what each chain makes of `picture`, scaled to `width` first, with the chain below."""
+    picture = picture.resize((width, width * picture.height // picture.width), Image.Resampling.LANCZOS)
+    results = [filtered(picture, chain) for chain in chains]
+    rows = [range(first, min(first + columns, len(chains))) for first in range(0, len(chains), columns)]
+    heights = [max(results[i].height for i in row) for row in rows]
+    cell = max(result.width for result in results) + GAP
+    sheet = Image.new("RGB", (columns * cell - GAP, sum(heights) + len(rows) * CAPTION_HEIGHT), "white")
+    pen = ImageDraw.Draw(sheet)
+    top = 0
+    for row, height in zip(rows, heights):
+        for column, i in enumerate(row):
+            middle = column * cell + (cell - GAP) // 2
+            sheet.paste(results[i], (middle - results[i].width // 2, top + (height - results[i].height) // 2))
+            caption = "input" if chains[i] == SOURCE else chains[i]
+            pen.text((middle, top + height + 5), caption, "black", sources.font("Sans", 14), anchor="ma")
+        top += height + CAPTION_HEIGHT
+    sheet.save(Path(__file__).with_name(name), quality=82, subsampling=0, optimize=True)
+
+
+def main() -> None:
+    scene, page = sources.scene(), sources.page()
+    save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
+    save_sheet("gpucanny.jpg", scene, 480, 2,
+               ["gpucanny", "gpucanny sigma=2.5", "gpucanny mode=mask", "gpucanny mode=overlay"])
+    save_sheet("gpugray.jpg", scene, 400, 2,
+               [SOURCE, "gpugray", "gpugray weights=bt709", "gpugray weights=average"])
+    save_sheet("gpubinarize.jpg", page, 320, 3,
+               [SOURCE, "gpubinarize", *(f"gpubinarize method={m}" for m in ["otsu", "triangle", "adaptive"]),
+                "gpubinarize method=adaptive invert=true"])
+    save_sheet("gpuflip.jpg", scene, 240, 4,
+               [f"gpuflip video-direction={direction}"
+                for direction in ["identity", "horiz", "vert", "180", "90r", "90l", "ul-lr", "ur-ll"]])
+    save_sheet("gpurotate.jpg", scene, 288, 3,
+               [*(f"gpurotate angle=15 canvas={canvas}" for canvas in ["expand", "zoom", "crop"]),
+                *(f"gpurotate angle=15 border={border}" for border in ["fill", "clamp", "mirror"])])
+    save_sheet("gpuhistogram.jpg", scene, 960, 1, ["gpuhistogram chart=corner"])
+    save_sheet("gpuhistogram-full.jpg", scene, 480, 2,
+               ["gpuhistogram chart=full channels=luma", "gpuhistogram chart=full scale=log"])
+    save_sheet("scanner.jpg", page, 480, 2,
+               [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
+
+
+if __name__ == "__main__":
+    main()
