@@ -3,18 +3,36 @@
 #include "common/load.h"
 #include "common/store.h"
 
+/// The levels at which a channel is clipped.
+typedef struct {
+  int low;
+  int high;
+} Ends;
+
+FUNCTION Ends ends_of(int channel, int limited) {
+  const Ends ends = {limited ? 16 : 0, !limited ? BINS - 1 : channel == 0 ? 235 : 240};
+  return ends;
+}
+
+FUNCTION bool is_between(Ends ends, int level) { return level > ends.low && level < ends.high; }
+
 /// Stretching limited-range levels leaves single bins empty; those take their neighbours' mean.
-FUNCTION ulong without_gaps(GLOBAL const uint* bins, int level) {
-  level = clamp(level, 1, BINS - 2);
+FUNCTION ulong without_gaps(GLOBAL const uint* bins, Ends ends, int level) {
+  level = clamp(level, ends.low + 1, ends.high - 1);
   const bool is_gap = bins[level] == 0 && bins[level - 1] != 0 && bins[level + 1] != 0;
   return is_gap ? min(bins[level - 1], bins[level + 1]) : bins[level];
 }
 
-FUNCTION uint smoothed(GLOBAL const uint* bins, int level) {
-  if (level == 0 || level == BINS - 1) return bins[level];
-  return (uint)((without_gaps(bins, level - 1) + 2 * without_gaps(bins, level) +
-                 without_gaps(bins, level + 1) + 3) /
-                4);
+/// Counts pile up at the ends, so smoothing stays on its own side of them.
+FUNCTION uint smoothed(GLOBAL const uint* bins, Ends ends, int level) {
+  if (level < ends.low) {
+    ends.high = ends.low, ends.low = 0;
+  } else if (level > ends.high) {
+    ends.low = ends.high, ends.high = BINS - 1;
+  }
+  if (!is_between(ends, level)) return bins[level];
+  const ulong beside = without_gaps(bins, ends, level - 1) + without_gaps(bins, ends, level + 1);
+  return (uint)((2 * without_gaps(bins, ends, level) + beside + 3) / 4);
 }
 
 /// log2(1 + count) in 1/256, with a parabola between powers of two.
@@ -24,18 +42,19 @@ FUNCTION uint logarithm(uint count) {
   return whole * 256 + fraction + fraction * (256 - fraction) * 87 / 65536;
 }
 
-/// One group scales the counts to heights. The end bins do not set the scale: clipping would flatten the
-/// rest.
-KERNEL shape_curves(GLOBAL const uint* totals, int channels, int logarithmic, GLOBAL int* curves) {
+/// One group scales the counts to heights. Clipped levels would flatten the rest if they set the scale.
+KERNEL shape_curves(GLOBAL const uint* totals, int channels, int limited, int logarithmic,
+                    GLOBAL int* curves) {
   GROUP_SHARED uint values[MAX_CHANNELS * BINS];
   GROUP_SHARED uint tallest;
   if (member() == 0) tallest = 1;
   sync_group();
   FOR_EACH_IN_GROUP (i, channels * BINS) {
     const int level = i % BINS;
-    const uint count = smoothed(totals + i - level, level);
+    const Ends ends = ends_of(i / BINS, limited);
+    const uint count = smoothed(totals + i - level, ends, level);
     values[i] = logarithmic ? logarithm(count) : count;
-    if (level != 0 && level != BINS - 1) atomic_max(&tallest, values[i]);
+    if (is_between(ends, level)) atomic_max(&tallest, values[i]);
   }
   sync_group();
   FOR_EACH_IN_GROUP (i, channels * BINS) {
@@ -43,10 +62,14 @@ KERNEL shape_curves(GLOBAL const uint* totals, int channels, int logarithmic, GL
         (int)min((ulong)values[i] * FULL_HEIGHT / tallest, (ulong)FULL_HEIGHT);
   }
   FOR_EACH_IN_GROUP (c, channels) {
-    uint samples = 0;
-    for (int level = 0; level < BINS; ++level) samples += totals[c * BINS + level];
-    curves[c * CURVE_PITCH + BINS] = totals[c * BINS] > samples / 100;
-    curves[c * CURVE_PITCH + BINS + 1] = totals[c * BINS + BINS - 1] > samples / 100;
+    const Ends ends = ends_of(c, limited);
+    uint samples = 0, low = 0, high = 0;
+    for (int level = 0; level < BINS; ++level) {
+      const uint count = totals[c * BINS + level];
+      samples += count, low += level <= ends.low ? count : 0, high += level >= ends.high ? count : 0;
+    }
+    curves[c * CURVE_PITCH + BINS] = low > samples / 100;
+    curves[c * CURVE_PITCH + BINS + 1] = high > samples / 100;
   }
 }
 
@@ -55,17 +78,21 @@ typedef struct {
   int top;
   int width;
   int height;
-} Box;
+  int black;  ///< The columns of the first channel's ends.
+  int white;
+} Plot;
 
-FUNCTION Box plot_of(Chart chart) {
+FUNCTION Plot plot_of(Chart chart, int limited) {
   const bool has_room = chart.width >= 64 * chart.unit && chart.height >= 48 * chart.unit;
   const int unit = has_room ? chart.unit : 0;
-  const Box plot = {10 * unit, 8 * unit, chart.width - 20 * unit, chart.height - 32 * unit};
+  const Ends ends = ends_of(0, limited);
+  Plot plot = {10 * unit, 8 * unit, chart.width - 20 * unit, chart.height - 32 * unit, 0, 0};
+  plot.black = ends.low * plot.width / (BINS - 1), plot.white = ends.high * plot.width / (BINS - 1);
   return plot;
 }
 
 /// The curve's height at the left side of a plot column, in 1/16 of a pixel.
-FUNCTION int height_at(GLOBAL const int* curve, Box plot, int column) {
+FUNCTION int height_at(GLOBAL const int* curve, Plot plot, int column) {
   const int position = (int)((uint)column * ((BINS - 1) << 8) / plot.width);
   const int level = min(position >> 8, BINS - 2), fraction = position - (level << 8);
   return ((curve[level] * (256 - fraction) + curve[level + 1] * fraction) >> 8) * plot.height /
@@ -93,7 +120,7 @@ FUNCTION bool in_number(int number, int digits, int x, int y, int cell) {
 }
 
 /// The light that falls on the panel outside the plot: the ramp, the scale and the lamps.
-FUNCTION int margin_light(GLOBAL const int* curves, Chart chart, Box plot, int x, int y) {
+FUNCTION int margin_light(GLOBAL const int* curves, Chart chart, Plot plot, int x, int y) {
   const int unit = chart.unit, below = y - plot.height;
   if (below < 0) {
     const int beside = x < 0 ? -1 - x : x - plot.width;
@@ -106,7 +133,7 @@ FUNCTION int margin_light(GLOBAL const int* curves, Chart chart, Box plot, int x
     return lamp;
   }
   if (below >= 2 * unit && below < 7 * unit && x >= 0 && x < plot.width)
-    return x * 256 / plot.width * 0x10101;
+    return clamp((x - plot.black) * 256 / max(plot.white - plot.black, 1), 0, 255) * 0x10101;
 
   const int quarter = clamp((4 * x + plot.width / 2) / plot.width, 0, 4), cell = 2 * unit;
   const int number = min(64 * quarter, 255), digits = number == 0 ? 1 : number < 100 ? 2 : 3;
@@ -115,11 +142,12 @@ FUNCTION int margin_light(GLOBAL const int* curves, Chart chart, Box plot, int x
                                                                                                   : 0;
 }
 
-FUNCTION int plot_light(GLOBAL const int* curves, Chart chart, Box plot, int x, int y) {
+FUNCTION int plot_light(GLOBAL const int* curves, Chart chart, Plot plot, int x, int y) {
   const int last_x = max(plot.width - chart.unit, 1), last_y = max(plot.height - chart.unit, 1);
   const bool on_grid = x - (4 * x + 3) / last_x * last_x / 4 < chart.unit ||
                        y - (4 * y + 3) / last_y * last_y / 4 < chart.unit;
-  int light = on_grid ? 0x242424 : 0;
+  const bool is_illegal = x < plot.black || x > plot.white;
+  int light = (on_grid ? 0x242424 : 0) + (is_illegal ? 0x041428 : 0);
   const int centre = (plot.height - y) * 16 - 8;
   KEEP_LOOP for (int c = 0; c < chart.channels; ++c) {
     const int left = height_at(curves + c * CURVE_PITCH, plot, max(x + 1 - chart.unit, 0));
@@ -133,8 +161,7 @@ FUNCTION int plot_light(GLOBAL const int* curves, Chart chart, Box plot, int x, 
 }
 
 /// R, G, B and opacity at a point of the panel.
-FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, int x, int y) {
-  const Box plot = plot_of(chart);
+FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, Plot plot, int x, int y) {
   x -= plot.left, y -= plot.top;
   const bool in_plot = x >= 0 && x < plot.width && y >= 0 && y < plot.height;
   const int light = in_plot ? plot_light(curves, chart, plot, x, y) : margin_light(curves, chart, plot, x, y);
@@ -143,12 +170,13 @@ FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, int x, int y) {
 }
 
 /// Draws in place. `panel` is the part of the frame under the chart.
-KERNEL draw_chart(GLOBAL uchar* target, FrameLayout panel, ColorMatrix from_rgb, Chart chart,
+KERNEL draw_chart(GLOBAL uchar* target, FrameLayout panel, ColorMatrix from_rgb, Chart chart, int limited,
                   GLOBAL const int* curves) {
+  const Plot plot = plot_of(chart, limited);
   FOR_EACH_PATCH (place, panel) {
     int drawn[ROWS * SPAN];
     KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
-      drawn[i] = chart_pixel(curves, chart, min(place.x + i % SPAN, panel.width - 1),
+      drawn[i] = chart_pixel(curves, chart, plot, min(place.x + i % SPAN, panel.width - 1),
                              min(place.y[0] + i / SPAN, panel.height - 1));
     }
     Patch pixels;

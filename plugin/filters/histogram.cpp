@@ -91,11 +91,13 @@ void Histogram::draw(const Frame& source, const Frame& target, const Settings& s
   const Rectangle place = panel_in(target.info, settings.chart);
   const FrameInfo panel = target.info.cropped(place);
   const int logarithmic = settings.scale == ChartScale::Log ? 1 : 0;
+  const bool is_full_range_yuv = source.info.format->is_yuv() && source.info.color.full_range;
+  const int limited = counted_ == Channels::Yuv && !is_full_range_yuv ? 1 : 0;
   shape_curves_.in_groups({1, 1}, kernel::BINS,
-                          {counter_.totals(), channel_count(counted_), logarithmic, *curves_});
+                          {counter_.totals(), channel_count(counted_), limited, logarithmic, *curves_});
   draw_chart_.over_patches(
       panel, {target.buffer, layout_of(panel), color_matrix(kFullRangeRgb, ColorSpace::of(panel)),
-              chart_for(place, settings.chart, counted_), *curves_});
+              chart_for(place, settings.chart, counted_), limited, *curves_});
 }
 
 }  // namespace gpufilters
