@@ -21,3 +21,4 @@ test(
 
 subdir('device')
 subdir('filters')
+subdir('install')

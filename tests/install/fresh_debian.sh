@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# fresh_debian.sh [CHECK...]: as root, runs each check on a bare Debian 12 of its own, which has no nvcc.
+# The checks are demo, system and package; the default is all three. Needs debootstrap.
+source "$(dirname "$0")/common.sh"
+
+check_demo() {
+  cd /checkout
+  ./run demo | tee /demo.log
+  grep -q 'Filtered on .*opencl' /demo.log || fail "the demo did not name its device"
+  [[ -s $(sed -n 's/.*the edges are in //p' /demo.log) ]] || fail "the demo wrote no file"
+}
+
+check_system() {
+  apt-get install -qq --no-install-recommends g++ meson pkg-config libgstreamer-plugins-base1.0-dev \
+    opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd gstreamer1.0-tools
+  meson setup /checkout/build /checkout --prefix /usr
+  meson install -C /checkout/build
+  rm -rf /checkout
+  gpufilters-devices
+  check_plugin /usr/lib
+}
+
+build_package() {
+  /checkout/run package
+  cp /checkout/build/package/gstreamer1.0-gpufilters_*.deb /gpufilters.deb
+}
+
+check_package() {
+  rm -rf /checkout
+  apt-get install -qq --no-install-recommends /gpufilters.deb gstreamer1.0-tools
+  ! dpkg-query -W | grep -iE 'cuda|nvidia' || fail "the package pulled in CUDA"
+  gpufilters-devices
+  check_plugin /usr/lib
+}
+
+# on_new_system FUNCTION: calls it inside a new copy of the bare system, whose mounts end with it.
+on_new_system() {
+  rm -rf --one-file-system system
+  cp -a bare system
+  unshare --mount sh -c 'mount -t proc proc system/proc && mount --rbind /sys system/sys && exec "$@"' sh \
+    chroot system env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
+    bash -euo pipefail -c "$(declare -f); $1" </dev/null
+}
+
+((EUID == 0)) || fail "debootstrap and chroot need root"
+debootstrap --variant=minbase bookworm bare >/dev/null
+clone bare/checkout
+
+(($#)) || set -- demo system package
+for check in "$@"; do
+  if [[ $check == package ]]; then
+    on_new_system build_package
+    cp system/gpufilters.deb bare
+  fi
+  on_new_system "check_$check"
+  echo "Passed on a fresh Debian 12: $check"
+done
