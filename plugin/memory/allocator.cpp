@@ -109,7 +109,9 @@ GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {
   const auto* data = static_cast<const std::byte*>(map_memory(memory, &reading, 0));
   if (data == nullptr) return nullptr;
   if (size == 0) return gst_allocator_alloc(nullptr, 0, nullptr);
-  gpointer copy = g_memdup2(data + memory->offset + offset, size);
+  gpointer copy = g_try_malloc(size);
+  if (copy == nullptr) return nullptr;
+  std::memcpy(copy, data + memory->offset + offset, size);
   return gst_memory_new_wrapped(GstMemoryFlags{}, copy, size, 0, size, copy, g_free);
 }
 

@@ -17,6 +17,12 @@ YuvMatrix matrix_of(GstVideoColorMatrix matrix) {
   }
 }
 
+/// GstVideoInfo would replace a stated site whenever it replaces the colorimetry.
+GstVideoChromaSite chroma_site_of(const char* text, const Format& format, int height) {
+  if (text != nullptr) return gst_video_chroma_site_from_string(text);
+  return format.is_yuv() && height > 576 ? GST_VIDEO_CHROMA_SITE_H_COSITED : GST_VIDEO_CHROMA_SITE_NONE;
+}
+
 void set_planes(FrameInfo& frame, const gsize* offsets, const gint* strides) {
   for (int plane = 0; plane < frame.format->planes(); ++plane) {
     frame.planes[plane] = {offsets[plane], static_cast<std::size_t>(std::ptrdiff_t{strides[plane]})};
@@ -81,12 +87,15 @@ VideoFormat VideoFormat::of(const GstCaps* caps) {
   frame.width = video.width;
   frame.height = video.height;
   if (video.par_n > 0 && video.par_d > 0) frame.pixel_aspect = {video.par_n, video.par_d};
-  const GstVideoColorimetry color = colorimetry_of(
-      gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry"), *frame.format, frame.height);
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  const GstVideoColorimetry color =
+      colorimetry_of(gst_structure_get_string(fields, "colorimetry"), *frame.format, frame.height);
+  const GstVideoChromaSite site =
+      chroma_site_of(gst_structure_get_string(fields, "chroma-site"), *frame.format, frame.height);
   frame.color = {.full_range = color.range == GST_VIDEO_COLOR_RANGE_0_255,
                  .matrix = matrix_of(color.matrix),
-                 .chroma_on_left = (video.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
-                 .chroma_on_top = (video.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+                 .chroma_on_left = (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+                 .chroma_on_top = (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
   set_planes(frame, video.offset, video.stride);
   return format;
 }
