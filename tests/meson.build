@@ -22,3 +22,5 @@ test(
 subdir('device')
 subdir('filters')
 subdir('install')
+subdir('elements')
+subdir('pipelines')

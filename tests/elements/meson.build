@@ -1,0 +1,43 @@
+# Nearly all of the time goes to compiling these, and none to running them.
+unoptimised = ['optimization=0']
+
+element_test_deps = [
+  gpufilters_static_dep,
+  gst_deps,
+  gtest_dep,
+  reference_dep,
+  dependency('gstreamer-app-1.0'),
+  dependency('gstreamer-check-1.0'),
+  dependency('gstreamer-controller-1.0'),
+]
+element_support_dep = declare_dependency(
+  link_with: static_library(
+    'element-support',
+    files('support/checks.cpp', 'support/frames.cpp', 'support/main.cpp', 'support/rig.cpp'),
+    dependencies: element_test_deps,
+    override_options: unoptimised,
+  ),
+  include_directories: '.',
+  dependencies: element_test_deps,
+)
+
+element_tests = executable(
+  'element-tests',
+  files(
+    'cuda_memory_test.cpp',
+    'faults_test.cpp',
+    'formats_test.cpp',
+    'geometry_test.cpp',
+    'hard_use_test.cpp',
+    'histogram_test.cpp',
+    'interface_test.cpp',
+    'memory_test.cpp',
+    'seam.cpp',
+    'settings_test.cpp',
+    'timing_test.cpp',
+  ),
+  cpp_args: have_cuda ? ['-DWITH_CUDA'] : [],
+  dependencies: element_support_dep,
+  override_options: unoptimised,
+)
+test('elements', element_tests, suite: 'elements', timeout: 600)

@@ -1,0 +1,44 @@
+// Stands between the plugin and the OpenCL and CUDA drivers, to count calls and to make them fail.
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace seam {
+
+/// What a driver call is for, whichever back end makes it.
+enum class Purpose { describe, create, pin, compile, submit, finish };
+
+/// Watches the drivers for as long as it lives. There is one at a time, made and destroyed while nothing
+/// runs.
+class Watch {
+ public:
+  Watch();
+  Watch(const Watch&) = delete;
+  ~Watch();
+
+  /// Fails one call, counted from 1 among all those that follow.
+  void fail_call(int number);
+
+  /// Fails every call with this purpose.
+  void fail_every(Purpose purpose);
+
+  /// From now on the device accepts work but does none, and every wait reports a fault.
+  void break_device();
+
+  /// Lets every call through again.
+  void mend();
+
+  /// The name of the last function that was made to fail, or "".
+  std::string failed_function() const;
+
+  int calls(Purpose purpose) const;
+
+  /// Buffers, images, kernels, queues and events that were made and not released since this began.
+  int live_objects() const;
+
+  /// The name and group size of each OpenCL kernel that was launched. PoCL compiles once for each.
+  std::set<std::string> launched_kernels() const;
+};
+
+}  // namespace seam

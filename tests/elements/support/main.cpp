@@ -1,0 +1,49 @@
+// Runs the tests on the plugin that is linked into this program. It starts no driver itself, so a test that
+// runs in a process of its own finds them untouched.
+
+#include <gst/gst.h>
+#include <gtest/gtest.h>
+
+#include <utility>
+
+#include "support/checks.hpp"
+
+extern "C" {
+GST_PLUGIN_STATIC_DECLARE(gpufilters);
+}
+
+namespace {
+
+thread_local std::vector<std::string>* expected_log = nullptr;
+
+void on_log(const char* domain, GLogLevelFlags level, const char* text, gpointer data) {
+  if ((level & (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL)) == 0) {
+    g_log_default_handler(domain, level, text, data);
+  } else if (expected_log != nullptr) {
+    expected_log->emplace_back(text);
+  } else {
+    ADD_FAILURE() << "GLib logged: " << text;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> support::logged_during(const std::function<void()>& action) {
+  std::vector<std::string> texts;
+  expected_log = &texts;
+  action();
+  expected_log = nullptr;
+  return texts;
+}
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  gst_init(nullptr, nullptr);
+  GST_PLUGIN_STATIC_REGISTER(gpufilters);
+  const GLogFunc usual = g_log_set_default_handler(on_log, nullptr);
+  const int status = RUN_ALL_TESTS();
+  g_log_set_default_handler(usual, nullptr);
+  gst_deinit();  // The leaks tracer reports here.
+  return status;
+}

@@ -1,0 +1,286 @@
+// What needs a process of its own: the commands that users type, and the plugin's manners towards its host.
+
+#include <dlfcn.h>
+#include <gio/gio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <csignal>
+#include <fstream>
+#include <locale>
+#include <sstream>
+
+#include "scratch_folder.hpp"
+#include "support/checks.hpp"
+
+namespace support {
+namespace {
+
+// Calls a function in a new run of this program, where no driver has started. It must end, and pass.
+#define IN_A_NEW_PROCESS(...) EXPECT_EXIT(exit_after(__VA_ARGS__), testing::ExitedWithCode(0), "")
+
+[[noreturn]] void exit_after(const std::function<void()>& body) {
+  alarm(300);
+  body();
+  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+  for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
+  std::exit(result.Failed() ? 1 : 0);
+}
+
+std::string contents_of(const char* path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+void expect_all_six_work(const std::string& settings = "") {
+  for (const Filter& filter : filters()) {
+    EXPECT_TRUE(is_output_of(filter, sample_picture(),
+                             Harness(filter.description() + " " + settings).process(sample_picture())));
+  }
+}
+
+bool is_installed(const char* program) { return !take_text(g_find_program_in_path(program)).empty(); }
+
+// A program whose output the test reads. It is stopped when this goes.
+class Child {
+ public:
+  explicit Child(const std::vector<std::string>& command) {
+    std::vector<const char*> words;
+    for (const std::string& word : command) words.push_back(word.c_str());
+    words.push_back(nullptr);
+    process_.reset(g_subprocess_newv(words.data(), G_SUBPROCESS_FLAGS_STDOUT_PIPE, nullptr));
+    if (!process_) throw std::runtime_error("cannot run " + command[0]);
+    output_.reset(g_data_input_stream_new(g_subprocess_get_stdout_pipe(process_.get())));
+  }
+  Child(const Child&) = delete;
+  ~Child() {
+    signal(SIGTERM);
+    wait();
+  }
+
+  // The next line that contains `words`, or "" if the output ends first.
+  std::string line_with(const std::string& words) {
+    while (char* text = g_data_input_stream_read_line(output_.get(), nullptr, nullptr, nullptr)) {
+      if (std::string line = take_text(text); line.find(words) != std::string::npos) return line;
+    }
+    return {};
+  }
+
+  // Returns whether it exited with 0.
+  bool wait() { return g_subprocess_wait_check(process_.get(), nullptr, nullptr) != 0; }
+
+  void signal(int number) { g_subprocess_send_signal(process_.get(), number); }
+
+ private:
+  Owned<GSubprocess> process_;
+  Owned<GDataInputStream> output_;
+};
+
+// gst-launch with the plugin as it is installed, and the stand-in camera.
+class CommandLine : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (plugin_ == nullptr || camera_ == nullptr || !is_installed("gst-launch-1.0")) {
+      GTEST_SKIP() << "This needs gst-launch-1.0, and the paths that `meson test` gives";
+    }
+    REQUIRE_ELEMENTS("v4l2src");
+  }
+
+  Child launch(std::vector<std::string> variables, const std::string& arguments) const {
+    variables.insert(variables.begin(),
+                     {"env", "LC_ALL=C", "G_DEBUG=fatal-criticals", std::string("LD_PRELOAD=") + camera_});
+    variables.insert(variables.end(), {"gst-launch-1.0", std::string("--gst-plugin-load=") + plugin_});
+    std::istringstream words(arguments);
+    for (std::string word; words >> word;) variables.push_back(word);
+    return Child(variables);
+  }
+
+ private:
+  const char* plugin_ = std::getenv("GST_GPUFILTERS_TEST_PLUGIN");
+  const char* camera_ = std::getenv("GST_GPUFILTERS_TEST_CAMERA");
+};
+
+TEST_F(CommandLine, ACamerasEdgesAppearInAWindow) {
+  if (!is_installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
+  REQUIRE_ELEMENTS("autovideosink ximagesink ximagesrc");
+  const ScratchFolder folder;
+  const Picture seen = reference::scene("YUY2", 640, 480);
+  const std::vector<uint8_t> bytes = reference::pack(seen);
+  std::ofstream(folder / "seen.yuy2", std::ios::binary) << std::string(bytes.begin(), bytes.end());
+
+  // With no window manager, a window of the screen's size covers it exactly.
+  Child screen({"Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-dpi", "96", "-nolisten", "tcp",
+                "-noreset"});
+  const std::string display = ":" + screen.line_with("");
+  Child command =
+      launch({"WAYLAND_DISPLAY=", "DISPLAY=" + display, "MOCK_CAMERA_YUY2=" + folder / "seen.yuy2"},
+             "v4l2src ! gpucanny ! autovideosink");
+  ASSERT_NE(command.line_with("Setting pipeline to PLAYING"), "");
+
+  const Picture edges = canny(seen, "GRAY8");
+  Pipeline screenshots("ximagesrc show-pointer=false use-damage=false display-name=" + display +
+                       " ! video/x-raw,framerate=10/1 ! " + kAppSink + " max-buffers=1 drop=true");
+  ASSERT_TRUE(screenshots.set_state(GST_STATE_PLAYING));
+  const auto window = [&] { return convert(read_picture(screenshots.pull().get()), "GRAY8"); };
+  for (int tries = 0; tries < 600 && !same(window(), edges); ++tries) continue;
+  for (int later = 0; later < 3; ++later) EXPECT_TRUE(same(window(), edges));
+  command.signal(SIGINT);
+  EXPECT_TRUE(command.wait());
+}
+
+TEST_F(CommandLine, EveryCameraFrameGetsThroughAllSixAndCtrlCEndsTheStream) {
+  Child command = launch({},
+                         "-e -m v4l2src ! gpuhistogram ! gpuflip ! queue ! gpurotate angle=3 ! gpugray ! "
+                         "gpubinarize ! gpucanny profile=true ! video/x-raw,format=I420 ! fakesink");
+  for (int frame = 0; frame < 12; ++frame) ASSERT_NE(command.line_with("gpuhistogram, "), "");
+  command.signal(SIGINT);
+  EXPECT_NE(command.line_with("gpufilters-stats"), "");
+  EXPECT_NE(command.line_with("Got EOS"), "");
+  EXPECT_TRUE(command.wait());
+}
+
+TEST(Host, LoadingThePluginStartsNoDriver) {
+  IN_A_NEW_PROCESS([] {
+    for (const Filter& filter : filters()) {
+      const Pipeline pipeline(filter.description() + " ! fakesink");
+      own(gst_pad_query_caps(own(gst_element_get_static_pad(pipeline.element(), "sink")).get(), nullptr));
+      EXPECT_EQ(pipeline.total("frames"), 0);
+    }
+    for (const char* driver : {"libpocl", "libcuda.so", "libnvidia"}) {
+      EXPECT_EQ(contents_of("/proc/self/maps").find(driver), std::string::npos) << driver;
+    }
+  });
+}
+
+TEST(Host, WithNoDeviceIsToldWhatWasTriedAndWhatToInstall) {
+  IN_A_NEW_PROCESS([] {
+    const ScratchFolder empty;
+    const ScopedVariable no_opencl("OCL_ICD_VENDORS", empty.path().c_str());
+    const ScopedVariable no_more_opencl("OCL_ICD_FILENAMES", nullptr);
+    const ScopedVariable no_cuda("CUDA_VISIBLE_DEVICES", "");
+    const ScopedVariable either("GST_GPUFILTERS_BACKEND", nullptr);
+    for (const Filter& filter : filters()) {
+      Pipeline pipeline("videotestsrc ! " + filter.description() + " ! fakesink");
+      pipeline.run();
+      const std::vector<std::string> errors = pipeline.take_errors();
+      for (const char* words : {"CUDA", "OpenCL", "pocl-opencl-icd"}) EXPECT_TRUE(one_says(errors, words));
+    }
+  });
+}
+
+TEST(Host, KeepsItsSignalHandlers) {
+  IN_A_NEW_PROCESS([] {
+    const auto handlers = [] {
+      std::vector<void (*)(int)> all;
+      for (int signal = 1; signal <= SIGSYS; ++signal) {
+        struct sigaction action {};
+        sigaction(signal, nullptr, &action);
+        all.push_back(action.sa_handler);
+      }
+      return all;
+    };
+    std::signal(SIGINT, [](int) {});
+    const auto before = handlers();
+    expect_all_six_work();
+    EXPECT_EQ(handlers(), before);
+  });
+}
+
+TEST(Host, StillDiesOfCtrlCWithNoHandler) {
+  const auto interrupt = [] {
+    std::signal(SIGINT, SIG_DFL);
+    Harness harness("gpugray");
+    harness.process(sample_picture());
+    std::raise(SIGINT);
+  };
+  EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGINT), "");
+}
+
+TEST(Host, MayExitWhilePlaying) {
+  const auto exit_while_playing = [] {
+    alarm(300);
+    Pipeline pipeline(std::string("videotestsrc ! gpuhistogram ! gpucanny ! queue ! gpuflip ! ") + kAppSink +
+                      " max-buffers=1 drop=true");
+    pipeline.set_state(GST_STATE_PLAYING);
+    for (int frame = 0; frame < 5; ++frame) pipeline.pull();
+    std::exit(42);
+  };
+  EXPECT_EXIT(exit_while_playing(), testing::ExitedWithCode(42), "");
+}
+
+TEST(Host, KeepsItsCurrentCudaContext) {
+  if (test_device().backend != "cuda") GTEST_SKIP() << "The back end is not CUDA";
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto create = reinterpret_cast<int (*)(void**, unsigned, int)>(dlsym(driver, "cuCtxCreate_v2"));
+  const auto destroy = reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxDestroy_v2"));
+  const auto current = [driver] {
+    void* context = &context;
+    reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"))(&context);
+    return context;
+  };
+  expect_all_six_work();
+  EXPECT_EQ(current(), nullptr);
+
+  void* own_context = nullptr;
+  ASSERT_EQ(create(&own_context, 0, 0), 0);
+  expect_all_six_work();
+  EXPECT_EQ(current(), own_context);
+  EXPECT_EQ(destroy(own_context), 0);
+}
+
+TEST(Host, MayWriteNumbersWithADecimalComma) {
+  const ScratchFolder folder;
+  if (!is_installed("localedef") ||
+      !Child({"localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE"}).wait()) {
+    GTEST_SKIP() << "The locales package is not installed";
+  }
+  IN_A_NEW_PROCESS([&] {
+    const ScopedVariable locales("LOCPATH", folder.path().c_str());
+    std::locale::global(std::locale("de_DE"));
+    std::filesystem::remove_all(folder.path());
+    ASSERT_EQ(std::to_string(0.5), "0,500000");
+    expect_all_six_work();
+  });
+}
+
+TEST(Host, MayHaveNoPlaceForAKernelCache) {
+  IN_A_NEW_PROCESS([] {
+    // Not even the superuser can make a folder inside a file.
+    const ScratchFolder folder;
+    std::ofstream(folder / "file").put('x');
+    for (const char* variable : {"HOME", "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"}) {
+      setenv(variable, (folder / "file/cache").c_str(), 1);
+    }
+    setenv("TMPDIR", folder.path().c_str(), 1);
+    EXPECT_TRUE(same(Harness("gpugray").process(sample_picture()), gray(sample_picture(), "NV12")));
+  });
+}
+
+TEST(Host, UnderAMemoryCapIsToldThatAFrameIsTooBig) {
+  if (!test_device().is_cpu) GTEST_SKIP() << "A cap on the address space does not reach a GPU's memory";
+  IN_A_NEW_PROCESS([] {
+    constexpr size_t kFrameBytes = size_t{16384} * 16384;
+    void* zeros = mmap(nullptr, kFrameBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    expect_all_six_work();
+    const rlim_t cap = std::stoul(contents_of("/proc/self/statm")) * getpagesize() + kFrameBytes * 3 / 4;
+    const rlimit limit{cap, cap};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+    alarm(60);
+
+    for (const Filter& filter : filters()) {
+      Harness harness(filter.description() +
+                      (filter.counts() ? " chart=corner" : ""));  // Counting needs no copy.
+      harness.set_input("video/x-raw,format=GRAY8,width=16384,height=16384");
+      EXPECT_NE(harness.push(own(gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, zeros, kFrameBytes, 0,
+                                                             kFrameBytes, nullptr, nullptr))),
+                GST_FLOW_OK);
+      EXPECT_TRUE(one_says(harness.take_errors(), "smaller frames")) << filter;
+      harness.take_warnings();
+    }
+    expect_all_six_work();
+  });
+}
+
+}  // namespace
+}  // namespace support
