@@ -1,0 +1,20 @@
+"""Finds the commands and tables in the manual."""
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def launch_commands(page):
+    """The gst-launch-1.0 commands in the page's `sh` blocks, each on one line."""
+    blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.MULTILINE | re.DOTALL)
+    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    return [line for line in lines if "gst-launch-1.0" in line and not line.lstrip().startswith("#")]
+
+
+def property_table(name):
+    """Maps each property in a page's table to its Values and Default cells, without backticks."""
+    section = (ROOT / "docs" / name).read_text().split("\n## Properties\n")[1].split("\n## ")[0]
+    rows = [line.replace("`", "").split("|") for line in section.splitlines() if line.startswith("| `")]
+    return {row[1].strip(): (row[2].strip(), row[3].strip()) for row in rows}
