@@ -66,7 +66,8 @@ def window_sink() -> str | None:
 
 
 def show(arguments: argparse.Namespace, sink: str) -> None:
-    window = f"{viewer.PIPELINE} ! videoconvert ! videoscale ! {sink}"
+    # On a machine that cannot keep up, every frame is late: show them all the same.
+    window = f"{viewer.PIPELINE} ! videoconvert ! videoscale ! {sink} qos=false max-lateness=-1"
     if not arguments.file:
         pipeline = open_live(arguments, f"{FIT_WINDOW} ! {window}")
     elif media.is_still(media.media_type(arguments.file)):
@@ -104,6 +105,7 @@ def main() -> int:
     source.add_argument("--test-picture", action="store_true", help="leave the camera alone")
     parser.add_argument("--folder", type=Path, default=Path(), help="where to write when there is no display")
     arguments = parser.parse_args()
+    print("Starting. The first time, an OpenCL driver compiles the filters, which can take a minute.")
     try:
         if sink := window_sink():
             show(arguments, sink)

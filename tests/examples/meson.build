@@ -1,3 +1,7 @@
+if not is_variable('embed_example')
+  subdir_done()
+endif
+
 examples_env = environment({
   'GST_PLUGIN_PATH': import('fs').parent(gpufilters_plugin.full_path()),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
