@@ -28,7 +28,7 @@ install_from_clone() {
 # Sets the variable that `meson install` said to set, if it did.
 follow_install_advice() {
   local folder
-  folder=$(sed -n 's/^To use the plugin: export GST_PLUGIN_PATH=//p' install.log)
+  folder=$(sed -n "s/.*export GST_PLUGIN_PATH=\([^']*\).*/\1/p" install.log | tail -n 1)
   if [[ $folder ]]; then export GST_PLUGIN_PATH=$folder; fi
 }
 
