@@ -11,7 +11,7 @@ PYTEST_SUMMARY = re.compile(r"^=* ?((?:\d+ \w+(?:, )?)+) in [\d.]+s", re.MULTILI
 PYTEST_OUTCOMES = {"passed": "passed", "failed": "failed", "error": "failed", "errors": "failed",
                    "skipped": "skipped", "xfailed": "skipped"}
 MESON_OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
-LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\).*")
+LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\)\w.*")
 
 
 def count_cases(output: str) -> Counter[str]:

@@ -1,19 +1,16 @@
 #!/usr/bin/env bash
 # fresh_debian.sh [CHECK...]: as root, runs each check on a bare Debian 12 of its own, which has no nvcc.
-# The checks are demo, system and package; the default is all three. Needs debootstrap.
+# The checks are source (the demo, then a system installation) and package. Needs debootstrap.
 source "$(dirname "$0")/common.sh"
 
-check_demo() {
+check_source() {
   cd /checkout
   ./run demo | tee /demo.log
   grep -q 'Filtered on .*opencl' /demo.log || fail "the demo did not name its device"
   [[ -s $(sed -n 's/.*the edges are in //p' /demo.log) ]] || fail "the demo wrote no file"
-}
 
-check_system() {
-  apt-get install -qq --no-install-recommends g++ meson pkg-config libgstreamer-plugins-base1.0-dev \
-    opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd gstreamer1.0-tools
-  meson setup /checkout/build /checkout --prefix /usr
+  meson configure build --prefix /usr
+  cd /
   meson install -C /checkout/build
   rm -rf /checkout
   gpufilters-devices
@@ -46,7 +43,7 @@ on_new_system() {
 debootstrap --variant=minbase bookworm bare >/dev/null
 clone bare/checkout
 
-(($#)) || set -- demo system package
+(($#)) || set -- source package
 for check in "$@"; do
   if [[ $check == package ]]; then
     on_new_system build_package
