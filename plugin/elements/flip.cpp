@@ -42,7 +42,9 @@ class FlipElement final : public FilterElement<Flip, OrientedSettings> {
 
   static Properties properties() {
     Properties both = {
-        setting({"video-direction", "Video direction", "How the frame is turned or mirrored"},
+        setting({"video-direction", "Video direction",
+                 "How the frame is turned or mirrored: 90r is clockwise, auto follows the image-orientation "
+                 "tag, and custom is ignored"},
                 &Settings::method, GST_TYPE_VIDEO_ORIENTATION_METHOD),
         setting({"method", "Method", "The same as video-direction, under videoflip's older names"},
                 &Settings::method, method_type())};

@@ -56,7 +56,8 @@ class RotateElement final : public FilterElement<Rotate> {
                 &Settings::center_x, 0.0, 1.0),
         setting({"center-y", "Centre y", "The pivot for canvas=keep, from the top (0) to the bottom (1)"},
                 &Settings::center_y, 0.0, 1.0),
-        setting({"sampling", "Sampling", "What interpolates"}, &Settings::sampling, sampling_type()),
+        setting({"sampling", "Sampling", "Whether the texture sampler or integer arithmetic interpolates"},
+                &Settings::sampling, sampling_type()),
     };
   }
 

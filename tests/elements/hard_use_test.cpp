@@ -217,6 +217,16 @@ TEST_P(HardUse, StopsAtAnyMoment) {
   }
 }
 
+TEST_P(HardUse, RefusesQueriesFromASourceThatHasNotStoppedYet) {
+  Harness harness(filter().description());
+  harness.process(sample_picture());
+  ASSERT_EQ(gst_element_set_state(harness.element(), GST_STATE_READY), GST_STATE_CHANGE_SUCCESS);
+  const auto pad = own(gst_element_get_static_pad(harness.element(), "sink"));
+  const auto caps = parse_caps(caps_of(sample_picture()));
+  EXPECT_FALSE(gst_pad_query(pad.get(), own(gst_query_new_allocation(caps.get(), TRUE)).get()));
+  EXPECT_FALSE(gst_pad_query(pad.get(), own(gst_query_new_drain()).get()));
+}
+
 TEST(AllElements, SixteenPipelinesStartAtOnce) {
   std::latch start(16);
   std::vector<std::jthread> threads;

@@ -96,9 +96,7 @@ void Element::stop() {
   run_.reset();
 }
 
-void Element::drain() {
-  if (run_) run_->completions.drain();
-}
+void Element::drain() { run_->completions.drain(); }
 
 Ref<GstEvent> Element::on_event(Ref<GstEvent> event) {
   const GstEventType type = GST_EVENT_TYPE(event.get());

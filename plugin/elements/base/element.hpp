@@ -27,8 +27,10 @@ class Element {
   [[nodiscard]] GstElement* gst() const { return GST_ELEMENT_CAST(transform_); }
   [[nodiscard]] std::shared_ptr<Reporter> reporter() const;
 
+  /// These three need the sink pad's stream lock.
   void start();
   void stop();
+  [[nodiscard]] bool is_running() const { return run_ != nullptr; }
 
   // Negotiation, in negotiation.cpp. The first three may be called from any thread.
   Ref<GstCaps> other_caps(GstPadDirection direction, GstCaps* caps) const;

@@ -34,6 +34,16 @@ gboolean attempt(gpointer instance, Action action) noexcept {
   }
 }
 
+/// A pad lets queries in whatever its element's state, and events from just before the start. Those that
+/// belong to the stream hold this lock, and so meet an element that is either wholly running or stopped.
+template <void (Element::*kChange)()>
+gboolean start_or_stop(GstBaseTransform* self) {
+  GST_PAD_STREAM_LOCK(self->sinkpad);
+  const gboolean done = attempt(self, kChange);
+  GST_PAD_STREAM_UNLOCK(self->sinkpad);
+  return done;
+}
+
 GQuark property_quark() { return g_quark_from_static_string("gpufilters-property"); }
 
 const Property& property_of(GParamSpec* spec) {
@@ -91,13 +101,16 @@ gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, Gs
 gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   const GstQueryType type = GST_QUERY_TYPE(query);
   if (type == GST_QUERY_CONTEXT && element_of(self).answer_context_query(query)) return TRUE;
-  if (direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION))
+  if (direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION)) {
+    if (!element_of(self).is_running()) return FALSE;
     element_of(self).drain();
+  }
   return parent_class()->query(self, direction, query);
 }
 
 gboolean on_sink_event(GstBaseTransform* self, GstEvent* owned) {
   Ref<GstEvent> event(owned);
+  if (GST_EVENT_IS_SERIALIZED(owned) && !element_of(self).is_running()) return FALSE;
   const gboolean handled = attempt(self, [&](Element& element) {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS) {
       GstCaps* caps = nullptr;
@@ -153,8 +166,8 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   }
 
   GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
-  transform->start = [](GstBaseTransform* self) { return attempt(self, &Element::start); };
-  transform->stop = [](GstBaseTransform* self) { return attempt(self, &Element::stop); };
+  transform->start = start_or_stop<&Element::start>;
+  transform->stop = start_or_stop<&Element::stop>;
   transform->transform_caps = on_transform_caps;
   transform->fixate_caps = on_fixate_caps;
   transform->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) {
