@@ -21,6 +21,7 @@ element_support_dep = declare_dependency(
   dependencies: element_test_deps,
 )
 
+sanitizer_sources = get_option('b_sanitize') == 'thread' ? files('support/glib_synchronisation.cpp') : []
 element_tests = executable(
   'element-tests',
   files(
@@ -36,8 +37,10 @@ element_tests = executable(
     'settings_test.cpp',
     'timing_test.cpp',
   ),
+  sanitizer_sources,
   cpp_args: have_cuda ? ['-DWITH_CUDA'] : [],
   dependencies: element_support_dep,
   override_options: unoptimised,
 )
-test('elements', element_tests, suite: 'elements', timeout: 600)
+# GLib's own allocator would hide blocks from the sanitizers.
+test('elements', element_tests, env: {'G_SLICE': 'always-malloc'}, suite: 'elements', timeout: 600)
