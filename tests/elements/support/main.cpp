@@ -12,6 +12,15 @@ extern "C" {
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+// GLib abandons its first table of quarks on purpose when it outgrows it. A suppression cannot single that
+// out, since GLib has no frame pointers, so what libraries allocate while they load is left out instead.
+[[gnu::used, gnu::section(".preinit_array")]] static void (*const before_libraries_load)() = __lsan_disable;
+[[gnu::constructor]] static void after_libraries_load() { __lsan_enable(); }
+#endif
+
 namespace {
 
 thread_local std::vector<std::string>* expected_log = nullptr;
