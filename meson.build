@@ -48,7 +48,7 @@ endif
 subdir('kernels')
 subdir('plugin')
 subdir('tools')
-if get_option('examples').allowed() and import('fs').exists('examples/meson.build')
+if get_option('examples').allowed()
   subdir('examples')
 endif
 if get_option('tests').allowed()
@@ -59,7 +59,7 @@ if get_option('benchmarks').allowed()
 endif
 
 if installs and plugin_dir != gst_dep.get_variable(pkgconfig: 'pluginsdir', default_value: '')
-  meson.add_install_script('sh', '-c', 'echo "To use the plugin: export GST_PLUGIN_PATH=$0"', plugin_dir)
+  meson.add_install_script('echo', 'To use the plugin: export GST_PLUGIN_PATH=' + plugin_dir)
 endif
 
 summary({'CUDA': have_cuda, 'OpenCL': true}, section: 'Back ends', bool_yn: true)

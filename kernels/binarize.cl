@@ -30,10 +30,11 @@ KERNEL binarize(GLOBAL const uchar* source, FrameLayout from, Weighing weighing,
 /// One group.
 KERNEL pick_threshold(GLOBAL const uint* totals, int use_triangle, GLOBAL int* threshold) {
   GROUP_SHARED uint bins[BINS];
+  GROUP_SHARED Totals runs[BINS / 16];
   GROUP_SHARED Split splits[BINS];
   FOR_EACH_IN_GROUP (i, BINS) bins[i] = totals[i];
   sync_group();
-  const int by_otsu = otsu(bins, splits);
+  const int by_otsu = otsu(bins, runs, splits);
   if (member() == 0) *threshold = use_triangle ? triangle(bins) : by_otsu;
 }
 

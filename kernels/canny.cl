@@ -28,7 +28,7 @@ KERNEL paint_over_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL c
                          FrameLayout from, ColorMatrix matrix, GLOBAL uchar* target, FrameLayout to,
                          Painting painting) {
   FOR_EACH_PATCH (place, to) {
-    Patch pixels = convert_patch(load_pixels(source, from, place), matrix);
+    Patch pixels = convert_patch(load_pixels(source, from, place), matrix, from.chroma_shift_x);
     const Patch on_edge = edge_levels(edges, planes, place);
     FOR_EACH_ROW (r) {
       // The column after an odd width shares chroma with the last one, and must repeat it.

@@ -181,7 +181,7 @@ KERNEL draw_chart(GLOBAL uchar* target, FrameLayout panel, ColorMatrix from_rgb,
     }
     Patch pixels;
     FOR_EACH_ROW (r) pixels.row[r] = to_lanes(drawn + r * SPAN);
-    pixels = convert_patch(pixels, from_rgb);
+    pixels = convert_patch(pixels, from_rgb, false);
     if (chart.opacity < 255) {
       const Patch video = load_pixels(target, panel, place);
       FOR_EACH_ROW (r) pixels.row[r] = blend(video.row[r], pixels.row[r], byte_of(pixels.row[r], 3));

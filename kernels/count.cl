@@ -84,8 +84,9 @@ KERNEL count(GLOBAL const uchar* source, FrameLayout frame, Weighing weighing, C
   while (top + row * ROWS < counting.bottom) {
     const int x = left + column * SPAN, y = top + row * ROWS;
     const Patch stored = load_pixels(source, frame, place_at(x, y, frame.height));
-    const Patch pixels =
-        counting.channels == 1 ? to_levels(stored, frame, weighing) : convert_patch(stored, weighing.to_rgb);
+    const Patch pixels = counting.channels == 1
+                             ? to_levels(stored, frame, weighing)
+                             : convert_patch(stored, weighing.to_rgb, frame.chroma_shift_x);
     if (x >= counting.left && x + SPAN <= counting.right && y >= counting.top &&
         y + ROWS <= counting.bottom && !counting.skip_transparent && !counting.chroma_as_stored) {
       tally_whole(bins, pixels, counting.channels);

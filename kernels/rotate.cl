@@ -25,43 +25,132 @@ KERNEL rotate_buffer(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* 
 
 #ifdef __IMAGE_SUPPORT__
 
-/// Lays a grid out as an image can take it, with deep samples as their plain values.
-KERNEL pack_for_image(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
-                      int sample_type) {
-  const int y = thread_y();
-  if (y >= to.height) return;
-  FOR_EACH_ACROSS (x, SPAN, to.width) {
-    store_elements(target, to, x, y, 0, to.width,
-                   decode(load_elements(source, from, x, y, 0, to.width), sample_type));
+// In the kernels below, lanes run down a column, so that neighbouring threads use neighbouring texels.
+
+FUNCTION void store_column(GLOBAL uchar* target, SampleGrid to, const int access, int column, int top,
+                           Lanes values) {
+  int elements[SPAN];
+  from_lanes(values, elements);
+  to.access = access;
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) {
+    if (top + i < to.height) store_element(target + element_offset(to, column, top + i), to, elements[i]);
   }
 }
 
-FUNCTION int to_integer(float unit, float scale) { return as_int(fma(unit, scale, 8388608.0f)); }
-
-/// The sampler's elements at positions in 1/256 of a sample.
-FUNCTION Lanes read_elements(IMAGE image, Lanes x, Lanes y, const int sample_type) {
-  int columns[SPAN], rows[SPAN], elements[SPAN];
-  from_lanes(x + 128, columns), from_lanes(y + 128, rows);
-  const float scale = sample_type == SAMPLE_8 ? 255 : 65535;
+#ifdef __CUDACC__
+#define WRITABLE_IMAGE uchar*  // The buffer that the image lies over.
+#define write_column(image, to, column, top, values, sample_type) \
+  store_column(image, to, to.access, column, top, values)
+#else
+#define WRITABLE_IMAGE __write_only image2d_t
+FUNCTION void write_column(WRITABLE_IMAGE image, SampleGrid to, int column, int top, Lanes values,
+                           int sample_type) {
+  int elements[SPAN];
+  from_lanes(values, elements);
   UNROLL
   for (int i = 0; i < SPAN; ++i) {
-    const float4 texel = read_linear(image, columns[i] * (1 / 256.0f), rows[i] * (1 / 256.0f));
-    const uint first = to_integer(texel.x, scale);
-    elements[i] =
-        sample_type != SAMPLE_8
-            ? first & 0xffff
-            : pick_bytes(pick_bytes(first, to_integer(texel.y, scale), 0x40),
-                         pick_bytes(to_integer(texel.z, scale), to_integer(texel.w, scale), 0x40), 0x5410);
+    const float4 texel = sample_type == SAMPLE_8 ? convert_float4(as_uchar4(elements[i])) * (1 / 255.0f)
+                                                 : elements[i] * (1 / 65535.0f);
+    if (top + i < to.height) write_imagef(image, (int2)(column, top + i), texel);
+  }
+}
+#endif
+
+/// Gives an image a grid's elements, with deep samples as their plain values.
+KERNEL fill_image(GLOBAL const uchar* source, SampleGrid from, WRITABLE_IMAGE image, SampleGrid to,
+                  int sample_type) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    const Lanes stored = gather_elements(source, from, column, bounded(top + lane_index(), 0, to.height - 1));
+    write_column(image, to, column, top, decode(stored, sample_type), sample_type);
+  }
+}
+
+/// The float 2^23, added to a small positive value, leaves it rounded in the low bits.
+#define ROUNDER 8388608.0f
+
+FUNCTION int join_channels(const float* rounded, const int sample_type) {
+  if (sample_type != SAMPLE_8) return as_int(rounded[0]) & 0xffff;
+  return pick_bytes(pick_bytes(as_int(rounded[0]), as_int(rounded[1]), 0x40),
+                    pick_bytes(as_int(rounded[2]), as_int(rounded[3]), 0x40), 0x5410);
+}
+
+/// The sampler's elements at positions in 1/256 of a sample. They fade to `fill` over the last sample's width
+/// before `reach` outside the image; with a reach of 1/2 that is what bilinear taps on a filled border give.
+FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float reach, int fill,
+                           const int sample_type) {
+  int columns[SPAN], rows[SPAN], elements[SPAN];
+  from_lanes(x + 128, columns), from_lanes(y + 128, rows);
+  const float scale = sample_type == SAMPLE_8 ? 255 : 65535, half_width = 0.5f * grid.width,
+              half_height = 0.5f * grid.height;
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) {
+    const float u = columns[i] * (1 / 256.0f), v = rows[i] * (1 / 256.0f);
+    const float4 texel = read_linear(image, u, v);
+    const float cover = saturated(half_width + reach - fabs(u - half_width)) *
+                        saturated(half_height + reach - fabs(v - half_height));
+    float channels[4] = {texel.x, texel.y, texel.z, texel.w};
+    UNROLL
+    for (int c = 0; c < 4; ++c) {
+      const float outside = sample_type == SAMPLE_8 ? fill >> 8 * c & 255 : fill;
+      channels[c] = fma(fma(channels[c], scale, -outside), cover, outside + ROUNDER);
+    }
+    elements[i] = join_channels(channels, sample_type);
   }
   return to_lanes(elements);
 }
 
-FUNCTION Lanes read_bicubic(IMAGE image, Footprint x, Footprint y, int channels, int sample_type) {
+/// The border is filled or clamped.
+FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, int column, int top,
+                             const int sample_type) {
+  return read_fading(image, grid, position(how.source_x, column, top + lane_index(), 2),
+                     position(how.source_y, column, top + lane_index(), 2),
+                     how.border == BORDER_FILL ? 0.5f : 1e9f, how.fill, sample_type);
+}
+
+/// The usual case, apart because it needs few registers.
+KERNEL rotate_bilinear(IMAGE image, SampleGrid from, GLOBAL uchar* target, SampleGrid to, Resampling how) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    if (how.sample_type != SAMPLE_8) {
+      store_column(target, to, to.access, column, top,
+                   encode(read_bilinear(image, from, how, column, top, SAMPLE_16_LITTLE), how.sample_type));
+    } else if (to.access == ELEMENTS_BYTES) {
+      store_column(target, to, ELEMENTS_BYTES, column, top,
+                   read_bilinear(image, from, how, column, top, SAMPLE_8));
+    } else if (to.access == ELEMENTS_SHORTS) {
+      store_column(target, to, ELEMENTS_SHORTS, column, top,
+                   read_bilinear(image, from, how, column, top, SAMPLE_8));
+    } else {
+      store_column(target, to, to.access, column, top,
+                   read_bilinear(image, from, how, column, top, SAMPLE_8) | how.forced_bits);
+    }
+  }
+}
+
+/// As rotate_bilinear, for packed 4:2:2 in whole words. One image shows the frame as pixels, the other as
+/// pairs.
+KERNEL rotate_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma, IMAGE pair_image, SampleGrid pairs,
+                    Resampling chroma, GLOBAL uchar* target, SampleGrid to, int luma_bits) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    const Lanes left = read_bilinear(pixel_image, pixels, luma, 2 * column, top, SAMPLE_8);
+    const Lanes right = read_bilinear(pixel_image, pixels, luma, 2 * column + 1, top, SAMPLE_8);
+    const Lanes shared = read_bilinear(pair_image, pairs, chroma, column, top, SAMPLE_8);
+    store_column(target, to, ELEMENTS_WORDS, column, top,
+                 (((left & 0xffff) | right << 16) & luma_bits) | (shared & ~luma_bits));
+  }
+}
+
+FUNCTION Lanes read_bicubic(IMAGE image, SampleGrid grid, Footprint x, Footprint y, int sample_type) {
+  const int channels = channels_of(grid, sample_type);
   Sums total = no_sums();
   KEEP_LOOP for (int j = 0; j < 4; ++j) {
     Sums row = no_sums();
     KEEP_LOOP for (int i = 0; i < 4; ++i) {
-      const Lanes elements = read_elements(image, (x.first + i) << 8, (y.first + j) << 8, sample_type);
+      const Lanes elements =
+          read_fading(image, grid, (x.first + i) << 8, (y.first + j) << 8, 1, 0, sample_type);
       row = add_tap(row, elements, tap_weight(x.fraction, i, 4), channels, sample_type);
     }
     total = add_row(total, row, tap_weight(y.fraction, j, 4), channels, sample_type);
@@ -69,8 +158,7 @@ FUNCTION Lanes read_bicubic(IMAGE image, Footprint x, Footprint y, int channels,
   return to_elements(total, channels, sample_type);
 }
 
-/// Lanes run down a column, so that neighbouring threads read neighbouring texels. A sampler knows neither
-/// the fill colour nor every border, so taps outside the frame come from the buffer.
+/// Any interpolation and border. A sampler does not know every border, so taps outside come from the buffer.
 KERNEL rotate_image(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target,
                     SampleGrid to, Resampling how) {
   const int top = thread_y() * SPAN;
@@ -82,17 +170,12 @@ KERNEL rotate_image(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GL
     if (!lies_inside(x, y, from, how.taps)) {
       plain = resample(source, from, x, y, how);
     } else if (how.taps == 4) {
-      plain = read_bicubic(image, x, y, channels_of(from, how.sample_type), how.sample_type);
+      plain = read_bicubic(image, from, x, y, how.sample_type);
     } else {
-      plain = read_elements(image, x.first << 8 | x.fraction, y.first << 8 | y.fraction, how.sample_type);
+      plain = read_fading(image, from, x.first << 8 | x.fraction, y.first << 8 | y.fraction, 1, 0,
+                          how.sample_type);
     }
-
-    int elements[SPAN];
-    from_lanes(encode(plain, how.sample_type) | how.forced_bits, elements);
-    UNROLL
-    for (int i = 0; i < SPAN; ++i) {
-      if (top + i < to.height) store_element(target + element_offset(to, column, top + i), to, elements[i]);
-    }
+    store_column(target, to, to.access, column, top, encode(plain, how.sample_type) | how.forced_bits);
   }
 }
 

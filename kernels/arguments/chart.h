@@ -2,7 +2,7 @@
 
 #include "arguments/count.h"
 
-/// A curve is BINS heights up to FULL_HEIGHT, then whether over 1% lies in the lowest and in the highest bin.
+/// A curve is BINS heights up to FULL_HEIGHT, then whether over 1% lies at or beyond each bin.
 enum { FULL_HEIGHT = 4096, CURVE_PITCH = BINS + 2 };
 
 /// The panel's size and look. Colours are R, G, B from the lowest byte up.

@@ -38,7 +38,7 @@ typedef struct {
   int chroma_shift_x;  ///< Log2 of the subsampling.
   int chroma_shift_y;
   int rows_aligned;        ///< Every row of `first` starts on a multiple of 16 bytes.
-  unsigned load_selector;  ///< For permute_bytes: from a stored RGB pixel to R, G, B, A, and back.
+  unsigned load_selector;  ///< For permute_bytes: from a stored word to its first pixel, and back for RGB.
   unsigned store_selector;
   Component first;  ///< R, G, B; or Y, U, V; or only the gray level.
   Component second;

@@ -2,7 +2,7 @@
 //
 // A piece is a set of undecided pixels that are connected within one block. Pieces that touch across a
 // block's side are joined in a lock-free union-find forest, in which label 0 stands for "touches an edge". A
-// parent always has the smaller label, so 0 stays a root, and no thread ever waits for another.
+// parent always has the lower rank, so no thread ever waits for another.
 #pragma once
 
 #include "canny/blocks.h"
@@ -16,33 +16,48 @@ FUNCTION uint label_of_piece(int block, ulong piece) {
 }
 
 /// A pixel is `64 block + bit`, or 0 for any edge pixel.
-FUNCTION uint label_of_pixel(GLOBAL const ulong* undecided, uint pixel) {
-  if (pixel == 0) return EDGE_LABEL;
-  return label_of_piece(pixel / 64, flood((ulong)1 << pixel % 64, undecided[pixel / 64]));
+FUNCTION ulong piece_of(GLOBAL const ulong* undecided, uint pixel) {
+  return flood((ulong)1 << pixel % 64, undecided[pixel / 64]);
 }
 
-/// Halves the path on the way. A stale or overwritten parent is still an ancestor, so races do no harm.
+FUNCTION uint label_of_pixel(GLOBAL const ulong* undecided, uint pixel) {
+  return pixel == 0 ? EDGE_LABEL : label_of_piece(pixel / 64, piece_of(undecided, pixel));
+}
+
+/// A scramble that keeps the edge label lowest. Ranked by position, a long edge would become one long chain.
+FUNCTION uint rank_of(uint label) { return label * 2654435761u; }
+
+/// Shortens the path on the way. A stale or overwritten parent is still an ancestor, so races do no harm.
 FUNCTION uint find_root(GLOBAL uint* labels, uint label) {
-  while (label != EDGE_LABEL) {
-    const uint parent = load_relaxed(labels + label);
-    if (parent == label || parent == EDGE_LABEL) return parent;
+  if (label == EDGE_LABEL) return label;
+  uint parent = load_relaxed(labels + label);
+  while (parent != label && parent != EDGE_LABEL) {
     const uint grandparent = load_relaxed(labels + parent);
-    if (grandparent == parent) return parent;
-    store_relaxed(labels + label, grandparent);
-    label = grandparent;
+    if (grandparent != parent) store_relaxed(labels + label, grandparent);
+    label = parent, parent = grandparent;
   }
-  return label;
+  return parent;
 }
 
 FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, uint pixel, uint other) {
   uint a = label_of_pixel(undecided, pixel), b = label_of_pixel(undecided, other);
   while (a != b) {
     // Most labels are still roots, so trying first saves looking. A failure gives the label's parent.
-    const uint child = max(a, b), parent = min(a, b);
+    const uint child = rank_of(a) > rank_of(b) ? a : b, parent = a ^ b ^ child;
     const uint found = atomic_cmpxchg(labels + child, child, parent);
     if (found == child) return;
     a = find_root(labels, found), b = parent;
   }
+}
+
+/// Adds the pixel's piece to the edges if its root is the edge label.
+FUNCTION void settle_pixel(GLOBAL ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
+                           uint pixel) {
+  const ulong piece = piece_of(undecided, pixel);
+  if (find_root(labels, label_of_piece(pixel / 64, piece)) != EDGE_LABEL) return;
+  GLOBAL uint* halves = (GLOBAL uint*)(edges + pixel / 64);
+  if ((uint)piece != 0) atomic_or(halves, (uint)piece);
+  if (piece >> 32 != 0) atomic_or(halves + 1, (uint)(piece >> 32));
 }
 
 /// The pixels of a block's column that are next to those of the blocks above, at and below it.
@@ -92,7 +107,12 @@ FUNCTION Contact decode_contact(int block, int pitch, int bit) {
   return contact;
 }
 
-/// A thread's rows of blocks are far from those of its group, which evens out busy and empty regions.
+// Both kernels wait on memory, several times for each task. So a group's first `rows` rows of threads list
+// the tasks of one block each, and then all its threads share them. Those rows of blocks lie far apart, which
+// evens out busy and empty regions. A task that finds the list full is done at once.
+#define FOR_EACH_BLOCK(x, top, planes, rows) \
+  FOR_EACH_ACROSS (x, BLOCK_WIDTH, member_y() < (rows) && (top) < (planes).height ? (planes).width : 0)
+
 FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK_HEIGHT; }
 
 #ifdef CPU_SHAPE
@@ -101,16 +121,14 @@ FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK
 #define QUEUE_SIZE 1024
 #endif
 
-/// A thread finds one block's contacts. The group then shares them out, since each costs several trips to
-/// memory.
 KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
-                   CannyPlanes planes) {
+                   CannyPlanes planes, int rows) {
   GROUP_SHARED Contact queue[QUEUE_SIZE];
   GROUP_SHARED uint queued;
   if (member() == 0) queued = 0;
   sync_group();
 
-  FOR_EACH_ACROSS (x, BLOCK_WIDTH, spread_top() < planes.height ? planes.width : 0) {
+  FOR_EACH_BLOCK (x, spread_top(), planes, rows) {
     const int block = block_index(planes, x, spread_top());
     if (undecided[block] == 0) continue;
     ulong contacts = contacts_of(undecided + block, planes.block_pitch);
@@ -137,17 +155,27 @@ KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLO
     join_pixels(undecided, labels, queue[i].pixel, queue[i].other);
 }
 
-/// Adds the pieces whose root is the edge label to the edges.
 KERNEL settle_pieces(GLOBAL ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
-                     CannyPlanes planes) {
-  FOR_EACH_ACROSS (x, BLOCK_WIDTH, spread_top() < planes.height ? planes.width : 0) {
+                     CannyPlanes planes, int rows) {
+  GROUP_SHARED uint queue[QUEUE_SIZE];
+  GROUP_SHARED uint queued;
+  if (member() == 0) queued = 0;
+  sync_group();
+
+  FOR_EACH_BLOCK (x, spread_top(), planes, rows) {
     const int block = block_index(planes, x, spread_top());
-    ulong traced = edges[block];
-    for (ulong rest = undecided[block]; rest != 0;) {
-      const ulong piece = flood(rest & -rest, rest);
-      if (find_root(labels, label_of_piece(block, piece)) == EDGE_LABEL) traced |= piece;
-      rest ^= piece;
+    const ulong pixels = undecided[block];
+    // Every piece has a pixel with no neighbour before it; a few have two.
+    for (ulong starts = pixels & ~(pixels << 1 & ~TOP_ROW) & ~(grow_down_and_up(pixels) << 16); starts != 0;
+         starts &= starts - 1) {
+      const uint pixel = 64 * block + lowest_bit(starts), slot = add_in_group(&queued, 1);
+      if (slot < QUEUE_SIZE) {
+        queue[slot] = pixel;
+      } else {
+        settle_pixel(edges, undecided, labels, pixel);
+      }
     }
-    edges[block] = traced;
   }
+  sync_group();
+  FOR_EACH_IN_GROUP (i, (int)min(queued, (uint)QUEUE_SIZE)) settle_pixel(edges, undecided, labels, queue[i]);
 }

@@ -12,19 +12,20 @@ FUNCTION Lanes alpha_of(Lanes pixels) { return pixels & OPAQUE; }
 FUNCTION Lanes to_full_range(Lanes samples) { return bounded((samples * 76309 - 1188176) >> 16, 0, 255); }
 FUNCTION Lanes to_limited_range(Lanes levels) { return (levels * 56284 + 1081344) >> 16; }
 
-FUNCTION Lanes matrix_row(ColorMatrix matrix, const int i, Lanes pixels) {
-  const Lanes sum = byte_of(pixels, 0) * matrix.row[i][0] + byte_of(pixels, 1) * matrix.row[i][1] +
-                    byte_of(pixels, 2) * matrix.row[i][2] + matrix.row[i][3];
-  return bounded(sum >> 16, 0, 255);
+/// `chroma` has the same middle bytes as `pixels`. Where its lanes repeat, the compiler shares their terms.
+FUNCTION Lanes apply_matrix(ColorMatrix matrix, Lanes pixels, Lanes chroma) {
+  Lanes sums[3];
+  UNROLL
+  for (int i = 0; i < 3; ++i) {
+    const Lanes shared =
+        byte_of(chroma, 1) * matrix.row[i][1] + (byte_of(chroma, 2) * matrix.row[i][2] + matrix.row[i][3]);
+    sums[i] = (byte_of(pixels, 0) * matrix.row[i][0] + shared) >> 16;
+  }
+  return pack_saturated(sums[0], sums[1], sums[2], pixels);
 }
 
-FUNCTION Lanes apply_matrix(ColorMatrix matrix, Lanes pixels) {
-  return matrix_row(matrix, 0, pixels) | matrix_row(matrix, 1, pixels) << 8 |
-         matrix_row(matrix, 2, pixels) << 16 | alpha_of(pixels);
-}
-
-FUNCTION Lanes weigh(Weighing weighing, Lanes red, Lanes green, Lanes blue) {
-  return (red * weighing.red + green * weighing.green + blue * weighing.blue + weighing.bias) >> 15;
+FUNCTION Lanes weigh(Weighing weighing, Lanes rgb) {
+  return add_weighted_bytes(weighing.bias, rgb, weighing.red, weighing.green, weighing.blue) >> 15;
 }
 
 /// `ink` over `pixels` with an opacity of 0..255, rounded to nearest. The pixels keep their alpha.

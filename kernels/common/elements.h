@@ -20,6 +20,8 @@ FUNCTION void store_element(GLOBAL uchar* at, SampleGrid grid, int element) {
     *(GLOBAL int*)at = element;
   } else if (grid.access == ELEMENTS_SHORTS) {
     *(GLOBAL short*)at = element;
+  } else if (grid.access == ELEMENTS_BYTES) {
+    *at = element;
   } else {
     at[0] = element;
     KEEP_LOOP for (int b = 1; b < grid.bytes; ++b) at[b * grid.byte_step] = element >> 8 * b;

@@ -67,3 +67,15 @@ FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return convert_int16(v
 FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) { vstore16(convert_short16(v), 0, at); }
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return vload16(0, at); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) { vstore16(v, 0, at); }
+
+/// The three, each limited to 0..255, under the top byte of `rest`.
+FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
+  const Lanes zero = 0, most = 255;
+  return clamp(a, zero, most) | clamp(b, zero, most) << 8 | clamp(c, zero, most) << 16 |
+         (rest & (int)0xff000000);
+}
+
+/// `sum` plus each lane's low three bytes times weights below 65536.
+FUNCTION Lanes add_weighted_bytes(int sum, Lanes v, int a, int b, int c) {
+  return sum + (v & 255) * (a & 0xffff) + (v >> 8 & 255) * (b & 0xffff) + (v >> 16 & 255) * (c & 0xffff);
+}

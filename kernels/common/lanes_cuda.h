@@ -24,6 +24,7 @@ LANE_OPERATOR(Lanes, -, uint)
 LANE_OPERATOR(Lanes, *, uint)
 LANE_OPERATOR(Lanes, <<, uint)
 LANE_OPERATOR(Lanes, >>, int)
+LANE_OPERATOR(Lanes, /, int)
 LANE_OPERATOR(Lanes, %, int)
 LANE_OPERATOR(Lanes, &, int)
 LANE_OPERATOR(Lanes, |, int)
@@ -37,8 +38,15 @@ LANE_OPERATOR(Mask, !=, int)
 #undef LANE_OPERATOR
 
 FUNCTION Lanes operator-(Lanes a) { return 0 - a; }
+FUNCTION Lanes operator~(Lanes a) { return a ^ -1; }
 FUNCTION void operator+=(Lanes& a, Lanes b) { a = a + b; }
+FUNCTION void operator-=(Lanes& a, Lanes b) { a = a - b; }
+FUNCTION void operator*=(Lanes& a, Lanes b) { a = a * b; }
+FUNCTION void operator<<=(Lanes& a, Lanes b) { a = a << b; }
+FUNCTION void operator>>=(Lanes& a, Lanes b) { a = a >> b; }
+FUNCTION void operator&=(Lanes& a, Lanes b) { a = a & b; }
 FUNCTION void operator|=(Lanes& a, Lanes b) { a = a | b; }
+FUNCTION void operator^=(Lanes& a, Lanes b) { a = a ^ b; }
 FUNCTION Mask operator&(Mask a, Mask b) { return {a.x && b.x, a.y && b.y, a.z && b.z, a.w && b.w}; }
 FUNCTION Mask operator|(Mask a, Mask b) { return {a.x || b.x, a.y || b.y, a.z || b.z, a.w || b.w}; }
 

@@ -47,13 +47,17 @@ FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
 }
 
 /// `aligned` promises that the address is a multiple of all four lanes' size, which allows one access.
-FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
+FUNCTION uint2 load_two_words(GLOBAL const uchar* at, bool aligned) {
   uint2 pairs;
   if (aligned) {
     pairs = *(GLOBAL const uint2*)at;
   } else {
     pairs.x = ((GLOBAL const uint*)at)[0], pairs.y = ((GLOBAL const uint*)at)[1];
   }
+  return pairs;
+}
+FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
+  const uint2 pairs = load_two_words(at, aligned);
   return four(pairs.x & 0xffff, pairs.x >> 16, pairs.y & 0xffff, pairs.y >> 16);
 }
 FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) {
@@ -104,4 +108,37 @@ FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
   at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
+}
+
+FUNCTION int saturate_into(int a, int b, int c, int rest) {
+#ifdef NVIDIA_PTX
+  int high, all;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"((uint)rest >> 24), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
+  return all;
+#else
+  return clamp(a, 0, 255) | clamp(b, 0, 255) << 8 | clamp(c, 0, 255) << 16 | (rest & (int)0xff000000);
+#endif
+}
+
+/// The three, each limited to 0..255, under the top byte of `rest`.
+FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
+  return four(saturate_into(a.x, b.x, c.x, rest.x), saturate_into(a.y, b.y, c.y, rest.y),
+              saturate_into(a.z, b.z, c.z, rest.z), saturate_into(a.w, b.w, c.w, rest.w));
+}
+
+FUNCTION int add_weighted(int sum, int word, int a, int b, int c) {
+#ifdef NVIDIA_PTX
+  asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a | b << 16), "r"(word));
+  asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(c), "r"(word));
+  return sum;
+#else
+  return sum + (word & 255) * a + (word >> 8 & 255) * b + (word >> 16 & 255) * c;
+#endif
+}
+
+/// `sum` plus each lane's low three bytes times weights below 65536.
+FUNCTION Lanes add_weighted_bytes(int sum, Lanes v, int a, int b, int c) {
+  return four(add_weighted(sum, v.x, a, b, c), add_weighted(sum, v.y, a, b, c),
+              add_weighted(sum, v.z, a, b, c), add_weighted(sum, v.w, a, b, c));
 }

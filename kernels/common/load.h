@@ -4,11 +4,42 @@
 #include "common/any_layout.h"
 #include "common/patch.h"
 
+#ifdef CPU_SHAPE
+
 /// `chroma` holds each pair of pixels' two samples in turn.
 FUNCTION Lanes join_yuv(Lanes luma, Lanes chroma, FrameLayout frame) {
   const int u_shift = frame.second.offset < frame.third.offset ? 8 : 16;
   return luma | even_lanes(chroma) << u_shift | odd_lanes(chroma) << (24 - u_shift) | OPAQUE;
 }
+
+FUNCTION Lanes load_semi_planar(GLOBAL const uchar* luma, GLOBAL const uchar* chroma, FrameLayout frame) {
+  return join_yuv(load_bytes(luma), load_bytes(chroma), frame);
+}
+
+FUNCTION Lanes load_packed_422(GLOBAL const uchar* at, FrameLayout frame, const bool aligned) {
+  const Lanes pairs = load_shorts(at, aligned);
+  const int luma_byte = frame.first.offset & 1;
+  return join_yuv(byte_of(pairs, luma_byte), byte_of(pairs, 1 - luma_byte), frame);
+}
+
+#else  // A GPU picks a whole pixel out of the stored words in one instruction.
+
+FUNCTION Lanes load_semi_planar(GLOBAL const uchar* luma, GLOBAL const uchar* chroma, FrameLayout frame) {
+  const uint y = *(GLOBAL const uint*)luma, uv = *(GLOBAL const uint*)chroma;
+  const uint order = frame.second.offset < frame.third.offset ? 0x4410 : 0x4401;
+  const uint left = pick_bytes(uv, 255, order), right = pick_bytes(uv, 255, order + 0x22);
+  return four(pick_bytes(y, left, 0x6540), pick_bytes(y, left, 0x6541), pick_bytes(y, right, 0x6542),
+              pick_bytes(y, right, 0x6543));
+}
+
+FUNCTION Lanes load_packed_422(GLOBAL const uchar* at, FrameLayout frame, const bool aligned) {
+  const uint2 words = load_two_words(at, aligned);
+  const uint first = frame.load_selector, second = first + 2;
+  return four(pick_bytes(words.x, 255, first), pick_bytes(words.x, 255, second),
+              pick_bytes(words.y, 255, first), pick_bytes(words.y, 255, second));
+}
+
+#endif
 
 FUNCTION Lanes load_planar(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
   const int column = x >> frame.chroma_shift_x, row = y >> frame.chroma_shift_y;
@@ -30,13 +61,9 @@ FUNCTION Lanes load_span(GLOBAL const uchar* data, FrameLayout frame, const int 
     case ACCESS_GRAY: return load_bytes(data + word_offset(frame.first, x, y)) | OPAQUE;
     case ACCESS_PLANAR: return load_planar(data, frame, x, y);
     case ACCESS_SEMI_PLANAR:
-      return join_yuv(load_bytes(data + word_offset(frame.first, x, y)),
-                      load_bytes(data + word_offset(frame.second, x, y >> 1)), frame);
-    case ACCESS_PACKED_422: {
-      const Lanes pairs = load_shorts(data + word_offset(frame.first, 2 * x, y), aligned);
-      const int luma_byte = frame.first.offset & 1;
-      return join_yuv(byte_of(pairs, luma_byte), byte_of(pairs, 1 - luma_byte), frame);
-    }
+      return load_semi_planar(data + word_offset(frame.first, x, y),
+                              data + word_offset(frame.second, x, y >> 1), frame);
+    case ACCESS_PACKED_422: return load_packed_422(data + word_offset(frame.first, 2 * x, y), frame, aligned);
     case ACCESS_TRIPLES:
       return permute_bytes(load_triples(data + word_offset(frame.first, 3 * x, y)), frame.load_selector);
     default:
@@ -83,24 +110,14 @@ FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place pl
 }
 
 FUNCTION Patch to_levels(Patch patch, FrameLayout frame, Weighing weighing) {
-  const ColorMatrix to_rgb = weighing.to_rgb;
   Patch levels;
   if (weighing.from_first && frame.limited_range) {
     FOR_EACH_ROW (r) levels.row[r] = to_full_range(patch.row[r] & 255) | alpha_of(patch.row[r]);
   } else if (weighing.from_first) {
     FOR_EACH_ROW (r) levels.row[r] = patch.row[r] & (OPAQUE | 255);
-  } else if (to_rgb.is_identity) {
-    FOR_EACH_ROW (r) {
-      const Lanes pixels = patch.row[r];
-      levels.row[r] =
-          weigh(weighing, byte_of(pixels, 0), byte_of(pixels, 1), byte_of(pixels, 2)) | alpha_of(pixels);
-    }
   } else {
-    FOR_EACH_ROW (r) {
-      const Lanes pixels = patch.row[r];
-      levels.row[r] = alpha_of(pixels) | weigh(weighing, matrix_row(to_rgb, 0, pixels),
-                                               matrix_row(to_rgb, 1, pixels), matrix_row(to_rgb, 2, pixels));
-    }
+    const Patch rgb = convert_patch(patch, weighing.to_rgb, frame.chroma_shift_x);
+    FOR_EACH_ROW (r) levels.row[r] = weigh(weighing, rgb.row[r]) | alpha_of(rgb.row[r]);
   }
   return levels;
 }

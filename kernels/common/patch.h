@@ -37,9 +37,14 @@ FUNCTION Place place_at(int x, int y, int height) {
   FOR_EACH_ACROSS (patch_x, SPAN, thread_y() * ROWS < (frame).height ? (frame).width : 0) \
     for (Place place = place_at(patch_x, thread_y() * ROWS, (frame).height); place.x >= 0; place.x = -1)
 
-FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix) {
+/// `in_pairs` says that each two pixels have the same chroma, which saves a GPU work.
+FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix, bool in_pairs) {
   if (matrix.is_identity) return patch;
-  FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r]);
+  if (SPAN == GPU_SPAN && in_pairs) {
+    FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r], even_lanes(patch.row[r]));
+  } else {
+    FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r], patch.row[r]);
+  }
   return patch;
 }
 

@@ -36,6 +36,7 @@ FUNCTION void sync_group() { __syncthreads(); }
 
 #define atomic_add atomicAdd
 #define atomic_max atomicMax
+#define atomic_or atomicOr
 #define atomic_cmpxchg atomicCAS
 #define as_float __int_as_float
 #define as_int __float_as_int
@@ -44,6 +45,7 @@ FUNCTION void sync_group() { __syncthreads(); }
 FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), high); }
 FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
 FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
+FUNCTION float saturated(float value) { return __saturatef(value); }
 FUNCTION float4 read_linear(IMAGE image, float x, float y) { return tex2D<float4>(image, x, y); }
 
 #else
@@ -76,6 +78,7 @@ FUNCTION float4 read_linear(IMAGE image, float x, float y) { return tex2D<float4
 
 FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
+FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 
 #ifdef __IMAGE_SUPPORT__
 __constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;

@@ -16,10 +16,16 @@ typedef struct {
   Lanes channel[4];
 } Sums;
 
+/// In 1/256 of a sample. With one tap, rounding it down gives the nearest sample.
+FUNCTION Lanes position(Projection projection, Lanes x, Lanes y, const int taps) {
+  const Lanes exact = projection.origin + (taps == 1 ? 1 << (POSITION_BITS - 1) : 8) + x * projection.per_x +
+                      y * projection.per_y +
+                      ((x * projection.fine_per_x + y * projection.fine_per_y) >> FINE_BITS);
+  return exact >> (POSITION_BITS - 8);
+}
+
 FUNCTION Footprint footprint(Projection projection, Lanes x, Lanes y, const int taps) {
-  const Lanes position = projection.origin + x * projection.per_x + y * projection.per_y +
-                         ((x * projection.fine_per_x + y * projection.fine_per_y) >> FINE_BITS);
-  const Lanes rounded = (position + (taps == 1 ? 1 << (POSITION_BITS - 1) : 8)) >> (POSITION_BITS - 8);
+  const Lanes rounded = position(projection, x, y, taps);
   Footprint result;
   result.first = (rounded >> 8) - (taps == 4 ? 1 : 0);
   result.fraction = rounded & (taps == 1 ? 0 : 255);
@@ -80,7 +86,7 @@ FUNCTION int channels_of(SampleGrid grid, const int sample_type) {
 FUNCTION int row_shift(const int sample_type) { return sample_type >= SAMPLE_16_LITTLE ? 10 : 4; }
 
 FUNCTION Sums add_tap(Sums row, Lanes elements, Lanes weight, int channels, const int sample_type) {
-  FOR_EACH_CHANNEL(c, channels) {
+  FOR_EACH_CHANNEL (c, channels) {
     row.channel[c] += (sample_type == SAMPLE_8 ? byte_of(elements, c) : elements) * weight;
   }
   return row;
@@ -88,14 +94,15 @@ FUNCTION Sums add_tap(Sums row, Lanes elements, Lanes weight, int channels, cons
 
 FUNCTION Sums add_row(Sums total, Sums row, Lanes weight, int channels, const int sample_type) {
   const int shift = row_shift(sample_type);
-  FOR_EACH_CHANNEL(c, channels) total.channel[c] += ((row.channel[c] + (1 << (shift - 1))) >> shift) * weight;
+  FOR_EACH_CHANNEL (c, channels)
+    total.channel[c] += ((row.channel[c] + (1 << (shift - 1))) >> shift) * weight;
   return total;
 }
 
 FUNCTION Lanes to_elements(Sums total, int channels, const int sample_type) {
   const int shift = 24 - row_shift(sample_type);
   Lanes elements = 0;
-  FOR_EACH_CHANNEL(c, channels) {
+  FOR_EACH_CHANNEL (c, channels) {
     elements |= bounded((total.channel[c] + (1 << (shift - 1))) >> shift, 0, largest_sample(sample_type))
                 << 8 * c;
   }
@@ -143,7 +150,7 @@ FUNCTION Lanes resample_bilinear(GLOBAL const uchar* data, SampleGrid grid, Foot
     taps[i] = gather_elements(data + (i & 1) * grid.step + (i >> 1) * grid.stride, grid, x.first, y.first);
   }
   Lanes elements = 0;
-  FOR_EACH_CHANNEL(c, min(grid.bytes, 2)) {
+  FOR_EACH_CHANNEL (c, min(grid.bytes, 2)) {
     Lanes rows[2];
     UNROLL
     for (int j = 0; j < 2; ++j) {

@@ -31,13 +31,29 @@ typedef struct {
   ulong threshold;
 } Split;
 
+/// The pixels in some bins, and the sum of their levels.
+typedef struct {
+  ulong count;
+  ulong sum;
+} Totals;
+
+FUNCTION Totals totals_of(LOCAL const uint* bins, int first, int last) {
+  Totals totals = {0, 0};
+  for (int level = first; level <= last; ++level)
+    totals.count += bins[level], totals.sum += (ulong)bins[level] * level;
+  return totals;
+}
+
 /// The whole group calls this. Of equal scores the lowest threshold wins.
-FUNCTION int otsu(LOCAL const uint* bins, LOCAL Split* splits) {
+FUNCTION int otsu(LOCAL const uint* bins, LOCAL Totals* runs, LOCAL Split* splits) {
+  FOR_EACH_IN_GROUP (run, BINS / 16) runs[run] = totals_of(bins, 16 * run, 16 * run + 15);
+  sync_group();
   FOR_EACH_IN_GROUP (threshold, BINS) {
+    const Totals near = totals_of(bins, threshold & ~15, threshold);
     ulong count = 0, sum = 0, count_below = 0, sum_below = 0;
-    for (int level = 0; level < BINS; ++level) {
-      count += bins[level], sum += (ulong)bins[level] * level;
-      if (level == threshold) count_below = count, sum_below = sum;
+    for (int run = 0; run < BINS / 16; ++run) {
+      if (run == threshold / 16) count_below = count + near.count, sum_below = sum + near.sum;
+      count += runs[run].count, sum += runs[run].sum;
     }
     splits[threshold].spread = sum * count_below - count * sum_below;
     splits[threshold].balance = max(count_below * (count - count_below), (ulong)1);

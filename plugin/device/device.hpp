@@ -61,7 +61,8 @@ class Image : public Resource {
  public:
   /// Whether Queue::load_image can take rows that lie like this.
   [[nodiscard]] virtual bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const = 0;
-  /// A stride that is always accepted at the start of an allocated buffer.
+  /// A stride that is always accepted at the start of an allocated buffer. It is 0 for an image with memory
+  /// of its own, which a kernel can write.
   [[nodiscard]] virtual std::size_t preferred_stride() const = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "device/mirrored_buffer.hpp"
 
+#include <thread>
+
 namespace gpufilters {
 namespace {
 
@@ -7,6 +9,12 @@ void wait_for_all(const std::vector<EventPtr>& events) {
   for (const EventPtr& event : events) {
     if (event) event->wait();
   }
+}
+
+/// Waking from a sleep costs about as much as moving a frame, so a reader first polls for a moment.
+void poll_briefly(const Event& event) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(750);
+  while (!event.finished() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
 void outlast(const std::vector<EventPtr>& events) noexcept {
@@ -57,6 +65,7 @@ const std::byte* MirroredBuffer::read_on_host() {
   const std::byte* data = host_side();
   const std::vector<EventPtr> pending = {downloaded_, written_};
   lock.unlock();  // Other readers, on either side, need not wait behind this one.
+  if (pending.front() && device().info().type != DeviceType::Cpu) poll_briefly(*pending.front());
   wait_for_all(pending);
   return data;
 }

@@ -1,5 +1,7 @@
 #include "filters/canny.hpp"
 
+#include <algorithm>
+
 namespace gpufilters {
 namespace {
 
@@ -121,9 +123,15 @@ void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& 
 }
 
 void Canny::trace() {
-  const Launcher::Arguments arguments = {*planes_.edges, *planes_.undecided, *planes_.labels, sizes_};
-  join_pieces_.across(blocks(), kBlockGroup, arguments);
-  settle_pieces_.across(blocks(), kBlockGroup, arguments);
+  // As few rows of blocks to a group as still let all groups run at once.
+  constexpr int kThreadsPerUnit = 2048;
+  const Extent group = join_pieces_.fitted(settle_pieces_.fitted(kBlockGroup));
+  const int threads = engine_.device().info().compute_units * kThreadsPerUnit;
+  const int rows = std::clamp(divide_up(blocks().x * blocks().y * group.y, threads), 1, group.y);
+  const Extent grid = {blocks().x, divide_up(blocks().y, rows) * group.y};
+  const Launcher::Arguments arguments = {*planes_.edges, *planes_.undecided, *planes_.labels, sizes_, rows};
+  join_pieces_.across(grid, group, arguments);
+  settle_pieces_.across(grid, group, arguments);
 }
 
 void Canny::paint(const Frame& source, const Frame& target) {

@@ -28,13 +28,6 @@ Move widened(Move move) {
   return {as_words(move.from), as_words(move.to), move.flipping};
 }
 
-/// Packed 4:2:2 as words of two pixels, if its rows are made of such.
-std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
-  if (layout_of(frame).access != kernel::ACCESS_PACKED_422 || frame.width % 2 != 0) return std::nullopt;
-  const Samples first = frame.samples(frame.format->order[0]);
-  return dense_grid(frame.width / 2, frame.height, 4, first.offset, first.stride);
-}
-
 std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflections reflections) {
   const Format& format = *source.format;
   const kernel::Flipping plain{.reverse_columns = reflections.reverse_columns ? 1 : 0,

@@ -66,24 +66,45 @@ kernel::Resampling resampling(const FrameInfo& frame, const ComponentGrid& grid,
           .forced_bits = static_cast<int>(forced)};
 }
 
+/// Whether the sampler alone gives the result, border and all.
+bool suits_sampler(const kernel::Resampling& how) {
+  return how.taps == 2 && how.border <= kernel::BORDER_CLAMP;
+}
+
+kernel::SampleGrid pixels_of(const kernel::SampleGrid& pairs) {
+  return dense_grid(2 * pairs.width, pairs.height, 2, pairs.offset, pairs.stride);
+}
+
+constexpr Extent kImageGroup = {32, 4};
+
 }  // namespace
+
+Rotate::ImageKernels::ImageKernels(Engine& engine)
+    : fill_image(engine, kProgram, "fill_image"),
+      rotate_bilinear(engine, kProgram, "rotate_bilinear"),
+      rotate_pairs(engine, kProgram, "rotate_pairs"),
+      rotate_image(engine, kProgram, "rotate_image") {}
 
 Rotate::Rotate(Engine& engine)
     : engine_(engine), flip_(engine), rotate_buffer_(engine, kProgram, "rotate_buffer") {
-  if (engine.device().info().has_images) {
-    rotate_image_.emplace(engine, kProgram, "rotate_image");
-    pack_for_image_.emplace(engine, kProgram, "pack_for_image");
-  }
-  rehearse(engine, *this,
-           {{.angle = 1, .sampling = Sampling::Image}, {.angle = 1, .sampling = Sampling::Buffer}}, "RGB");
+  if (engine.device().info().has_images) sampling_.emplace(engine);
+  const std::initializer_list<Settings> each_kernel = {
+      {.angle = 1, .sampling = Sampling::Image},
+      {.angle = 1, .border = Border::Wrap, .sampling = Sampling::Image},
+      {.angle = 1, .sampling = Sampling::Buffer}};
+  for (const char* format : {"GRAY8", "YUY2"}) rehearse(engine, *this, each_kernel, format);
 }
 
 void Rotate::configure(const FrameInfo& input, const FrameInfo& output) {
   engine_.queue().finish();  // Earlier frames may still be reading the images.
   flip_.configure(input, output);
   images_.clear();
+  pair_images_ = {};
   for (const ComponentGrid& grid : grids_of(input, 1))
     images_.push_back(make_image(grid.grid, input.format->sample_bytes()));
+  if (const auto pairs = pixel_pairs(FrameInfo::packed(*input.format, input.width, input.height))) {
+    pair_images_ = {make_image(pixels_of(*pairs), 1), make_image(*pairs, 1)};
+  }
 }
 
 void Rotate::run(const Frame& source, const Frame& target, const Settings& settings) {
@@ -98,46 +119,83 @@ Rotate::ImageOfGrid Rotate::make_image(const kernel::SampleGrid& grid, int sampl
     const int bytes = channels * sample_bytes;
     if (bytes < grid.bytes || bytes > 4) continue;
     if (auto image = engine_.device().create_image({grid.width, grid.height, channels, sample_bytes})) {
-      std::shared_ptr<Buffer> packed = engine_.allocate(image->preferred_stride() * grid.height);
-      return {std::move(image), std::move(packed), bytes};
+      const std::size_t size = image->preferred_stride() * grid.height;
+      return {std::move(image), size > 0 ? engine_.allocate(size) : nullptr, bytes};
     }
   }
   return {};
 }
 
-void Rotate::load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
-                        int sample_type) {
+const Image& Rotate::load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
+                                int sample_type) {
+  // A GPU's driver copies into an image several times slower than a kernel does.
+  const bool loads_fast = image.rows || engine_.device().info().type == DeviceType::Cpu;
   const bool is_plain = sample_type == kernel::SAMPLE_8 || sample_type == kernel::SAMPLE_16_LITTLE;
-  if (is_plain && grid.step == image.element_bytes && grid.bytes == grid.step &&
+  if (loads_fast && is_plain && grid.step == image.element_bytes && grid.bytes == grid.step &&
       image.image->accepts(source, grid.offset, grid.stride)) {
-    return engine_.queue().load_image(*image.image, source, grid.offset, grid.stride);
+    engine_.queue().load_image(*image.image, source, grid.offset, grid.stride);
+    return *image.image;
   }
   const std::size_t stride = image.image->preferred_stride();
-  pack_for_image_->across({spans(grid.width), grid.height}, {32, 8},
-                          {source, grid, *image.packed,
-                           dense_grid(grid.width, grid.height, image.element_bytes, 0, stride), sample_type});
-  engine_.queue().load_image(*image.image, *image.packed, 0, stride);
+  sampling_->fill_image.across(
+      image_threads(grid), {8, 16},
+      {source, grid, image.rows ? Argument(*image.rows) : Argument(*image.image),
+       dense_grid(grid.width, grid.height, image.element_bytes, 0, stride), sample_type});
+  if (image.rows) engine_.queue().load_image(*image.image, *image.rows, 0, stride);
+  return *image.image;
+}
+
+Extent Rotate::image_threads(const kernel::SampleGrid& target) const {
+  return {target.width,
+          divide_up(target.height, rotate_buffer_.has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN)};
+}
+
+bool Rotate::resample_pairs(const Frame& source, const Frame& target, const Affine& map,
+                            const Settings& settings) {
+  const auto from = pixel_pairs(source.info);
+  const auto to = pixel_pairs(target.info);
+  if (!from || !to || !pair_images_[0].image || !pair_images_[1].image) return false;
+  const std::string_view order = source.info.format->order;
+  const kernel::Resampling luma = resampling(source.info, {*from, "YY"}, map, settings);
+  const kernel::Resampling chroma =
+      resampling(source.info, {*from, order.find('U') < order.find('V') ? "UUVV" : "VVUU"}, map, settings);
+  if (!suits_sampler(luma)) return false;
+
+  const kernel::SampleGrid pixels = pixels_of(*from);
+  const int luma_bits = order[0] == 'Y' ? 0x00ff00ff : ~0x00ff00ff;
+  sampling_->rotate_pairs.across(
+      image_threads(*to), kImageGroup,
+      {load_image(pair_images_[0], source.buffer, pixels, kernel::SAMPLE_8), pixels, luma,
+       load_image(pair_images_[1], source.buffer, *from, kernel::SAMPLE_8), *from, chroma, target.buffer, *to,
+       luma_bits});
+  return true;
 }
 
 void Rotate::resample(const Frame& source, const Frame& target, const Affine& map, const Settings& settings) {
   const bool wants_image =
       settings.sampling == Sampling::Image ||
       (settings.sampling == Sampling::Auto && engine_.device().info().type != DeviceType::Cpu);
-  const bool on_cpu = rotate_buffer_.has_cpu_shape();
+  if (wants_image && resample_pairs(source, target, map, settings)) return;
+
   const std::vector<ComponentGrid> sources = grids_of(source.info, 1);
   const std::vector<ComponentGrid> targets = grids_of(target.info, 1);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const kernel::SampleGrid& from = sources[i].grid;
     const kernel::SampleGrid& to = targets[i].grid;
     const kernel::Resampling how = resampling(source.info, sources[i], map, settings);
-    if (wants_image && images_[i].image) {
-      load_image(images_[i], source.buffer, from, how.sample_type);
-      rotate_image_->across({to.width, divide_up(to.height, on_cpu ? kernel::CPU_SPAN : kernel::GPU_SPAN)},
-                            {32, 4}, {*images_[i].image, source.buffer, from, target.buffer, to, how});
+    if (!wants_image || !images_[i].image) {
+      const int rows = rotate_buffer_.has_cpu_shape() ? kernel::CPU_ROTATE_ROWS : kernel::GPU_ROTATE_ROWS;
+      rotate_buffer_.across({spans(to.width), divide_up(to.height, rows)}, {8, 16},
+                            {source.buffer, from, target.buffer, to, how});
+      continue;
+    }
+    const Image& image = load_image(images_[i], source.buffer, from, how.sample_type);
+    if (suits_sampler(how)) {
+      sampling_->rotate_bilinear.across(image_threads(to), kImageGroup,
+                                        {image, from, target.buffer, to, how});
     } else {
-      rotate_buffer_.across(
-          {spans(to.width), divide_up(to.height, on_cpu ? kernel::CPU_ROTATE_ROWS : kernel::GPU_ROTATE_ROWS)},
-          {8, 16}, {source.buffer, from, target.buffer, to, how});
+      sampling_->rotate_image.across(image_threads(to), kImageGroup,
+                                     {image, source.buffer, from, target.buffer, to, how});
     }
   }
 }

@@ -17,23 +17,36 @@ class Rotate {
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
  private:
-  /// An image for one of the input's grids, and room to lay the grid out as the image needs it.
+  struct ImageKernels {
+    explicit ImageKernels(Engine& engine);
+
+    Launcher fill_image;
+    Launcher rotate_bilinear;
+    Launcher rotate_pairs;
+    Launcher rotate_image;
+  };
+
+  /// An image for one grid, and, if it lies over a buffer, room to lay the grid out as it needs.
   struct ImageOfGrid {
     std::unique_ptr<Image> image;
-    std::shared_ptr<Buffer> packed;
+    std::shared_ptr<Buffer> rows;
     int element_bytes = 0;
   };
 
   ImageOfGrid make_image(const kernel::SampleGrid& grid, int sample_bytes);
-  void load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid, int sample_type);
+  const Image& load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
+                          int sample_type);
   void resample(const Frame& source, const Frame& target, const Affine& map, const Settings& settings);
+  /// False if the frames or the settings do not suit it.
+  bool resample_pairs(const Frame& source, const Frame& target, const Affine& map, const Settings& settings);
+  [[nodiscard]] Extent image_threads(const kernel::SampleGrid& target) const;
 
   Engine& engine_;
   Flip flip_;
   Launcher rotate_buffer_;
-  std::optional<Launcher> rotate_image_;  ///< These two only on a device with images.
-  std::optional<Launcher> pack_for_image_;
+  std::optional<ImageKernels> sampling_;  ///< On a device with images.
   std::vector<ImageOfGrid> images_;
+  std::array<ImageOfGrid, 2> pair_images_;  ///< Packed 4:2:2, as pixels and as pairs of them.
 };
 
 }  // namespace gpufilters

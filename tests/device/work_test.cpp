@@ -163,8 +163,10 @@ TEST_P(Devices, AcceptImagesAtTheirPreferredStride) {
   const auto image = device().create_image(format);
   ASSERT_NE(image, nullptr) << "every device with images has 8-bit RGBA";
   const auto buffer = device().allocate(kSize);
-  EXPECT_TRUE(image->accepts(*buffer, 0, image->preferred_stride()));
-  EXPECT_FALSE(image->accepts(*buffer, 1, image->preferred_stride()));
+  // An image with memory of its own prefers no stride, and copies from rows without padding.
+  const std::size_t stride = std::max(image->preferred_stride(), format.row_bytes());
+  EXPECT_TRUE(image->accepts(*buffer, 0, stride));
+  EXPECT_FALSE(image->accepts(*buffer, 1, stride));
   EXPECT_FALSE(image->accepts(*buffer, 0, format.row_bytes() - 4));
 }
 

@@ -88,6 +88,9 @@ class ClDevice final : public Device {
   std::unique_ptr<Queue> create_queue() override { return make_queue(context_); }
 
   std::unique_ptr<Buffer> allocate(std::size_t size) override {
+    // NVIDIA's driver would take any size here, and fail only at first use.
+    if (size > query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(context_->device))
+      check(CL_INVALID_BUFFER_SIZE, "allocate memory");
     // Host memory that is asked for now can fail now; PoCL aborts if it runs out at first use instead.
     const cl_mem_flags flags = info().type == DeviceType::Cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
     return std::make_unique<ClBuffer>(*context_, flags, size, nullptr);

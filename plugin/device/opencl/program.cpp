@@ -17,7 +17,7 @@ std::string options_for(const Context& context, const DeviceInfo& info) {
   cl_uint generation = 0;
   if (is_nvidia(info) &&
       context.device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &generation) == CL_SUCCESS &&
-      generation >= 7) {
+      generation >= 8) {
     options += " -DNVIDIA_PTX";
   }
   return options;

@@ -53,7 +53,7 @@ std::unique_ptr<ClImage> ClImage::create(const Context& context, const ImageForm
                                                       : CL_RGBA,
                                format.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16);
   std::vector<cl::ImageFormat> supported;
-  check(context.handle.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, &supported),
+  check(context.handle.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &supported),
         "list its image formats");
   if (std::ranges::none_of(supported, [&](const cl::ImageFormat& candidate) {
         return candidate.image_channel_order == wanted.image_channel_order &&
@@ -63,7 +63,7 @@ std::unique_ptr<ClImage> ClImage::create(const Context& context, const ImageForm
   }
 
   cl_int result = CL_SUCCESS;
-  cl::Image2D image(context.handle, CL_MEM_READ_ONLY, wanted, width, height, 0, nullptr, &result);
+  cl::Image2D image(context.handle, CL_MEM_READ_WRITE, wanted, width, height, 0, nullptr, &result);
   check(result, "allocate an image");
   return std::make_unique<ClImage>(std::move(image), format);
 }

@@ -56,7 +56,7 @@ class ClImage final : public Image {
   ClImage(cl::Image2D image, const ImageFormat& format) : image_(std::move(image)), format_(format) {}
 
   [[nodiscard]] bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const override;
-  [[nodiscard]] std::size_t preferred_stride() const override { return format_.row_bytes(); }
+  [[nodiscard]] std::size_t preferred_stride() const override { return 0; }
   [[nodiscard]] const cl::Image2D& handle() const { return image_; }
   [[nodiscard]] const ImageFormat& format() const { return format_; }
 

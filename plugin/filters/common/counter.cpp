@@ -11,7 +11,7 @@ Counter::Counter(Engine& engine)
 }
 
 void Counter::run(const Buffer& source, const LevelSource& reading, const kernel::Counting& counting) {
-  constexpr int kGroupSize = 512;
+  constexpr int kGroupSize = 256;
   const int patches =
       spans(counting.right - counting.left) * divide_up(counting.bottom - counting.top, kernel::GPU_ROWS);
   count_.filling_device(divide_up(patches, kGroupSize), kGroupSize,

@@ -34,8 +34,8 @@ void Launcher::in_groups(Extent groups, int group_size, Arguments arguments) {
 }
 
 void Launcher::filling_device(int useful, int group_size, Arguments arguments) {
-  constexpr int kThreadsPerUnit = 1024;
-  const int per_unit = has_cpu_shape() ? 8 : std::max(kThreadsPerUnit / group_size, 1);
+  constexpr int kThreadsPerUnit = 768;
+  const int per_unit = has_cpu_shape() ? 8 : std::max(kThreadsPerUnit / fitted({group_size, 1}).x, 1);
   in_groups({std::clamp(useful, 1, device_.compute_units * per_unit), 1}, group_size, arguments);
 }
 

@@ -16,6 +16,8 @@ class Launcher {
   [[nodiscard]] bool has_cpu_shape() const { return device_.shape == Shape::Cpu; }
   [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
 
+  [[nodiscard]] Extent fitted(Extent group_size) const;
+
   /// For FOR_EACH_PATCH.
   void over_patches(const FrameInfo& frame, Arguments arguments);
   /// For FOR_EACH_ACROSS: `threads.y` rows of `threads.x` threads on a GPU.
@@ -26,8 +28,6 @@ class Launcher {
   void filling_device(int useful, int group_size, Arguments arguments);
 
  private:
-  [[nodiscard]] Extent fitted(Extent group_size) const;
-
   Queue& queue_;
   const DeviceInfo& device_;
   std::unique_ptr<Kernel> kernel_;

@@ -69,7 +69,7 @@ kernel::FrameLayout layout_of(const FrameInfo& frame) {
           .chroma_shift_x = format.chroma_shift_x,
           .chroma_shift_y = format.chroma_shift_y,
           .rows_aligned = rows_start_on(frame, format.order[0], 16) ? 1 : 0,
-          .load_selector = selector(format.order, "RGBA"),
+          .load_selector = selector(format.order, format.is_rgb() ? "RGBA" : "YUVA"),
           .store_selector = selector("RGBA", format.order),
           .first = component_of(frame, colors[0]),
           .second = component_of(frame, colors[1]),
@@ -102,6 +102,12 @@ std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element
     grids.push_back(grid_of(frame, rest.substr(0, rest[0] == 'Y' ? 1 : most)));
   }
   return grids;
+}
+
+std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
+  if (layout_of(frame).access != kernel::ACCESS_PACKED_422 || frame.width % 2 != 0) return std::nullopt;
+  const Samples first = frame.samples(frame.format->order[0]);
+  return dense_grid(frame.width / 2, frame.height, 4, first.offset, first.stride);
 }
 
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride) {

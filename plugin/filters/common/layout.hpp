@@ -1,6 +1,7 @@
 // Describes frames to kernels, and chooses the fastest access that each frame's alignment allows.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct ComponentGrid {
 
 /// Covers each sample once. `deep_per_element`, 1 or 2, is how many deep samples may share an element.
 std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element);
+
+/// Packed 4:2:2 as words of two pixels, if its rows are made of such.
+std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame);
 
 /// Elements of `bytes` bytes, with nothing between them.
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride);
