@@ -229,21 +229,21 @@ Camera& camera() {
 #pragma GCC visibility push(default)
 extern "C" {
 
-int stat64(const char* path, struct stat64* status) noexcept {
-  if (std::strcmp(path, kPath) != 0) return real<int(const char*, struct stat64*)>("stat64")(path, status);
-  *status = {};
-  status->st_mode = S_IFCHR | 0666;
+int stat64(const char* file, struct stat64* buf) noexcept {
+  if (std::strcmp(file, kPath) != 0) return real<int(const char*, struct stat64*)>("stat64")(file, buf);
+  *buf = {};
+  buf->st_mode = S_IFCHR | 0666;
   return 0;
 }
 
-int open64(const char* path, int flags, ...) {
-  if (std::strcmp(path, kPath) == 0) return camera().open();
+int open64(const char* file, int oflag, ...) {
+  if (std::strcmp(file, kPath) == 0) return camera().open();
   va_list rest;
-  va_start(rest, flags);
-  const bool creates = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
+  va_start(rest, oflag);
+  const bool creates = (oflag & O_CREAT) != 0 || (oflag & O_TMPFILE) == O_TMPFILE;
   const mode_t mode = creates ? va_arg(rest, mode_t) : 0;
   va_end(rest);
-  return real<int(const char*, int, ...)>("open64")(path, flags, mode);
+  return real<int(const char*, int, ...)>("open64")(file, oflag, mode);
 }
 
 int ioctl(int descriptor, unsigned long request, ...) noexcept {
