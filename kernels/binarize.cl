@@ -80,7 +80,7 @@ FUNCTION Lanes column_sums(GLOBAL const ushort* column, int pitch, int height, i
 /// A group turns part of one row's column sums into block sums, as differences of their running total.
 KERNEL sum_across(GLOBAL const ushort* strips, GLOBAL int* blocks, int pitch, int width, int height,
                   int radius) {
-  GROUP_SHARED int columns[SUM_TILE];
+  GROUP_SHARED int running[SUM_TILE];
   GROUP_SHARED int within_run[PADDED(SUM_TILE)];
   GROUP_SHARED int before_run[SUM_TILE / SCAN_RUN];
   const int y = group_y(), left = group_x() * SUM_COLUMNS - SUM_MARGIN;
@@ -88,33 +88,38 @@ KERNEL sum_across(GLOBAL const ushort* strips, GLOBAL int* blocks, int pitch, in
   FOR_EACH_IN_GROUP (span, SUM_TILE / SPAN) {
     const int x = left + span * SPAN;
     if (x >= 0 && x < width)
-      store_local_words(columns + span * SPAN, column_sums(strips + x, pitch, height, y, radius));
+      store_local_words(within_run + PADDED(span * SPAN), column_sums(strips + x, pitch, height, y, radius));
   }
   sync_group();
-  FOR_EACH_IN_GROUP (i, SUM_TILE) within_run[PADDED(i)] = columns[clamp(left + i, 0, width - 1) - left];
+  const int first = max(-left, 0), end = min(width - left, (int)SUM_TILE);  // Beyond these the edges repeat.
+  FOR_EACH_IN_GROUP (i, first) within_run[PADDED(i)] = within_run[PADDED(first)];
+  FOR_EACH_IN_GROUP (i, SUM_TILE - end) within_run[PADDED(end + i)] = within_run[PADDED(end - 1)];
   sync_group();
   FOR_EACH_IN_GROUP (run, SUM_TILE / SCAN_RUN) {
     LOCAL int* values = within_run + PADDED(run * SCAN_RUN);
     int total = 0;
+    UNROLL
     for (int i = 0; i < SCAN_RUN; ++i) values[i] = total += values[i];
   }
   sync_group();
-  FOR_EACH_IN_GROUP (run, SUM_TILE / SCAN_RUN) {
+  if (member() == 0) {
     int total = 0;
-    for (int earlier = 0; earlier < run; ++earlier)
-      total += within_run[PADDED(earlier * SCAN_RUN + SCAN_RUN - 1)];
-    before_run[run] = total;
+    UNROLL
+    for (int run = 0; run < SUM_TILE / SCAN_RUN; ++run) {
+      before_run[run] = total;
+      total += within_run[PADDED(run * SCAN_RUN + SCAN_RUN - 1)];
+    }
   }
   sync_group();
   FOR_EACH_IN_GROUP (span, SUM_TILE / SPAN) {
     const int i = span * SPAN;
-    store_local_words(columns + i, load_local_words(within_run + PADDED(i)) + before_run[i / SCAN_RUN]);
+    store_local_words(running + i, load_local_words(within_run + PADDED(i)) + before_run[i / SCAN_RUN]);
   }
   sync_group();
   FOR_EACH_IN_GROUP (span, SUM_COLUMNS / SPAN) {
     const int i = SUM_MARGIN + span * SPAN;
     if (left + i >= width) continue;
     store_words((GLOBAL uchar*)(blocks + y * pitch + left + i),
-                load_local_words(columns + i + radius) - load_local_words(columns + i - radius - 1), true);
+                load_local_words(running + i + radius) - load_local_words(running + i - radius - 1), true);
   }
 }

@@ -15,7 +15,14 @@ KERNEL rotate_buffer(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* 
     KEEP_LOOP for (int row = top; row < min(top + ROTATE_ROWS, to.height); ++row) {
       const Footprint x = footprint(how.source_x, left + lane_index(), row, how.taps);
       const Footprint y = footprint(how.source_y, left + lane_index(), row, how.taps);
-      const Lanes elements = how.taps == 2 && how.sample_type == SAMPLE_8 && lies_inside(x, y, from, 2)
+#ifdef CPU_SHAPE
+      for (int ahead = left + 2 * SPAN; ahead < left + 3 * SPAN; ahead += SPAN / 4) {
+        prefetch_element(source, from, rough_position(how.source_x, ahead, row),
+                         rough_position(how.source_y, ahead, row));
+      }
+      prefetch_element(target, to, left + 2 * SPAN, row);
+#endif
+      const Lanes elements = how.taps == 2 && how.sample_type == SAMPLE_8 && lies_inside(x, y, from, 4)
                                  ? resample_bilinear(source, from, x, y)
                                  : encode(resample(source, from, x, y, how), how.sample_type);
       store_elements(target, to, left, row, 0, to.width, elements | how.forced_bits);

@@ -9,6 +9,13 @@ FUNCTION uint element_offset(SampleGrid grid, int x, int y) {
   return grid.offset + y * grid.stride + x * grid.step;
 }
 
+/// A CPU does not foresee accesses that are rows apart. The element need not exist.
+FUNCTION void prefetch_element(GLOBAL const uchar* data, SampleGrid grid, int x, int y) {
+#if defined(CPU_SHAPE) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch((const void*)((size_t)data + element_offset(grid, x, y)));
+#endif
+}
+
 FUNCTION int load_element(GLOBAL const uchar* at, SampleGrid grid) {
   uint element = at[0];
   KEEP_LOOP for (int b = 1; b < grid.bytes; ++b) element |= (uint)at[b * grid.byte_step] << 8 * b;
@@ -60,6 +67,14 @@ FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, 
     case ELEMENTS_BYTES: store_bytes(data + offset, values); return;
   }
   int elements[SPAN];
+  if (x >= begin && x + SPAN <= end) {
+    KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+      from_lanes(values >> 8 * b, elements);
+      UNROLL
+      for (int i = 0; i < SPAN; ++i) data[offset + i * grid.step] = elements[i];
+    }
+    return;
+  }
   from_lanes(values, elements);
   KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
     if (x + i >= begin && x + i < end)
@@ -74,7 +89,7 @@ FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes 
   data += grid.offset;
   if (grid.access == ELEMENTS_WORDS) {
     UNROLL
-    for (int i = 0; i < SPAN; ++i) elements[i] = *(GLOBAL const int*)(data + (uint)offsets[i]);
+    for (int i = 0; i < SPAN; ++i) elements[i] = *(ONE_BY_ONE GLOBAL const int*)(data + (uint)offsets[i]);
     return to_lanes(elements);
   }
   Lanes gathered = 0;

@@ -3,13 +3,20 @@
 
 #define SPAN 16
 #define WIDE_ACCESS_IS_FREE true  // Vector loads and stores need no alignment.
+#define ONE_BY_ONE volatile  // Keeps scattered loads from becoming a gather instruction, which is slower.
 typedef int16 Lanes;
 typedef int16 Mask;
 
+/// A vector at any address. PoCL would split a vload16 or a vstore16 into small accesses.
+#define UNALIGNED(space, type, at) (((space struct __attribute__((packed)) { type value; }*)(at))->value)
+
 FUNCTION Lanes lane_index() { return (Lanes)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15); }
 FUNCTION Lanes pick(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
-FUNCTION Lanes to_lanes(const int* values) { return vload16(0, values); }
-FUNCTION void from_lanes(Lanes lanes, int* values) { vstore16(lanes, 0, values); }
+FUNCTION Lanes to_lanes(const int* v) {
+  return (Lanes)(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13],
+                 v[14], v[15]);
+}
+FUNCTION void from_lanes(Lanes lanes, int* values) { UNALIGNED(__private, int16, values) = lanes; }
 
 FUNCTION Lanes even_lanes(Lanes v) { return v.s0022446688aaccee; }
 FUNCTION Lanes odd_lanes(Lanes v) { return v.s1133557799bbddff; }
@@ -34,39 +41,45 @@ FUNCTION Lanes permute_bytes(Lanes words, uint selector) {
   return picked;
 }
 
-FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(vload16(0, at)); }
+FUNCTION uchar16 bytes_at(GLOBAL const uchar* at) { return UNALIGNED(GLOBAL const, uchar16, at); }
+FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(bytes_at(at)); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
-  return convert_int16(vload8(0, at).s0011223344556677);
+  return convert_int16(UNALIGNED(GLOBAL const, uchar8, at).s0011223344556677);
 }
 FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
-  return convert_int16(vload16(0, (GLOBAL const ushort*)at));
+  return convert_int16(UNALIGNED(GLOBAL const, ushort16, at));
 }
-FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) { return vload16(0, (GLOBAL const int*)at); }
+FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) { return UNALIGNED(GLOBAL const, int16, at); }
 FUNCTION Lanes load_triples(GLOBAL const uchar* at) {
   // The fourth byte of each lane is left over from the third. The last load ends with the last pixel.
-  return (Lanes)(as_int4(vload16(0, at).s0122345567889abb), as_int4(vload16(0, at + 12).s0122345567889abb),
-                 as_int4(vload16(0, at + 24).s0122345567889abb),
-                 as_int4(vload16(0, at + 32).s45667899abccdeff));
+  return (Lanes)(as_int4(bytes_at(at).s0122345567889abb), as_int4(bytes_at(at + 12).s0122345567889abb),
+                 as_int4(bytes_at(at + 24).s0122345567889abb), as_int4(bytes_at(at + 32).s45667899abccdeff));
 }
 
-FUNCTION void store_bytes(GLOBAL uchar* at, Lanes v) { vstore16(convert_uchar16(v), 0, at); }
-FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) { vstore8(convert_uchar8(v.even), 0, at); }
-FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
-  vstore16(convert_ushort16(v), 0, (GLOBAL ushort*)at);
+FUNCTION void store_bytes(GLOBAL uchar* at, Lanes v) { UNALIGNED(GLOBAL, uchar16, at) = convert_uchar16(v); }
+FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) {
+  UNALIGNED(GLOBAL, uchar8, at) = convert_uchar8(v.even);
 }
-FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) { vstore16(v, 0, (GLOBAL int*)at); }
+FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
+  UNALIGNED(GLOBAL, ushort16, at) = convert_ushort16(v);
+}
+FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) { UNALIGNED(GLOBAL, int16, at) = v; }
 FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
   const uchar16 a = as_uchar16(v.s0123), b = as_uchar16(v.s4567), c = as_uchar16(v.s89ab),
                 d = as_uchar16(v.scdef);
-  vstore16((uchar16)(a.s01245689, a.sacde, b.s0124), 0, at);
-  vstore16((uchar16)(b.s5689acde, c.s01245689), 1, at);
-  vstore16((uchar16)(c.sacde, d.s0124, d.s5689acde), 2, at);
+  UNALIGNED(GLOBAL, uchar16, at) = (uchar16)(a.s01245689, a.sacde, b.s0124);
+  UNALIGNED(GLOBAL, uchar16, at + 16) = (uchar16)(b.s5689acde, c.s01245689);
+  UNALIGNED(GLOBAL, uchar16, at + 32) = (uchar16)(c.sacde, d.s0124, d.s5689acde);
 }
 
-FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return convert_int16(vload16(0, at)); }
-FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) { vstore16(convert_short16(v), 0, at); }
-FUNCTION Lanes load_local_words(LOCAL const int* at) { return vload16(0, at); }
-FUNCTION void store_local_words(LOCAL int* at, Lanes v) { vstore16(v, 0, at); }
+FUNCTION Lanes load_local_shorts(LOCAL const short* at) {
+  return convert_int16(UNALIGNED(LOCAL const, short16, at));
+}
+FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
+  UNALIGNED(LOCAL, short16, at) = convert_short16(v);
+}
+FUNCTION Lanes load_local_words(LOCAL const int* at) { return UNALIGNED(LOCAL const, int16, at); }
+FUNCTION void store_local_words(LOCAL int* at, Lanes v) { UNALIGNED(LOCAL, int16, at) = v; }
 
 /// The three, each limited to 0..255, under the top byte of `rest`.
 FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {

@@ -3,6 +3,7 @@
 
 #define SPAN 4
 #define WIDE_ACCESS_IS_FREE false
+#define ONE_BY_ONE
 
 #ifdef __CUDACC__
 #include "common/lanes_cuda.h"

@@ -24,6 +24,11 @@ FUNCTION Lanes position(Projection projection, Lanes x, Lanes y, const int taps)
   return exact >> (POSITION_BITS - 8);
 }
 
+/// In whole samples, and off by a few.
+FUNCTION int rough_position(Projection projection, uint x, uint y) {
+  return (int)(projection.origin + x * projection.per_x + y * projection.per_y) >> POSITION_BITS;
+}
+
 FUNCTION Footprint footprint(Projection projection, Lanes x, Lanes y, const int taps) {
   const Lanes rounded = position(projection, x, y, taps);
   Footprint result;
@@ -142,13 +147,29 @@ FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, 
   return to_elements(total, channels, how.sample_type);
 }
 
-/// What `resample` gives for 8-bit bilinear taps that are all inside, two channels to a multiplication.
+/// The elements at `x` and just right of it. A CPU reads small ones together, and so up to 3 columns past
+/// `x`.
+FUNCTION void gather_neighbours(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y, Lanes* both) {
+#ifdef CPU_SHAPE
+  if (grid.step <= 2) {
+    int offsets[SPAN], words[SPAN];
+    from_lanes(y * (int)grid.stride + x * grid.step, offsets);
+    UNROLL
+    for (int i = 0; i < SPAN; ++i)
+      words[i] = UNALIGNED(ONE_BY_ONE GLOBAL const, int, data + grid.offset + (uint)offsets[i]);
+    both[0] = to_lanes(words), both[1] = both[0] >> 8 * grid.step;
+    return;
+  }
+#endif
+  both[0] = gather_elements(data, grid, x, y), both[1] = gather_elements(data + grid.step, grid, x, y);
+}
+
+/// What `resample` gives for 8-bit bilinear taps where four taps each way would be inside, two channels to a
+/// multiplication.
 FUNCTION Lanes resample_bilinear(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y) {
   Lanes taps[4];
   UNROLL
-  for (int i = 0; i < 4; ++i) {
-    taps[i] = gather_elements(data + (i & 1) * grid.step + (i >> 1) * grid.stride, grid, x.first, y.first);
-  }
+  for (int j = 0; j < 2; ++j) gather_neighbours(data + j * grid.stride, grid, x.first, y.first, taps + 2 * j);
   Lanes elements = 0;
   FOR_EACH_CHANNEL (c, min(grid.bytes, 2)) {
     Lanes rows[2];
