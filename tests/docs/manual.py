@@ -1,4 +1,4 @@
-"""Finds the commands and tables in the manual."""
+"""Finds the commands, listings and tables in the manual."""
 import re
 from pathlib import Path
 
@@ -11,6 +11,12 @@ def launch_commands(page):
     blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.MULTILINE | re.DOTALL)
     lines = "".join(blocks).replace("\\\n", " ").splitlines()
     return [line for line in lines if "gst-launch-1.0" in line and not line.lstrip().startswith("#")]
+
+
+def listed_files(name):
+    """Maps each path that introduces a code block on a page to that block."""
+    text = (ROOT / "docs" / name).read_text()
+    return dict(re.findall(r"^`(\S+)`:\n\n```\w+\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
 
 
 def property_table(name):

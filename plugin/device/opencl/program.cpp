@@ -9,7 +9,7 @@ namespace {
 bool is_pocl(const DeviceInfo& info) { return info.platform == "Portable Computing Language"; }
 bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; }
 
-/// kernels/portable.h says what each of these means.
+/// kernels/common/portable.h says what each of these means.
 std::string options_for(const Context& context, const DeviceInfo& info) {
   std::string options = "-cl-std=CL1.2 -w";
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
