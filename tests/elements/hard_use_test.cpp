@@ -209,12 +209,24 @@ TEST_P(HardUse, CudaAndOpenClElementsShareAChain) {
 }
 
 TEST_P(HardUse, StopsAtAnyMoment) {
-  Pipeline pipeline(tiny_source(-1) + filter().description() + " ! queue ! fakesink");
+  // No caps filter: it would fail an event that meets it half stopped.
+  Pipeline pipeline("videotestsrc ! " + filter().description() + " ! queue ! fakesink");
   for (int delay = 0; delay < 20; ++delay) {
     ASSERT_NE(gst_element_set_state(pipeline.bin(), GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
     std::this_thread::sleep_for(std::chrono::microseconds(delay * 200));
     ASSERT_TRUE(pipeline.set_state(delay % 2 == 0 ? GST_STATE_NULL : GST_STATE_READY));
   }
+}
+
+TEST_P(HardUse, AnEventThatMeetsItHalfStoppedIsNoErrorForTheSource) {
+  Harness harness(filter().description());
+  harness.process(sample_picture());
+  // A stopping element deactivates its source pad first.
+  ASSERT_TRUE(gst_pad_set_active(own(gst_element_get_static_pad(harness.element(), "src")).get(), FALSE));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  harness.send(gst_event_new_segment(&segment));
+  EXPECT_EQ(harness.push(sample_picture()), GST_FLOW_FLUSHING);
 }
 
 TEST_P(HardUse, RefusesQueriesFromASourceThatHasNotStoppedYet) {

@@ -108,18 +108,26 @@ gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* q
   return parent_class()->query(self, direction, query);
 }
 
-gboolean on_sink_event(GstBaseTransform* self, GstEvent* owned) {
+/// The pad's own handler. The base class's can only fail, so an event that came during a stop or a flush
+/// would become an error at the source.
+GstFlowReturn on_sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* owned) {
+  GstBaseTransform* self = GST_BASE_TRANSFORM_CAST(parent);
   Ref<GstEvent> event(owned);
-  if (GST_EVENT_IS_SERIALIZED(owned) && !element_of(self).is_running()) return FALSE;
+  if (GST_EVENT_IS_SERIALIZED(owned) && !element_of(self).is_running()) return GST_FLOW_FLUSHING;
+  const bool is_caps = GST_EVENT_TYPE(owned) == GST_EVENT_CAPS;
   const gboolean handled = attempt(self, [&](Element& element) {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS) {
+    if (is_caps) {
       GstCaps* caps = nullptr;
       gst_event_parse_caps(event.get(), &caps);
       element.prepare_for_caps(caps);
     }
     event = element.on_event(std::move(event));
   });
-  return handled && parent_class()->sink_event(self, event.release());
+  if (handled && parent_class()->sink_event(self, event.release())) return GST_FLOW_OK;
+  GST_OBJECT_LOCK(self->srcpad);
+  const bool is_flushing = GST_PAD_IS_FLUSHING(self->srcpad);
+  GST_OBJECT_UNLOCK(self->srcpad);
+  return is_flushing ? GST_FLOW_FLUSHING : is_caps ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 
 gboolean on_src_event(GstBaseTransform* self, GstEvent* event) {
@@ -176,7 +184,6 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   transform->decide_allocation = on_decide_allocation;
   transform->propose_allocation = on_propose_allocation;
   transform->query = on_query;
-  transform->sink_event = on_sink_event;
   transform->src_event = on_src_event;
   transform->before_transform = [](GstBaseTransform* self, GstBuffer* buffer) {
     attempt(self, [&](Element& element) { element.before_frame(buffer); });
@@ -198,6 +205,7 @@ void init_class(gpointer klass, gpointer data) {
 void init_instance(GTypeInstance* instance, gpointer klass) {
   auto* self = reinterpret_cast<Instance*>(instance);
   self->element = static_cast<Class*>(klass)->description->create(&self->parent);
+  gst_pad_set_event_full_function(self->parent.sinkpad, on_sink_event);
   gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_oversized_caps, self,
                     nullptr);
 }
