@@ -29,13 +29,21 @@ bool names_cuda_memory(const GstCaps* caps) {
   return take_text(gst_caps_to_string(caps)).find("memory:CUDAMemory") != std::string::npos;
 }
 
-// The GstCudaContext that an element works in, or null. It lives as long as the element plays.
-const void* context_of(GstElement* element) {
+// An element's answer to a query for its CUDA context, or null.
+Owned<GstContext> ask_for_context(GstElement* element) {
   const auto query = own(gst_query_new_context("gst.cuda.context"));
   if (!gst_pad_query(own(gst_element_get_static_pad(element, "src")).get(), query.get())) return nullptr;
   GstContext* context = nullptr;
   gst_query_parse_context(query.get(), &context);
-  return g_value_get_object(gst_structure_get_value(gst_context_get_structure(context), "gst.cuda.context"));
+  return own(gst_context_ref(context));
+}
+
+// The GstCudaContext that an element works in, or null. It lives as long as the element plays.
+const void* context_of(GstElement* element) {
+  const auto context = ask_for_context(element);
+  if (!context) return nullptr;
+  return g_value_get_object(
+      gst_structure_get_value(gst_context_get_structure(context.get()), "gst.cuda.context"));
 }
 
 std::vector<Picture> scenes(const char* format, int count, int width = 322, int height = 242) {
@@ -72,6 +80,10 @@ class CudaMemory : public ElementTest {
 FOR_EVERY_ELEMENT(CudaMemory);
 
 TEST_P(CudaMemory, OnEitherPadCostsNoTransferOnThatSide) {
+  // The application gives the context here, since making one for each pipeline would take minutes.
+  const Harness owner(kUpload + "identity", kCudaCaps);
+  const auto context = ask_for_context(owner.element("upload"));
+  ASSERT_TRUE(context);
   for (const char* format : kSharedFormats) {
     const std::vector<Picture> inputs = scenes(format, 3, 66, 50);
     for (const auto& [cuda_in, cuda_out] : {std::pair(true, true), {true, false}, {false, true}}) {
@@ -79,10 +91,12 @@ TEST_P(CudaMemory, OnEitherPadCostsNoTransferOnThatSide) {
           (cuda_in ? kUpload : "") + filter().description() + (cuda_out ? kDownload : " ! video/x-raw");
       SCOPED_TRACE(format + (" through " + elements));
       Pipeline pipeline(between_app_elements(elements));
+      gst_element_set_context(pipeline.bin(), context.get());
       watch_output(pipeline.element(), [wanted = cuda_out](GstBuffer* buffer) {
         EXPECT_TRUE(!wanted || holds_cuda_memory(buffer));
       });
       expect_filtered(pipeline, inputs);
+      EXPECT_EQ(context_of(pipeline.element()), context_of(owner.element("upload")));
       EXPECT_EQ(pipeline.total("uploads"), cuda_in ? 0 : inputs.size());
       EXPECT_EQ(pipeline.total("downloads"), cuda_out ? 0 : inputs.size());
     }
