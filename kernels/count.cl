@@ -6,10 +6,15 @@
 #define BIN_PITCH (BINS + 1)
 
 FUNCTION void tally(LOCAL uint* bins, Lanes values) {
+#ifdef CPU_SHAPE
   int each[SPAN];
   from_lanes(values, each);
   UNROLL
   for (int i = 0; i < SPAN; ++i) add_in_group(bins + each[i], 1);
+#else  // NVIDIA's OpenCL compiler would keep an array in memory between the atomics.
+  add_in_group(bins + values.x, 1), add_in_group(bins + values.y, 1);
+  add_in_group(bins + values.z, 1), add_in_group(bins + values.w, 1);
+#endif
 }
 
 /// 1 for each pixel that counts.
