@@ -138,7 +138,7 @@ const Image& Rotate::load_image(ImageOfGrid& image, const Buffer& source, const 
   }
   const std::size_t stride = image.image->preferred_stride();
   sampling_->fill_image.across(
-      image_threads(grid), {8, 16},
+      image_threads(grid), kImageGroup,
       {source, grid, image.rows ? Argument(*image.rows) : Argument(*image.image),
        dense_grid(grid.width, grid.height, image.element_bytes, 0, stride), sample_type});
   if (image.rows) engine_.queue().load_image(*image.image, *image.rows, 0, stride);
