@@ -1,4 +1,5 @@
 #include "arguments/binarize.h"
+#include "common/elements.h"
 #include "common/load.h"
 #include "common/store.h"
 #include "common/thresholds.h"
@@ -24,6 +25,20 @@ KERNEL binarize(GLOBAL const uchar* source, FrameLayout from, Weighing weighing,
       }
     }
     store_levels(target, to, place, levels);
+  }
+}
+
+/// As binarize with one threshold, between planes of levels whose elements are four pixels each.
+KERNEL binarize_words(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
+                      Comparison how, GLOBAL const int* picked) {
+  const int threshold = how.source == THRESHOLD_PICKED ? picked[0] : how.threshold;
+  const int bias = max(255 - threshold, 0) * 0x10001;  // A level above the threshold then carries into bit 8.
+  const int y = thread_y();
+  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
+    const Lanes words = load_elements(source, from, x, y, 0, to.width);
+    const Lanes even = ((words & 0xff00ff) + bias) >> 8 & 0x10001;
+    const Lanes odd = ((words >> 8 & 0xff00ff) + bias) & 0x1000100;
+    store_elements(target, to, x, y, 0, to.width, (even | odd) * 255 ^ (how.below ? -1 : 0));
   }
 }
 

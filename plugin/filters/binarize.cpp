@@ -5,6 +5,7 @@ namespace gpufilters {
 Binarize::Binarize(Engine& engine)
     : engine_(engine),
       binarize_(engine, "binarize", "binarize"),
+      binarize_words_(engine, "binarize", "binarize_words"),
       pick_threshold_(engine, "binarize", "pick_threshold"),
       sum_down_(engine, "binarize", "sum_down"),
       sum_across_(engine, "binarize", "sum_across"),
@@ -38,13 +39,22 @@ void Binarize::run(const Frame& source, const Frame& target, const Settings& set
     pick_threshold(source, levels, settings);
     latest_.source = kernel::THRESHOLD_PICKED;
   }
-  const Buffer& data = latest_.source == kernel::THRESHOLD_ADAPTIVE ? *block_sums_ : *picked_;
-  binarize_.over_patches(target.info, {source.buffer, levels.layout, levels.weighing, target.buffer,
-                                       layout_of(target.info), latest_, data});
+  compare(source, levels, target);
 }
 
 int Binarize::current_threshold() {
   return latest_.source == kernel::THRESHOLD_PICKED ? read_back<int>(engine_, *picked_) : latest_.threshold;
+}
+
+void Binarize::compare(const Frame& source, const LevelSource& levels, const Frame& target) {
+  const kernel::FrameLayout written = layout_of(target.info);
+  const bool is_adaptive = latest_.source == kernel::THRESHOLD_ADAPTIVE;
+  if (const auto from = level_words(levels.layout), to = level_words(written); from && to && !is_adaptive) {
+    return binarize_words_.across({spans(to->width), to->height}, {32, 8},
+                                  {source.buffer, *from, target.buffer, *to, latest_, *picked_});
+  }
+  binarize_.over_patches(target.info, {source.buffer, levels.layout, levels.weighing, target.buffer, written,
+                                       latest_, is_adaptive ? *block_sums_ : *picked_});
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {

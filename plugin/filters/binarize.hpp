@@ -32,11 +32,13 @@ class Binarize {
   int current_threshold();
 
  private:
+  void compare(const Frame& source, const LevelSource& levels, const Frame& target);
   void pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings);
   void sum_blocks(const Frame& source, const LevelSource& levels, int radius);
 
   Engine& engine_;
   Launcher binarize_;
+  Launcher binarize_words_;
   Launcher pick_threshold_;
   Launcher sum_down_;
   Launcher sum_across_;

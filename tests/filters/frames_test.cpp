@@ -170,6 +170,7 @@ TEST_P(EachKernel, GrayAndConversion) {
 TEST_P(EachKernel, Binarize) {
   check(BinarizeSettings{.method = Method::triangle}, noise("BGRA", 19, 5), "GRAY8", kTight, kTight);
   check(BinarizeSettings{.method = Method::adaptive}, noise("GRAY8", 19, 3), "GRAY8", kTight, kTight);
+  check(BinarizeSettings{}, noise("GRAY8", 68, 3), "GRAY8", kTight, kTight);
 }
 
 TEST_P(EachKernel, Flip) {

@@ -181,6 +181,15 @@ TEST_P(BinarizeFilter, FixedThresholds) {
   }
 }
 
+TEST_P(BinarizeFilter, EveryLevelAgainstEveryThresholdInEachByteOfAWord) {
+  const Picture input = gray_picture(260, 4, [](int x, int y) { return (x + y) % 256; });
+  for (int threshold = 0; threshold < 256; ++threshold) {
+    const BinarizeSettings settings{.threshold = threshold, .invert = threshold % 3 == 0};
+    check(settings, input);
+    check(settings, input, "GRAY8", kPlacements[threshold % 8], kPlacements[threshold / 8 % 8]);
+  }
+}
+
 TEST_P(BinarizeFilter, TheAverageOfEverySumIsRoundedDown) {
   const Picture input = reference::paint("RGB", 766, 1, [](int sum, int) {
     return reference::Pixel{{std::min(sum, 255), std::clamp(sum - 255, 0, 255), std::max(sum - 510, 0)}};

@@ -110,6 +110,12 @@ std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
   return dense_grid(frame.width / 2, frame.height, 4, first.offset, first.stride);
 }
 
+std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout) {
+  if (layout.access != kernel::ACCESS_GRAY || layout.limited_range != 0 || layout.width % 4 != 0)
+    return std::nullopt;
+  return dense_grid(layout.width / 4, layout.height, 4, layout.first.offset, layout.first.stride);
+}
+
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride) {
   static_assert(kernel::ELEMENTS_BYTES == 1 && kernel::ELEMENTS_WORDS == 4);
   return {.width = width,

@@ -33,6 +33,9 @@ std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element
 /// Packed 4:2:2 as words of two pixels, if its rows are made of such.
 std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame);
 
+/// A plane of full-range 8-bit levels as words of four pixels, if `layout` is one and is made of such.
+std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout);
+
 /// Elements of `bytes` bytes, with nothing between them.
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride);
 

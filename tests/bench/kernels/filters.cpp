@@ -46,6 +46,7 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   for (const char* name : {"gray", "binarize"}) {
     for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_npp({name, formats, k2160p}, 1);
   }
+  beside_npp({"binarize", "GRAY8", k2160p}, 1);
   beside_npp({"mirror", "RGBA", k2160p}, 1);
   beside_npp({"turn", "RGBA", k2160p}, 1.7);
   beside_npp({"rotate", "RGBA", k2160p}, 2);
@@ -74,7 +75,8 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
          1.5);
   for (const Job& job :
        {Job("gray", "RGBA", k2160p), Job("gray", "RGBA-GRAY8", k2160p), Job("binarize", "RGBA", k2160p),
-        Job("binarize", "RGBA-GRAY8", k2160p), Job("mirror", "RGBA", k2160p)}) {
+        Job("binarize", "RGBA-GRAY8", k2160p), Job("binarize", "GRAY8", k2160p),
+        Job("mirror", "RGBA", k2160p), Job("mirror", "GRAY8", k2160p)}) {
     within(job, "copy's", copy_name(job, gpu), 1.15);
   }
   for (const Workload& workload : workloads()) {
