@@ -24,7 +24,7 @@ KERNEL binarize(GLOBAL const uchar* source, FrameLayout from, Weighing weighing,
             pick((levels.row[r] & 255) > threshold, how.above, how.below) | alpha_of(levels.row[r]);
       }
     }
-    store_levels(target, to, place, levels);
+    store_patch(target, to, place, levels, true);
   }
 }
 

@@ -12,6 +12,6 @@ typedef struct {
   int block_area;
   int offset;
   int sums_pitch;  ///< In elements.
-  int above;       ///< The levels that are written.
+  int above;       ///< The levels that are written, in the target's range.
   int below;
 } Comparison;

@@ -25,13 +25,14 @@ void Binarize::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
 void Binarize::run(const Frame& source, const Frame& target, const Settings& settings) {
   const LevelSource levels = levels_of(source.info, settings.weights);
   const int block = settings.block_size | 1;
+  const auto [black, white] = target.info.color.full_range ? std::pair(0, 255) : std::pair(16, 235);
   latest_ = {.source = kernel::THRESHOLD_GIVEN,
              .threshold = settings.threshold,
              .block_area = block * block,
              .offset = settings.offset,
              .sums_pitch = sums_pitch_,
-             .above = settings.invert ? 0 : 255,
-             .below = settings.invert ? 255 : 0};
+             .above = settings.invert ? black : white,
+             .below = settings.invert ? white : black};
   if (settings.method == ThresholdMethod::Adaptive) {
     sum_blocks(source, levels, block / 2);
     latest_.source = kernel::THRESHOLD_ADAPTIVE;
