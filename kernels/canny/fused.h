@@ -20,17 +20,6 @@
 #define FUSED_UNROLL KEEP_LOOP
 #endif
 
-/// `sum` plus the products of the four bytes of `a` with those of `b`.
-FUNCTION uint add_products(uint sum, uint a, uint b) {
-#ifdef NVIDIA_PTX
-  asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
-#else
-  UNROLL
-  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
-#endif
-  return sum;
-}
-
 /// A thread's four columns, and one more on each side.
 typedef struct {
   float at[6];

@@ -81,6 +81,8 @@ FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return UNALIGNED(LOCAL const, int16, at); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) { UNALIGNED(LOCAL, int16, at) = v; }
 
+FUNCTION Lanes high_halves(Lanes v) { return v >> 16; }
+
 /// The three, each limited to 0..255, under the top byte of `rest`.
 FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
   const Lanes zero = 0, most = 255;

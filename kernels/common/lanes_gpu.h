@@ -111,6 +111,20 @@ FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
   at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
 }
 
+FUNCTION int high_half(int word) {
+#ifdef NVIDIA_PTX  // A product with 0 and 1 runs on the multipliers, which have less to do than the shifters.
+  asm("dp2a.lo.s32.s32 %0, %0, 0x100, 0;" : "+r"(word));
+  return word;
+#else
+  return word >> 16;
+#endif
+}
+
+/// `v >> 16`.
+FUNCTION Lanes high_halves(Lanes v) {
+  return four(high_half(v.x), high_half(v.y), high_half(v.z), high_half(v.w));
+}
+
 FUNCTION int saturate_into(int a, int b, int c, int rest) {
 #ifdef NVIDIA_PTX
   int high, all;

@@ -123,6 +123,17 @@ FUNCTION uint load_relaxed(GLOBAL uint* word) { return atomic_or(word, 0u); }
 FUNCTION void store_relaxed(GLOBAL uint* word, uint value) { atomic_xchg(word, value); }
 #endif
 
+/// `sum` plus the products of the four bytes of `a` with those of `b`.
+FUNCTION uint add_products(uint sum, uint a, uint b) {
+#ifdef NVIDIA_PTX
+  asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+#else
+  UNROLL
+  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
+#endif
+  return sum;
+}
+
 /// Byte i of the result is byte `selector >> 4i & 7` of the eight in `low` and `high`.
 FUNCTION uint pick_bytes(uint low, uint high, uint selector) {
 #if defined(__CUDACC__)
