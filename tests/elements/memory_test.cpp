@@ -206,8 +206,7 @@ TEST_P(Memory, MirrorWorksInPlaceOnlyOnAFrameThatItOwns) {
   }
 }
 
-// A decoder keeps its reference frames mapped for writing, so the buffers that it pushes are copies.
-TEST_P(Memory, CopiesOfAMappedFrameAllocateNothingOnceRunning) {
+void expect_no_allocation_once_running(const std::function<void(int frame)>& play) {
   const seam::Watch driver;
   const auto allocations = [&] {
     return driver.calls(seam::Purpose::create) + driver.calls(seam::Purpose::pin);
@@ -215,6 +214,14 @@ TEST_P(Memory, CopiesOfAMappedFrameAllocateNothingOnceRunning) {
   int while_starting = 0;
   for (int frame = 0; frame < 20; ++frame) {
     if (frame == 8) while_starting = allocations();
+    play(frame);
+  }
+  EXPECT_EQ(allocations(), while_starting);
+}
+
+// A decoder keeps its reference frames mapped for writing, so the buffers that it pushes are copies.
+TEST_P(Memory, CopiesOfAMappedFrameAllocateNothingOnceRunning) {
+  expect_no_allocation_once_running([&](int frame) {
     const auto decoded = harness_.pooled(input(frame));
     GstMapInfo map;
     ASSERT_TRUE(gst_buffer_map(decoded.get(), &map, GST_MAP_READWRITE));
@@ -223,24 +230,16 @@ TEST_P(Memory, CopiesOfAMappedFrameAllocateNothingOnceRunning) {
     EXPECT_EQ(bytes_of(harness_.process(std::move(copy)).get()), mirrored(frame));
     gst_buffer_unmap(decoded.get(), &map);
     harness_.drain();
-  }
-  EXPECT_EQ(allocations(), while_starting);
+  });
 }
 
 // At some sizes a decoder asks for a new pool with every frame.
 TEST_P(Memory, ANewPoolForEveryFrameAllocatesNothingOnceRunning) {
-  const seam::Watch driver;
-  const auto allocations = [&] {
-    return driver.calls(seam::Purpose::create) + driver.calls(seam::Purpose::pin);
-  };
-  int while_starting = 0;
-  for (int frame = 0; frame < 20; ++frame) {
-    if (frame == 8) while_starting = allocations();
+  expect_no_allocation_once_running([&](int frame) {
     harness_.drop_pool();
     EXPECT_EQ(bytes_of(harness_.process(harness_.pooled(input(frame))).get()), mirrored(frame));
     harness_.drain();
-  }
-  EXPECT_EQ(allocations(), while_starting);
+  });
 }
 
 class Transfers : public ElementTest {
