@@ -1,20 +1,20 @@
 #include "arguments/binarize.h"
-#include "common/elements.h"
+#include "common/grid.h"
 #include "common/load.h"
 #include "common/store.h"
 #include "common/thresholds.h"
 
-/// `data` is the picked threshold, or for an adaptive one each pixel's block sum.
+/// `picked` and `block_sums` are read only for their kind of threshold.
 KERNEL binarize(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, GLOBAL uchar* target,
-                FrameLayout to, Comparison how, GLOBAL const int* data) {
-  const int threshold = how.source == THRESHOLD_PICKED ? data[0] : how.threshold;
+                FrameLayout to, Comparison how, GLOBAL const int* picked, GLOBAL const int* block_sums) {
+  const int threshold = how.source == THRESHOLD_PICKED ? picked[0] : how.threshold;
   FOR_EACH_PATCH (place, to) {
     Patch levels = load_levels(source, from, weighing, place);
     if (how.source == THRESHOLD_ADAPTIVE) {
       FOR_EACH_ROW (r) {
         // level + offset > round(sum / area), without the division
         const Lanes sums =
-            load_words((GLOBAL const uchar*)(data + place.y[r] * how.sums_pitch + place.x), true);
+            load_words((GLOBAL const uchar*)(block_sums + place.y[r] * how.sums_pitch + place.x), true);
         const Mask above = (2 * ((levels.row[r] & 255) + how.offset) - 1) * how.block_area > 2 * sums;
         levels.row[r] = pick(above, how.above, how.below) | alpha_of(levels.row[r]);
       }

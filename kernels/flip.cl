@@ -1,6 +1,6 @@
 // Mirrors and quarter turns of one plane. Where rows allow it, the host packs several pixels in an element.
 #include "arguments/flip.h"
-#include "common/elements.h"
+#include "common/grid.h"
 
 FUNCTION Lanes mirrored(Lanes elements, Flipping flipping) {
   return flipping.reverse_columns ? permute_bytes(reversed(elements), flipping.selector) : elements;

@@ -1,10 +1,10 @@
-programs = ['binarize', 'canny', 'chart', 'convert', 'count', 'flip', 'gray', 'rotate']
+programs = ['binarize', 'canny', 'convert', 'count', 'flip', 'gray', 'histogram', 'rotate']
 
 kernel_headers = files(
   'arguments/binarize.h', 'arguments/canny.h', 'arguments/chart.h', 'arguments/count.h', 'arguments/flip.h',
   'arguments/frame.h', 'arguments/rotate.h', 'arguments/sample_grid.h',
   'canny/blocks.h', 'canny/fused.h', 'canny/hysteresis.h', 'canny/measured.h', 'canny/staged.h',
-  'common/any_layout.h', 'common/color.h', 'common/elements.h', 'common/lanes.h', 'common/lanes_cpu.h',
+  'common/any_layout.h', 'common/color.h', 'common/grid.h', 'common/lanes.h', 'common/lanes_cpu.h',
   'common/lanes_cuda.h', 'common/lanes_gpu.h', 'common/load.h', 'common/patch.h', 'common/portable.h',
   'common/resample.h', 'common/store.h', 'common/thresholds.h',
 )

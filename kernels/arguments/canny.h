@@ -14,7 +14,7 @@ enum { FUSED_THREADS = 32, FUSED_COLUMNS = 120, FUSED_RADIUS = 3 };
 /// Gradient magnitudes are counted in bins a sixteenth of an octave wide.
 enum { MAGNITUDE_BINS = 512 };
 
-enum { PAINT_EDGES, PAINT_MASK, PAINT_OVERLAY };
+enum { PAINT_MASK, PAINT_OVERLAY };
 
 /// The sizes of the working planes. Each has a rim of zeros, or is read only inside the frame.
 typedef struct {

@@ -177,14 +177,13 @@ FUNCTION Lanes ridge_limit(Magnitudes up, Magnitudes row, Magnitudes down) {
   return pick(row.direction <= DOWN, straight, diagonal);
 }
 
-/// A thread keeps the ridges of SPAN columns of one row of blocks. Negative thresholds mean the `picked`
-/// ones.
-KERNEL thin(GLOBAL const int* gradients, CannyPlanes planes, Thresholds given,
+/// A thread keeps the ridges of SPAN columns of one row of blocks.
+KERNEL thin(GLOBAL const int* gradients, CannyPlanes planes, Thresholds given, int use_picked,
             GLOBAL const Thresholds* picked, GLOBAL ulong* edges, GLOBAL ulong* undecided,
             GLOBAL uint* labels) {
   const int top = thread_y() * BLOCK_HEIGHT;
   if (top >= planes.height) return;
-  const int low = given.low < 0 ? picked->low : given.low, high = given.low < 0 ? picked->high : given.high;
+  const int low = use_picked ? picked->low : given.low, high = use_picked ? picked->high : given.high;
   FOR_EACH_ACROSS (x, SPAN, planes.width) {
     GLOBAL const int* at = gradients + magnitude_index(planes, x, top);
     Magnitudes up = magnitudes_at(at - planes.magnitude_pitch), row = magnitudes_at(at);

@@ -4,7 +4,7 @@
 
 #include "arguments/frame.h"
 #include "arguments/rotate.h"
-#include "common/elements.h"
+#include "common/grid.h"
 
 /// The first tap along one axis, and how far past the nearer of the middle taps the position is, in 1/256.
 typedef struct {

@@ -55,7 +55,7 @@ void Binarize::compare(const Frame& source, const LevelSource& levels, const Fra
                                   {source.buffer, *from, target.buffer, *to, latest_, *picked_});
   }
   binarize_.over_patches(target.info, {source.buffer, levels.layout, levels.weighing, target.buffer, written,
-                                       latest_, is_adaptive ? *block_sums_ : *picked_});
+                                       latest_, *picked_, *block_sums_});
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {

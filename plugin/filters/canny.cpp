@@ -110,16 +110,15 @@ void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& 
   }
   find_gradients_.in_groups(row_parts, 128, {blurred, *planes_.gradients, sizes_, sobel});
 
-  kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings_), settings_);
+  const kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings_), settings_);
   if (settings_.auto_threshold) {
     count_magnitudes_.filling_device(sizes_.height, 256, {*planes_.gradients, sizes_, *measurements_});
     pick_thresholds_.in_groups(
         {1, 1}, 256, {*measurements_, sizes_, sobel.squared, least_automatic_magnitude(settings_), *picked_});
-    thresholds = {-1, -1};
   }
   thin_.across(blocks(), {32, 2},
-               {*planes_.gradients, sizes_, thresholds, *picked_, *planes_.edges, *planes_.undecided,
-                *planes_.labels});
+               {*planes_.gradients, sizes_, thresholds, settings_.auto_threshold ? 1 : 0, *picked_,
+                *planes_.edges, *planes_.undecided, *planes_.labels});
 }
 
 void Canny::trace() {

@@ -42,8 +42,8 @@ Histogram::Histogram(Engine& engine)
     : engine_(engine),
       counter_(engine),
       copy_(engine),
-      shape_curves_(engine, "chart", "shape_curves"),
-      draw_chart_(engine, "chart", "draw_chart"),
+      shape_curves_(engine, "histogram", "shape_curves"),
+      draw_chart_(engine, "histogram", "draw_chart"),
       curves_(engine.allocate(sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH)),
       slots_(engine.allocate_host(kDownloadSlots * Counter::kTotalsBytes)) {
   rehearse(engine, *this, {{.chart = ChartPlace::Full}});
