@@ -5,6 +5,17 @@ project('gst-gpufilters', 'cpp',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
 )
 
+# Each is kernels/NAME.cl, plugin/filters/NAME.hpp and plugin/elements/NAME.cpp, and becomes the element gpuNAME.
+filters = [
+  'binarize',
+  'canny',
+  'flip',
+  'gray',
+  'histogram',
+  'rotate',
+]
+
+fs = import('fs')
 cpp = meson.get_compiler('cpp')
 installs = not meson.is_subproject()
 
@@ -39,7 +50,7 @@ if have_cuda
   nvcc_arguments += get_option('werror') ? ['-Werror', 'all-warnings'] : []
 
   # A toolkit keeps cuda.h beside its bin folder; a distribution keeps it where the compiler looks anyway.
-  cuda_include = import('fs').parent(nvcc.full_path()) / '..' / 'include'
+  cuda_include = fs.parent(nvcc.full_path()) / '..' / 'include'
   cuda_headers_dep = declare_dependency(
     compile_args: cpp.has_header('cuda.h') ? [] : ['-isystem', cuda_include],
   )

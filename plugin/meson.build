@@ -1,5 +1,8 @@
 plugin_includes = include_directories('.')
 
+os_sources = files('os/files.cpp', 'os/library.cpp', 'os/pages.cpp', 'os/signal_keeper.cpp')
+video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp')
+
 device_sources = files(
   'device/completion_queue.cpp',
   'device/engine.cpp',
@@ -12,7 +15,6 @@ device_sources = files(
   'device/opencl/program.cpp',
   'device/opencl/queue.cpp',
   'device/opencl/resources.cpp',
-  'device/opencl/signal_keeper.cpp',
 )
 device_deps = [dependency('OpenCL', include_type: 'system'), dependency('threads'), dependency('dl')]
 cpp.has_header('CL/opencl.hpp', dependencies: device_deps, required: true)
@@ -35,22 +37,20 @@ filter_sources = files(
   'filters/common/color.cpp',
   'filters/common/converter.cpp',
   'filters/common/counter.cpp',
-  'filters/common/format.cpp',
-  'filters/common/frame.cpp',
   'filters/common/launcher.cpp',
   'filters/common/layout.cpp',
-  'filters/binarize.cpp',
-  'filters/canny.cpp',
   'filters/canny_parameters.cpp',
-  'filters/flip.cpp',
-  'filters/gray.cpp',
-  'filters/histogram.cpp',
-  'filters/rotate.cpp',
   'filters/rotation.cpp',
 )
+foreach name : filters
+  if fs.is_file('filters' / name + '.cpp')
+    filter_sources += files('filters' / name + '.cpp')
+  endif
+endforeach
 
 # Fused multiply-adds would make the filters' integer parameters depend on the host's processor.
-gpufilters_core = static_library('gpufilters-core', device_sources, filter_sources, embedded_programs,
+gpufilters_core = static_library('gpufilters-core',
+  os_sources, video_sources, device_sources, filter_sources, kernel_arguments, embedded_programs,
   include_directories: [plugin_includes, kernel_includes],
   dependencies: device_deps,
   cpp_args: device_arguments + cpp.get_supported_arguments('-ffp-contract=off'),
@@ -58,6 +58,7 @@ gpufilters_core = static_library('gpufilters-core', device_sources, filter_sourc
 )
 gpufilters_core_dep = declare_dependency(
   link_with: gpufilters_core,
+  sources: kernel_arguments,
   include_directories: [plugin_includes, kernel_includes],
   dependencies: device_deps,
 )
@@ -78,7 +79,7 @@ subdir('elements')
 version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
 gpufilters_static = static_library('gstgpufilters', gst_sources,
   dependencies: [gpufilters_core_dep, gst_deps],
-  cpp_args: version_argument,
+  cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
   gnu_symbol_visibility: 'inlineshidden',
 )
 # An application that links this calls GST_PLUGIN_STATIC_REGISTER(gpufilters).

@@ -5,18 +5,21 @@
 #include <utility>
 
 #include "elements/base/reporter.hpp"
-#include "elements/elements.hpp"
+
+// The build defines GPUFILTERS_ELEMENTS as ELEMENT(name) for each filter in its list.
+namespace gpufilters {
+#define ELEMENT(name) GType register_##name();
+GPUFILTERS_ELEMENTS
+#undef ELEMENT
+}  // namespace gpufilters
 
 namespace {
 
 gboolean init_plugin(GstPlugin* plugin) {
   using namespace gpufilters;
   GST_DEBUG_CATEGORY_INIT(gpufilters_debug, "gpufilters", 0, "CUDA and OpenCL video filters");
-  static const std::array elements = {
-      std::pair("gpubinarize", register_binarize()),   std::pair("gpucanny", register_canny()),
-      std::pair("gpuflip", register_flip()),           std::pair("gpugray", register_gray()),
-      std::pair("gpuhistogram", register_histogram()), std::pair("gpurotate", register_rotate()),
-  };
+#define ELEMENT(name) std::pair("gpu" #name, register_##name()),
+  static const std::array elements = {GPUFILTERS_ELEMENTS};
   for (const auto& [name, type] : elements) {
     if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;
   }

@@ -19,6 +19,11 @@ test(
   timeout: 120,
 )
 
+# The distribution's Python is the one that has GStreamer's bindings.
+pytest = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
+pytest_arguments = ['-m', 'pytest', '-p', 'no:cacheprovider', '--tb=short', '-rs']
+
+subdir('layout')
 subdir('device')
 subdir('filters')
 subdir('install')

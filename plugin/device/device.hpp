@@ -87,6 +87,8 @@ struct Grid {
 /// A kernel's argument: a buffer, an image, or a value that is copied at the launch.
 struct Argument {
   Argument(const Buffer& buffer) : value(&buffer) {}
+  /// Null for a buffer that this launch does not touch.
+  Argument(const Buffer* buffer) : value(buffer) {}
   Argument(const Image& image) : value(&image) {}
   template <typename T>
   requires std::is_trivially_copyable_v<T> &&(!std::is_pointer_v<T>)&&(sizeof(T) % 4 == 0)
@@ -125,9 +127,6 @@ struct Program {
   std::string_view cuda_binary;
 };
 
-/// Defined by the source that the build generates from kernels/.
-const Program& embedded_program(std::string_view name);
-
 /// A context on one device, with the programs that have been built for it.
 class Device : public Resource {
  public:
@@ -146,7 +145,7 @@ class Device : public Resource {
   virtual std::unique_ptr<Buffer> wrap_host_memory(std::byte* memory, std::size_t size) = 0;
   /// Null if the device has no such image.
   virtual std::unique_ptr<Image> create_image(const ImageFormat& format) = 0;
-  /// Builds the program the first time it is asked for.
+  /// Builds a program the first time that it meets its contents.
   virtual std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) = 0;
 
  private:

@@ -1,34 +1,24 @@
 #include "device/engine.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
+
+#include "os/pages.hpp"
 
 namespace gpufilters {
 namespace {
 
 class OrdinaryMemory final : public HostBuffer {
  public:
-  explicit OrdinaryMemory(std::size_t size) {
-    // Integrated GPUs share only whole pages without a copy, and huge ones speed up a walk down a frame.
-    const std::size_t page = size >= kHugePage / 2 ? kHugePage : kPage;
-    const std::size_t rounded = (size + page - 1) / page * page;
-    data_ = static_cast<std::byte*>(std::aligned_alloc(page, rounded));
-    if (data_ == nullptr) {
-      throw DeviceError("Out of host memory: " + std::to_string(size) +
-                        " bytes could not be allocated. Use smaller frames or fewer streams.");
-    }
-    if (page == kHugePage) madvise(data_, rounded, MADV_HUGEPAGE);
+  explicit OrdinaryMemory(std::size_t size) : pages_(os::allocate_pages(size)) {
+    if (pages_) return;
+    throw DeviceError("Out of host memory: " + std::to_string(size) +
+                      " bytes could not be allocated. Use smaller frames or fewer streams.");
   }
-  ~OrdinaryMemory() override { std::free(data_); }
 
-  [[nodiscard]] std::byte* data() const override { return data_; }
+  [[nodiscard]] std::byte* data() const override { return pages_.get(); }
 
  private:
-  static constexpr std::size_t kPage = 4 << 10;
-  static constexpr std::size_t kHugePage = 2 << 20;
-  std::byte* data_;
+  os::Pages pages_;  ///< Integrated GPUs share only whole pages without a copy.
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include "filters/canny.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/elements.hpp"
 
 namespace gpufilters {
 namespace {

@@ -2,7 +2,6 @@
 #include "filters/flip.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/elements.hpp"
 #include "elements/orientation_tags.hpp"
 
 namespace gpufilters {

@@ -2,7 +2,6 @@
 #include "filters/gray.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/elements.hpp"
 #include "elements/weights.hpp"
 
 namespace gpufilters {

@@ -2,7 +2,6 @@
 #include "filters/histogram.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/elements.hpp"
 #include "elements/histogram_report.hpp"
 
 namespace gpufilters {

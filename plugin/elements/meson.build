@@ -8,12 +8,12 @@ gst_sources += files(
   'base/negotiation.cpp',
   'base/properties.cpp',
   'base/reporter.cpp',
-  'binarize.cpp',
-  'canny.cpp',
-  'flip.cpp',
-  'gray.cpp',
-  'histogram.cpp',
   'histogram_report.cpp',
   'orientation_tags.cpp',
-  'rotate.cpp',
 )
+
+element_list = ''
+foreach name : filters
+  gst_sources += files(name + '.cpp')
+  element_list += 'ELEMENT(@0@)'.format(name)
+endforeach

@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include "filters/flip.hpp"
 #include "memory/gst_ref.hpp"
+#include "video/direction.hpp"
 
 namespace gpufilters {
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "elements/base/filter_element.hpp"
-#include "elements/elements.hpp"
 
 namespace gpufilters {
 namespace {

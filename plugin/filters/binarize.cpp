@@ -4,11 +4,11 @@ namespace gpufilters {
 
 Binarize::Binarize(Engine& engine)
     : engine_(engine),
-      binarize_(engine, "binarize", "binarize"),
-      binarize_words_(engine, "binarize", "binarize_words"),
-      pick_threshold_(engine, "binarize", "pick_threshold"),
-      sum_down_(engine, "binarize", "sum_down"),
-      sum_across_(engine, "binarize", "sum_across"),
+      binarize_(engine),
+      binarize_words_(engine),
+      pick_threshold_(engine),
+      sum_down_(engine),
+      sum_across_(engine),
       counter_(engine),
       picked_(engine.allocate(sizeof(int))) {
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
@@ -52,10 +52,21 @@ void Binarize::compare(const Frame& source, const LevelSource& levels, const Fra
   const bool is_adaptive = latest_.source == kernel::THRESHOLD_ADAPTIVE;
   if (const auto from = level_words(levels.layout), to = level_words(written); from && to && !is_adaptive) {
     return binarize_words_.across({spans(to->width), to->height}, {32, 8},
-                                  {source.buffer, *from, target.buffer, *to, latest_, *picked_});
+                                  {.source = source.buffer,
+                                   .from = *from,
+                                   .target = target.buffer,
+                                   .to = *to,
+                                   .how = latest_,
+                                   .picked = *picked_});
   }
-  binarize_.over_patches(target.info, {source.buffer, levels.layout, levels.weighing, target.buffer, written,
-                                       latest_, *picked_, *block_sums_});
+  binarize_.over_patches(target.info, {.source = source.buffer,
+                                       .from = levels.layout,
+                                       .weighing = levels.weighing,
+                                       .target = target.buffer,
+                                       .to = written,
+                                       .how = latest_,
+                                       .picked = *picked_,
+                                       .block_sums = *block_sums_});
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {
@@ -68,16 +79,27 @@ void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, co
                 .channels = 1,
                 .chroma_as_stored = 0});
   const int use_triangle = settings.method == ThresholdMethod::Triangle ? 1 : 0;
-  pick_threshold_.in_groups({1, 1}, kernel::BINS, {counter_.totals(), use_triangle, *picked_});
+  pick_threshold_.in_groups(
+      {1, 1}, kernel::BINS,
+      {.totals = counter_.totals(), .use_triangle = use_triangle, .threshold = *picked_});
 }
 
 void Binarize::sum_blocks(const Frame& source, const LevelSource& levels, int radius) {
   const int width = source.info.width;
   const int height = source.info.height;
   sum_down_.across({spans(width), divide_up(height, kernel::SUM_ROWS)}, {64, 1},
-                   {source.buffer, levels.layout, levels.weighing, *strip_sums_, sums_pitch_});
+                   {.source = source.buffer,
+                    .from = levels.layout,
+                    .weighing = levels.weighing,
+                    .sums = *strip_sums_,
+                    .pitch = sums_pitch_});
   sum_across_.in_groups({divide_up(width, kernel::SUM_COLUMNS), height}, 128,
-                        {*strip_sums_, *block_sums_, sums_pitch_, width, height, radius});
+                        {.strips = *strip_sums_,
+                         .blocks = *block_sums_,
+                         .pitch = sums_pitch_,
+                         .width = width,
+                         .height = height,
+                         .radius = radius});
 }
 
 }  // namespace gpufilters

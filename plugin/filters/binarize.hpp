@@ -37,11 +37,11 @@ class Binarize {
   void sum_blocks(const Frame& source, const LevelSource& levels, int radius);
 
   Engine& engine_;
-  Launcher binarize_;
-  Launcher binarize_words_;
-  Launcher pick_threshold_;
-  Launcher sum_down_;
-  Launcher sum_across_;
+  Launcher<kernel::Binarize> binarize_;
+  Launcher<kernel::BinarizeWords> binarize_words_;
+  Launcher<kernel::PickThreshold> pick_threshold_;
+  Launcher<kernel::SumDown> sum_down_;
+  Launcher<kernel::SumAcross> sum_across_;
   Counter counter_;
   std::shared_ptr<Buffer> picked_;
   std::shared_ptr<Buffer> strip_sums_;

@@ -5,28 +5,27 @@
 namespace gpufilters {
 namespace {
 
-constexpr std::string_view kProgram = "canny";
 constexpr Extent kBlockGroup = {32, 8};
 
 }  // namespace
 
 Canny::Canny(Engine& engine)
     : engine_(engine),
-      read_luma_(engine, kProgram, "read_luma"),
-      blur_(engine, kProgram, "blur"),
-      find_range_(engine, kProgram, "find_range"),
-      stretch_(engine, kProgram, "stretch"),
-      find_gradients_(engine, kProgram, "find_gradients"),
-      count_magnitudes_(engine, kProgram, "count_magnitudes"),
-      pick_thresholds_(engine, kProgram, "pick_thresholds"),
-      thin_(engine, kProgram, "thin"),
-      join_pieces_(engine, kProgram, "join_pieces"),
-      settle_pieces_(engine, kProgram, "settle_pieces"),
-      paint_edges_(engine, kProgram, "paint_edges"),
-      paint_over_source_(engine, kProgram, "paint_over_source"),
+      read_luma_(engine),
+      blur_(engine),
+      find_range_(engine),
+      stretch_(engine),
+      find_gradients_(engine),
+      count_magnitudes_(engine),
+      pick_thresholds_(engine),
+      thin_(engine),
+      join_pieces_(engine),
+      settle_pieces_(engine),
+      paint_edges_(engine),
+      paint_over_source_(engine),
       measurements_(engine.allocate(sizeof(kernel::Measurements))),
       picked_(engine.allocate(sizeof(kernel::Thresholds))) {
-  if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine, kProgram, "find_candidates");
+  if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine);
   rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}});
 }
 
@@ -85,11 +84,18 @@ bool Canny::can_fuse(const kernel::Gaussian& gaussian) const {
 
 void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian) {
   const LevelSource luma = levels_of(source.info, Weights::Luma);
-  find_candidates_->in_groups(
-      {divide_up(sizes_.width, kernel::FUSED_COLUMNS), blocks().y}, kernel::FUSED_THREADS,
-      {source.buffer, luma.layout, luma.weighing, sizes_, gaussian, sobel_for(settings_).squared,
-       to_magnitudes(given_thresholds(settings_), settings_), *planes_.edges, *planes_.undecided,
-       *planes_.labels});
+  find_candidates_->in_groups({divide_up(sizes_.width, kernel::FUSED_COLUMNS), blocks().y},
+                              kernel::FUSED_THREADS,
+                              {.source = source.buffer,
+                               .from = luma.layout,
+                               .weighing = luma.weighing,
+                               .planes = sizes_,
+                               .gaussian = gaussian,
+                               .squared = sobel_for(settings_).squared,
+                               .thresholds = to_magnitudes(given_thresholds(settings_), settings_),
+                               .edges = *planes_.edges,
+                               .undecided = *planes_.undecided,
+                               .labels = *planes_.labels});
 }
 
 void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian) {
@@ -101,24 +107,45 @@ void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& 
     engine_.queue().clear(*measurements_, sizeof(kernel::Measurements));
   }
 
-  read_luma_.over_patches(source.info, {source.buffer, luma.layout, luma.weighing, *planes_.luma, sizes_});
+  read_luma_.over_patches(source.info, {.source = source.buffer,
+                                        .from = luma.layout,
+                                        .weighing = luma.weighing,
+                                        .luma = *planes_.luma,
+                                        .planes = sizes_});
   const Buffer& blurred = gaussian.radius > 0 ? *planes_.blurred : *planes_.luma;
-  if (gaussian.radius > 0) blur_.in_groups(row_parts, 128, {*planes_.luma, blurred, sizes_, gaussian});
+  if (gaussian.radius > 0)
+    blur_.in_groups(row_parts, 128,
+                    {.luma = *planes_.luma, .blurred = blurred, .planes = sizes_, .gaussian = gaussian});
   if (settings_.normalize) {
-    find_range_.filling_device(sizes_.height, 256, {blurred, sizes_, *measurements_});
-    stretch_.across({spans(sizes_.width), sizes_.height}, {64, 4}, {blurred, sizes_, *measurements_});
+    find_range_.filling_device(sizes_.height, 256,
+                               {.blurred = blurred, .planes = sizes_, .found = *measurements_});
+    stretch_.across({spans(sizes_.width), sizes_.height}, {64, 4},
+                    {.blurred = blurred, .planes = sizes_, .found = *measurements_});
   }
-  find_gradients_.in_groups(row_parts, 128, {blurred, *planes_.gradients, sizes_, sobel});
+  find_gradients_.in_groups(
+      row_parts, 128,
+      {.blurred = blurred, .gradients = *planes_.gradients, .planes = sizes_, .sobel = sobel});
 
   const kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings_), settings_);
   if (settings_.auto_threshold) {
-    count_magnitudes_.filling_device(sizes_.height, 256, {*planes_.gradients, sizes_, *measurements_});
-    pick_thresholds_.in_groups(
-        {1, 1}, 256, {*measurements_, sizes_, sobel.squared, least_automatic_magnitude(settings_), *picked_});
+    count_magnitudes_.filling_device(
+        sizes_.height, 256, {.gradients = *planes_.gradients, .planes = sizes_, .found = *measurements_});
+    pick_thresholds_.in_groups({1, 1}, 256,
+                               {.found = *measurements_,
+                                .planes = sizes_,
+                                .squared = sobel.squared,
+                                .floor = least_automatic_magnitude(settings_),
+                                .picked = *picked_});
   }
   thin_.across(blocks(), {32, 2},
-               {*planes_.gradients, sizes_, thresholds, settings_.auto_threshold ? 1 : 0, *picked_,
-                *planes_.edges, *planes_.undecided, *planes_.labels});
+               {.gradients = *planes_.gradients,
+                .planes = sizes_,
+                .given = thresholds,
+                .use_picked = settings_.auto_threshold,
+                .picked = *picked_,
+                .edges = *planes_.edges,
+                .undecided = *planes_.undecided,
+                .labels = *planes_.labels});
 }
 
 void Canny::trace() {
@@ -128,24 +155,38 @@ void Canny::trace() {
   const int threads = engine_.device().info().compute_units * kThreadsPerUnit;
   const int rows = std::clamp(divide_up(blocks().x * blocks().y * group.y, threads), 1, group.y);
   const Extent grid = {blocks().x, divide_up(blocks().y, rows) * group.y};
-  const Launcher::Arguments arguments = {*planes_.edges, *planes_.undecided, *planes_.labels, sizes_, rows};
-  join_pieces_.across(grid, group, arguments);
-  settle_pieces_.across(grid, group, arguments);
+  const auto launch = [&](auto& launcher) {
+    launcher.across(grid, group,
+                    {.edges = *planes_.edges,
+                     .undecided = *planes_.undecided,
+                     .labels = *planes_.labels,
+                     .planes = sizes_,
+                     .rows = rows});
+  };
+  launch(join_pieces_);
+  launch(settle_pieces_);
 }
 
 void Canny::paint(const Frame& source, const Frame& target) {
   if (settings_.mode == EdgeMode::Edges) {
-    paint_edges_.over_patches(target.info, {*planes_.edges, sizes_, target.buffer, layout_of(target.info)});
+    paint_edges_.over_patches(
+        target.info,
+        {.edges = *planes_.edges, .planes = sizes_, .target = target.buffer, .to = layout_of(target.info)});
     return;
   }
-  const ColorSpace space = ColorSpace::of(target.info);
+  const ColorSpace space = target.info.color_space();
   const bool is_mask = settings_.mode == EdgeMode::Mask;
   const kernel::Painting painting{
       .mode = is_mask ? kernel::PAINT_MASK : kernel::PAINT_OVERLAY,
       .color = static_cast<int>(to_pixel(is_mask ? 0 : settings_.edge_color, space))};
-  paint_over_source_.over_patches(target.info, {*planes_.edges, sizes_, source.buffer, layout_of(source.info),
-                                                color_matrix(ColorSpace::of(source.info), space),
-                                                target.buffer, layout_of(target.info), painting});
+  paint_over_source_.over_patches(target.info, {.edges = *planes_.edges,
+                                                .planes = sizes_,
+                                                .source = source.buffer,
+                                                .from = layout_of(source.info),
+                                                .matrix = color_matrix(source.info.color_space(), space),
+                                                .target = target.buffer,
+                                                .to = layout_of(target.info),
+                                                .painting = painting});
 }
 
 }  // namespace gpufilters

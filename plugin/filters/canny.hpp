@@ -35,19 +35,19 @@ class Canny {
   [[nodiscard]] Extent blocks() const;
 
   Engine& engine_;
-  std::optional<Launcher> find_candidates_;  ///< Only in the GPU shape.
-  Launcher read_luma_;
-  Launcher blur_;
-  Launcher find_range_;
-  Launcher stretch_;
-  Launcher find_gradients_;
-  Launcher count_magnitudes_;
-  Launcher pick_thresholds_;
-  Launcher thin_;
-  Launcher join_pieces_;
-  Launcher settle_pieces_;
-  Launcher paint_edges_;
-  Launcher paint_over_source_;
+  std::optional<Launcher<kernel::FindCandidates>> find_candidates_;  ///< Only in the GPU shape.
+  Launcher<kernel::ReadLuma> read_luma_;
+  Launcher<kernel::Blur> blur_;
+  Launcher<kernel::FindRange> find_range_;
+  Launcher<kernel::Stretch> stretch_;
+  Launcher<kernel::FindGradients> find_gradients_;
+  Launcher<kernel::CountMagnitudes> count_magnitudes_;
+  Launcher<kernel::PickThresholds> pick_thresholds_;
+  Launcher<kernel::Thin> thin_;
+  Launcher<kernel::JoinPieces> join_pieces_;
+  Launcher<kernel::SettlePieces> settle_pieces_;
+  Launcher<kernel::PaintEdges> paint_edges_;
+  Launcher<kernel::PaintOverSource> paint_over_source_;
 
   std::shared_ptr<Buffer> measurements_;
   std::shared_ptr<Buffer> picked_;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "filters/common/kernel_arguments.hpp"
+#include "kernel_arguments.hpp"
 
 namespace gpufilters {
 

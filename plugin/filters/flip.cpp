@@ -66,35 +66,7 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
 
 }  // namespace
 
-Reflections Reflections::of(Direction direction) {
-  switch (direction) {
-    case Direction::Clockwise: return {false, true, true};
-    case Direction::Half: return {true, true, false};
-    case Direction::Counterclockwise: return {true, false, true};
-    case Direction::Horizontal: return {true, false, false};
-    case Direction::Vertical: return {false, true, false};
-    case Direction::Transpose: return {false, false, true};
-    case Direction::AntiTranspose: return {true, true, true};
-    default: return {false, false, false};
-  }
-}
-
-Geometry flipped(const Geometry& input, Direction direction) {
-  if (!Reflections::of(direction).transpose) return input;
-  return {input.height, input.width, {input.pixel_aspect.denominator, input.pixel_aspect.numerator}};
-}
-
-Affine flip_target_to_source(const Geometry& input, Direction direction) {
-  const Reflections reflections = Reflections::of(direction);
-  const Point across{reflections.reverse_columns ? -1.0 : 1.0, 0};
-  const Point down{0, reflections.reverse_rows ? -1.0 : 1.0};
-  const Point origin{reflections.reverse_columns ? input.width - 1.0 : 0,
-                     reflections.reverse_rows ? input.height - 1.0 : 0};
-  return reflections.transpose ? Affine{origin, down, across} : Affine{origin, across, down};
-}
-
-Flip::Flip(Engine& engine)
-    : mirror_(engine, "flip", "mirror"), turn_(engine, "flip", "turn"), converter_(engine) {
+Flip::Flip(Engine& engine) : mirror_(engine), turn_(engine), converter_(engine) {
   rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
 }
 
@@ -107,17 +79,25 @@ void Flip::run(const Frame& source, const Frame& target, const Settings& setting
 
 void Flip::move_planes(const Frame& source, const Frame& target, Reflections reflections) {
   for (const Move& move : plan(source.info, target.info, reflections)) {
-    const Launcher::Arguments arguments = {source.buffer, move.from, target.buffer, move.to, move.flipping};
     if (reflections.transpose) {
       turn_.in_groups(
           {divide_up(move.to.width, kernel::TURN_TILE), divide_up(move.from.width, kernel::TURN_TILE)}, 256,
-          arguments);
+          {.source = source.buffer,
+           .from = move.from,
+           .target = target.buffer,
+           .to = move.to,
+           .flipping = move.flipping});
       continue;
     }
     const bool halves_rows = reflections.reverse_columns && !reflections.reverse_rows;
     mirror_.across({spans(divide_up(move.to.width, halves_rows ? 2 : 1)),
                     divide_up(move.to.height, reflections.reverse_rows ? 2 : 1)},
-                   {32, 8}, arguments);
+                   {32, 8},
+                   {.source = source.buffer,
+                    .from = move.from,
+                    .target = target.buffer,
+                    .to = move.to,
+                    .flipping = move.flipping});
   }
 }
 

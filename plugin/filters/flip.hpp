@@ -1,35 +1,11 @@
 #pragma once
 
-#include "filters/common/affine.hpp"
 #include "filters/common/converter.hpp"
 #include "filters/common/filter.hpp"
 #include "filters/common/layout.hpp"
+#include "video/direction.hpp"
 
 namespace gpufilters {
-
-/// In the order of GstVideoOrientationMethod.
-enum class Direction {
-  Identity,
-  Clockwise,
-  Half,
-  Counterclockwise,
-  Horizontal,
-  Vertical,
-  Transpose,
-  AntiTranspose
-};
-
-/// A direction as mirrors of the source, followed by an exchange of rows and columns.
-struct Reflections {
-  static Reflections of(Direction direction);
-
-  bool reverse_columns;
-  bool reverse_rows;
-  bool transpose;
-};
-
-Geometry flipped(const Geometry& input, Direction direction);
-Affine flip_target_to_source(const Geometry& input, Direction direction);
 
 struct FlipSettings {
   Direction direction = Direction::Horizontal;
@@ -52,8 +28,8 @@ class Flip {
  private:
   void move_planes(const Frame& source, const Frame& target, Reflections reflections);
 
-  Launcher mirror_;
-  Launcher turn_;
+  Launcher<kernel::Mirror> mirror_;
+  Launcher<kernel::Turn> turn_;
   Converter converter_;
 };
 

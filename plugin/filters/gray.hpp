@@ -20,7 +20,7 @@ class Gray {
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
  private:
-  Launcher gray_;
+  Launcher<kernel::Gray> gray_;
 };
 
 }  // namespace gpufilters

@@ -42,8 +42,8 @@ Histogram::Histogram(Engine& engine)
     : engine_(engine),
       counter_(engine),
       copy_(engine),
-      shape_curves_(engine, "histogram", "shape_curves"),
-      draw_chart_(engine, "histogram", "draw_chart"),
+      shape_curves_(engine),
+      draw_chart_(engine),
       curves_(engine.allocate(sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH)),
       slots_(engine.allocate_host(kDownloadSlots * Counter::kTotalsBytes)) {
   rehearse(engine, *this, {{.chart = ChartPlace::Full}});
@@ -54,7 +54,7 @@ void Histogram::count(const Frame& source, const Settings& settings) {
   const bool as_stored = settings.channels == Channels::Yuv && frame.format->is_yuv();
   LevelSource reading = levels_of(frame, Weights::Luma);
   if (settings.channels != Channels::Luma) {
-    const ColorSpace space = ColorSpace::of(frame);
+    const ColorSpace space = frame.color_space();
     reading.layout = layout_of(frame);
     reading.weighing.to_rgb = color_matrix(space, as_stored                            ? space
                                                   : settings.channels == Channels::Yuv ? kStudioYuv
@@ -94,10 +94,17 @@ void Histogram::draw(const Frame& source, const Frame& target, const Settings& s
   const bool is_full_range_yuv = source.info.format->is_yuv() && source.info.color.full_range;
   const int limited = counted_ == Channels::Yuv && !is_full_range_yuv ? 1 : 0;
   shape_curves_.in_groups({1, 1}, kernel::BINS,
-                          {counter_.totals(), channel_count(counted_), limited, logarithmic, *curves_});
-  draw_chart_.over_patches(
-      panel, {target.buffer, layout_of(panel), color_matrix(kFullRangeRgb, ColorSpace::of(panel)),
-              chart_for(place, settings.chart, counted_), limited, *curves_});
+                          {.totals = counter_.totals(),
+                           .channels = channel_count(counted_),
+                           .limited = limited,
+                           .logarithmic = logarithmic,
+                           .curves = *curves_});
+  draw_chart_.over_patches(panel, {.target = target.buffer,
+                                   .panel = layout_of(panel),
+                                   .from_rgb = color_matrix(kFullRangeRgb, panel.color_space()),
+                                   .chart = chart_for(place, settings.chart, counted_),
+                                   .limited = limited,
+                                   .curves = *curves_});
 }
 
 }  // namespace gpufilters

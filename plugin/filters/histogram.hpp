@@ -46,8 +46,8 @@ class Histogram {
   Engine& engine_;
   Counter counter_;
   Flip copy_;
-  Launcher shape_curves_;
-  Launcher draw_chart_;
+  Launcher<kernel::ShapeCurves> shape_curves_;
+  Launcher<kernel::DrawChart> draw_chart_;
   std::shared_ptr<Buffer> curves_;
   std::shared_ptr<HostBuffer> slots_;
   std::size_t downloads_ = 0;

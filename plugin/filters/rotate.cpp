@@ -5,8 +5,6 @@
 namespace gpufilters {
 namespace {
 
-constexpr std::string_view kProgram = "rotate";
-
 /// `map`, which is between pixels, for the chroma samples of the same frames.
 Affine for_chroma(const Affine& map, const FrameInfo& frame) {
   const Format& format = *frame.format;
@@ -44,7 +42,7 @@ std::uint32_t widened(std::uint32_t sample, const FrameInfo& frame, bool is_chro
 kernel::Resampling resampling(const FrameInfo& frame, const ComponentGrid& grid, const Affine& pixel_map,
                               const RotateSettings& settings) {
   const Affine map = grid.is_chroma() ? for_chroma(pixel_map, frame) : pixel_map;
-  const std::uint32_t pixel = to_pixel(settings.fill_color, ColorSpace::of(frame));
+  const std::uint32_t pixel = to_pixel(settings.fill_color, frame.color_space());
   std::uint32_t fill = 0;
   std::uint32_t forced = 0;
   for (std::size_t i = 0; i < grid.components.size(); ++i) {
@@ -80,13 +78,9 @@ constexpr Extent kImageGroup = {32, 4};
 }  // namespace
 
 Rotate::ImageKernels::ImageKernels(Engine& engine)
-    : fill_image(engine, kProgram, "fill_image"),
-      rotate_bilinear(engine, kProgram, "rotate_bilinear"),
-      rotate_pairs(engine, kProgram, "rotate_pairs"),
-      rotate_image(engine, kProgram, "rotate_image") {}
+    : fill_image(engine), rotate_bilinear(engine), rotate_pairs(engine), rotate_image(engine) {}
 
-Rotate::Rotate(Engine& engine)
-    : engine_(engine), flip_(engine), rotate_buffer_(engine, kProgram, "rotate_buffer") {
+Rotate::Rotate(Engine& engine) : engine_(engine), flip_(engine), rotate_buffer_(engine) {
   if (engine.device().info().has_images) sampling_.emplace(engine);
   const std::initializer_list<Settings> each_kernel = {
       {.angle = 1, .sampling = Sampling::Image},
@@ -137,10 +131,12 @@ const Image& Rotate::load_image(ImageOfGrid& image, const Buffer& source, const 
     return *image.image;
   }
   const std::size_t stride = image.image->preferred_stride();
-  sampling_->fill_image.across(
-      image_threads(grid), kImageGroup,
-      {source, grid, image.rows ? Argument(*image.rows) : Argument(*image.image),
-       dense_grid(grid.width, grid.height, image.element_bytes, 0, stride), sample_type});
+  sampling_->fill_image.across(image_threads(grid), kImageGroup,
+                               {.source = source,
+                                .from = grid,
+                                .image = image.rows ? Argument(*image.rows) : Argument(*image.image),
+                                .to = dense_grid(grid.width, grid.height, image.element_bytes, 0, stride),
+                                .sample_type = sample_type});
   if (image.rows) engine_.queue().load_image(*image.image, *image.rows, 0, stride);
   return *image.image;
 }
@@ -165,9 +161,15 @@ bool Rotate::resample_pairs(const Frame& source, const Frame& target, const Affi
   const int luma_bits = order[0] == 'Y' ? 0x00ff00ff : ~0x00ff00ff;
   sampling_->rotate_pairs.across(
       image_threads(*to), kImageGroup,
-      {load_image(pair_images_[0], source.buffer, pixels, kernel::SAMPLE_8), pixels, luma,
-       load_image(pair_images_[1], source.buffer, *from, kernel::SAMPLE_8), *from, chroma, target.buffer, *to,
-       luma_bits});
+      {.pixel_image = load_image(pair_images_[0], source.buffer, pixels, kernel::SAMPLE_8),
+       .pixels = pixels,
+       .luma = luma,
+       .pair_image = load_image(pair_images_[1], source.buffer, *from, kernel::SAMPLE_8),
+       .pairs = *from,
+       .chroma = chroma,
+       .target = target.buffer,
+       .to = *to,
+       .luma_bits = luma_bits});
   return true;
 }
 
@@ -185,17 +187,24 @@ void Rotate::resample(const Frame& source, const Frame& target, const Affine& ma
     const kernel::Resampling how = resampling(source.info, sources[i], map, settings);
     if (!wants_image || !images_[i].image) {
       const int rows = rotate_buffer_.has_cpu_shape() ? kernel::CPU_ROTATE_ROWS : kernel::GPU_ROTATE_ROWS;
-      rotate_buffer_.across({spans(to.width), divide_up(to.height, rows)}, {8, 16},
-                            {source.buffer, from, target.buffer, to, how});
+      rotate_buffer_.across(
+          {spans(to.width), divide_up(to.height, rows)}, {8, 16},
+          {.source = source.buffer, .from = from, .target = target.buffer, .to = to, .how = how});
       continue;
     }
     const Image& image = load_image(images_[i], source.buffer, from, how.sample_type);
     if (suits_sampler(how)) {
-      sampling_->rotate_bilinear.across(image_threads(to), kImageGroup,
-                                        {image, from, target.buffer, to, how});
+      sampling_->rotate_bilinear.across(
+          image_threads(to), kImageGroup,
+          {.image = image, .from = from, .target = target.buffer, .to = to, .how = how});
     } else {
       sampling_->rotate_image.across(image_threads(to), kImageGroup,
-                                     {image, source.buffer, from, target.buffer, to, how});
+                                     {.image = image,
+                                      .source = source.buffer,
+                                      .from = from,
+                                      .target = target.buffer,
+                                      .to = to,
+                                      .how = how});
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "filters/flip.hpp"
 #include "filters/rotation.hpp"
 
 namespace gpufilters {
@@ -20,10 +21,10 @@ class Rotate {
   struct ImageKernels {
     explicit ImageKernels(Engine& engine);
 
-    Launcher fill_image;
-    Launcher rotate_bilinear;
-    Launcher rotate_pairs;
-    Launcher rotate_image;
+    Launcher<kernel::FillImage> fill_image;
+    Launcher<kernel::RotateBilinear> rotate_bilinear;
+    Launcher<kernel::RotatePairs> rotate_pairs;
+    Launcher<kernel::RotateImage> rotate_image;
   };
 
   /// An image for one grid, and, if it lies over a buffer, room to lay the grid out as it needs.
@@ -43,7 +44,7 @@ class Rotate {
 
   Engine& engine_;
   Flip flip_;
-  Launcher rotate_buffer_;
+  Launcher<kernel::RotateBuffer> rotate_buffer_;
   std::optional<ImageKernels> sampling_;  ///< On a device with images.
   std::vector<ImageOfGrid> images_;
   std::array<ImageOfGrid, 2> pair_images_;  ///< Packed 4:2:2, as pixels and as pairs of them.

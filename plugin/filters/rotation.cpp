@@ -1,6 +1,7 @@
 #include "filters/rotation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "filters/flip.hpp"
+#include "video/direction.hpp"
 
 namespace gpufilters {
 

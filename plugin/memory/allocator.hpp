@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "device/mirrored_buffer.hpp"
-#include "filters/common/frame.hpp"
 #include "memory/gst_ref.hpp"
+#include "video/frame.hpp"
 
 namespace gpufilters {
 

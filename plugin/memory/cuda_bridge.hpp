@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "filters/common/format.hpp"
 #include "memory/gst_ref.hpp"
+#include "video/format.hpp"
 
 namespace gpufilters {
 

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "filters/common/converter.hpp"
 #include "memory/host_frame.hpp"
 
 namespace gpufilters {

@@ -14,7 +14,7 @@ inline constexpr guint kFramesInFlight = 3;
 
 /// A buffer's frame where kernels can reach it.
 struct BoundFrame {
-  [[nodiscard]] Frame frame() const { return {*memory, info}; }
+  [[nodiscard]] FrameIn<Buffer> frame() const { return {*memory, info}; }
 
   const Buffer* memory = nullptr;
   FrameInfo info{};

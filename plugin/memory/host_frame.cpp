@@ -10,12 +10,12 @@ namespace {
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-bool lies_in(const GstMapInfo& map, const void* first_row, std::ptrdiff_t stride, Extent extent) {
+bool lies_in(const GstMapInfo& map, const void* first_row, std::ptrdiff_t stride, PlaneSize size) {
   if (map.data == nullptr) return true;  // A meta with its own map function vouches for its planes.
   const auto first = static_cast<std::ptrdiff_t>(address_of(first_row) - address_of(map.data));
-  const std::ptrdiff_t last = first + stride * (extent.y - 1);
+  const std::ptrdiff_t last = first + stride * (size.rows - 1);
   return std::min(first, last) >= 0 &&
-         std::max(first, last) + extent.x <= static_cast<std::ptrdiff_t>(map.size);
+         std::max(first, last) + size.row_bytes <= static_cast<std::ptrdiff_t>(map.size);
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ bool HostFrame::map_planes(const VideoFormat& format) {
   contiguous_ = true;
   for (int plane = 0; plane < frame_.format->planes(); ++plane) {
     const std::ptrdiff_t stride = planes_.info.stride[plane];
-    if (!lies_in(planes_.map[plane], planes_.data[plane], stride, frame_.plane_extent(plane))) {
+    if (!lies_in(planes_.map[plane], planes_.data[plane], stride, frame_.plane_size(plane))) {
       gst_video_frame_unmap(&planes_);
       planes_ = {};
       return false;
@@ -73,7 +73,7 @@ void HostFrame::copy_stripe(std::byte* target, const FrameInfo& layout, int stri
   for (int i = 0; i < std::ssize(components); ++i) {
     const Samples from = frame_.samples(components[i]);
     const Samples to = layout.samples(components[i]);
-    const std::size_t row_bytes = by_rows ? layout.plane_extent(i).x : 0;
+    const std::size_t row_bytes = by_rows ? layout.plane_size(i).row_bytes : 0;
     const int end = to.height * (stripe + 1) / stripes;
     for (int y = to.height * stripe / stripes; y < end; ++y) {
       const std::byte* source = base_ + static_cast<std::ptrdiff_t>(from.offset + y * from.stride);

@@ -42,10 +42,11 @@ std::string size_text(std::int64_t width, std::int64_t height) {
 
 void check_planes(const FrameInfo& frame, std::size_t size) {
   for (int plane = 0; plane < frame.format->planes(); ++plane) {
-    const Extent extent = frame.plane_extent(plane);
+    const PlaneSize extent = frame.plane_size(plane);
     const auto first = static_cast<std::int64_t>(std::min(frame.planes[plane].offset, size));
-    const std::int64_t last = first + static_cast<std::int64_t>(frame.planes[plane].stride) * (extent.y - 1);
-    if (last < 0 || std::max(first, last) + extent.x > static_cast<std::int64_t>(size))
+    const std::int64_t last =
+        first + static_cast<std::int64_t>(frame.planes[plane].stride) * (extent.rows - 1);
+    if (last < 0 || std::max(first, last) + extent.row_bytes > static_cast<std::int64_t>(size))
       refuse_short(frame, size);
   }
 }

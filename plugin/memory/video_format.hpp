@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "filters/common/frame.hpp"
+#include "video/frame.hpp"
 
 namespace gpufilters {
 

@@ -3,8 +3,7 @@
 
 #include <span>
 
-#include "device/engine.hpp"
-#include "filters/common/frame.hpp"
+#include "filters/common/launcher.hpp"
 #include "harness/suite.hpp"
 #include "pictures.hpp"
 

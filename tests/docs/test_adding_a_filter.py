@@ -1,33 +1,38 @@
-"""The contributors' walk-through compiles against today's headers."""
+"""The contributors' walk-through, followed to the letter in a copy of the sources."""
+import os
+import re
 import shutil
 import subprocess
 
 import manual
 import pytest
 
-pytestmark = pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
+PAGE = "adding-a-filter.md"
+PIXELS = bytes(range(240))
 
 
-@pytest.fixture
-def listings(tmp_path):
-    for name, code in manual.listed_files("adding-a-filter.md").items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(code)
-    return tmp_path
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    tree = tmp_path_factory.mktemp("walk-through")
+    for name in ("kernels", "plugin", "tools"):
+        shutil.copytree(manual.ROOT / name, tree / name)
+    shutil.copy(manual.ROOT / "meson_options.txt", tree)
+    for name, code in manual.listed_files(PAGE).items():
+        (tree / name).write_text(code)
+    before, added = re.search(r"```diff\n (.*\n)\+(.*\n)", (manual.ROOT / "docs" / PAGE).read_text()).groups()
+    (tree / "meson.build").write_text((manual.ROOT / "meson.build").read_text().replace(before, before + added))
+
+    options = ["-Dtests=disabled", "-Dexamples=disabled", "-Dcuda=disabled", "-Doptimization=0", "-Dwerror=true"]
+    for command in (["meson", "setup", "build", *options], ["ninja", "-C", "build", "plugin/libgstgpufilters.so"]):
+        done = subprocess.run(command, cwd=tree, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    return tree / "build"
 
 
-def check_syntax(*arguments):
-    command = [*arguments, "-fsyntax-only", "-I", manual.ROOT / "kernels"]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-
-
-@pytest.mark.parametrize("shape", ["-DCPU_SHAPE", "-UCPU_SHAPE"])
-def test_the_kernel_compiles(listings, shape):
-    check_syntax("clang", "-cl-std=CL1.2", shape, listings / "kernels/solarize.cl")
-
-
-def test_the_filter_and_its_element_compile(listings):
-    gstreamer = subprocess.check_output(["pkg-config", "--cflags", "gstreamer-video-1.0"], text=True).split()
-    check_syntax("c++", "-std=c++20", *gstreamer, "-I", manual.ROOT / "plugin", "-I", listings / "plugin",
-                 listings / "plugin/elements/solarize.cpp")
+@pytest.mark.parametrize("as_gpu", ["0", "1"])
+def test_the_new_element_solarizes(build, as_gpu):
+    environment = os.environ | {"GST_PLUGIN_PATH": str(build / "plugin"), "GST_REGISTRY": str(build / "registry.bin"),
+                                "GST_GPUFILTERS_BACKEND": "opencl", "GST_GPUFILTERS_ACT_AS_GPU": as_gpu}
+    pipeline = "fdsrc ! rawvideoparse format=rgb width=20 height=4 ! gpusolarize threshold=100 ! fdsink"
+    output = subprocess.check_output(["gst-launch-1.0", "-q", *pipeline.split()], input=PIXELS, env=environment)
+    assert output == bytes(255 - level if level > 100 else level for level in PIXELS)

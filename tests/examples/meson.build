@@ -3,7 +3,7 @@ if not is_variable('embed_example')
 endif
 
 examples_env = environment({
-  'GST_PLUGIN_PATH': import('fs').parent(gpufilters_plugin.full_path()),
+  'GST_PLUGIN_PATH': fs.parent(gpufilters_plugin.full_path()),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'EMBED_EXAMPLE': embed_example.full_path(),
   'MOCK_CAMERA': mock_camera.full_path(),
@@ -13,11 +13,9 @@ examples_env = environment({
 test('gst-check', pipeline_test_example, suite: 'examples', env: examples_env, depends: gpufilters_plugin,
      timeout: 300)
 
-# The distribution's Python is the one that has GStreamer's bindings.
-examples_python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
 foreach name : ['batch', 'embedding', 'webcam']
-  test(name, examples_python,
-       args: ['-m', 'pytest', '-p', 'no:cacheprovider', '--tb=short', files('test_@0@.py'.format(name))],
+  test(name, pytest,
+       args: [pytest_arguments, files('test_@0@.py'.format(name))],
        suite: 'examples', env: examples_env, depends: [gpufilters_plugin, embed_example, mock_camera],
        timeout: 600)
 endforeach

@@ -3,8 +3,7 @@
 
 #include <array>
 
-#include "device/engine.hpp"
-#include "filters/common/frame.hpp"
+#include "filters/common/launcher.hpp"
 #include "reference/packing.hpp"
 
 namespace gpufilters::test {

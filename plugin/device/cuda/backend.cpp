@@ -82,19 +82,21 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
     const std::scoped_lock lock(mutex_);
-    auto& module = modules_[program.name];
-    if (!module) {
-      module = std::make_shared<Handle<CUmodule>>(context_, "load its kernels", driver().cuModuleUnload,
-                                                  driver().cuModuleLoadData, program.cuda_binary.data());
+    auto loaded = modules_.find(program.cuda_binary);
+    if (loaded == modules_.end()) {
+      auto module = std::make_shared<Handle<CUmodule>>(context_, "load its kernels", driver().cuModuleUnload,
+                                                       driver().cuModuleLoadData, program.cuda_binary.data());
+      loaded = modules_.emplace(program.cuda_binary, std::move(module)).first;
     }
-    return std::make_unique<CudaKernel>(module, name);
+    return std::make_unique<CudaKernel>(loaded->second, name);
   }
 
  private:
   ContextPtr context_;
   CUdevice device_;
   std::mutex mutex_;
-  std::map<std::string_view, std::shared_ptr<const Handle<CUmodule>>> modules_;
+  std::map<std::string, std::shared_ptr<const Handle<CUmodule>>, std::less<>>
+      modules_;  ///< By their contents.
 };
 
 const CudaDevice& as_cuda(const Device& device) { return static_cast<const CudaDevice&>(device); }

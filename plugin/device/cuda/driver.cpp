@@ -1,8 +1,7 @@
 #include "device/cuda/driver.hpp"
 
-#include <dlfcn.h>
-
 #include "device/device_info.hpp"
+#include "os/library.hpp"
 
 namespace gpufilters::cuda {
 namespace {
@@ -14,16 +13,12 @@ std::string describe(const Driver& api, CUresult result) {
 }
 
 std::string load(Driver& api) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return "libcuda.so.1 was not found; for an NVIDIA GPU, install nvidia-driver.";
+  const auto library = os::Library::load("libcuda.so.1");
+  if (!library) return "libcuda.so.1 was not found; for an NVIDIA GPU, install nvidia-driver.";
 
   bool complete = true;
-  const auto find = [&]<typename Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(library, name));
-    complete = complete && function != nullptr;
-  };
 #define GPUFILTERS_QUOTE(name) #name
-#define GPUFILTERS_FIND(function) find(api.function, GPUFILTERS_QUOTE(function));
+#define GPUFILTERS_FIND(function) complete &= library->find(api.function, GPUFILTERS_QUOTE(function));
   GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_FIND)
 
   // A driver runs the machine code of any toolkit up to its own major version.

@@ -11,7 +11,10 @@ namespace {
 /// Where the driver reads an argument from. It only reads, although its signature does not say so.
 void* location_of(const Argument& argument) {
   struct Locate {
-    const void* operator()(const Buffer* buffer) const { return &address_of(*buffer); }
+    const void* operator()(const Buffer* buffer) const {
+      static constexpr CUdeviceptr kNull = 0;
+      return buffer != nullptr ? &address_of(*buffer) : &kNull;
+    }
     const void* operator()(const Image* image) const {
       return &static_cast<const CudaImage*>(image)->texture();
     }

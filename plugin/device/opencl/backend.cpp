@@ -8,7 +8,7 @@
 #include "device/opencl/program.hpp"
 #include "device/opencl/queue.hpp"
 #include "device/opencl/resources.hpp"
-#include "device/opencl/signal_keeper.hpp"
+#include "os/signal_keeper.hpp"
 
 namespace gpufilters::opencl {
 namespace {
@@ -52,7 +52,7 @@ std::vector<Found> find_devices() {
   // Drivers start inside these calls, and not all of them can do that on two threads at once.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  const SignalKeeper signals;
+  const os::SignalKeeper signals;
 
   static std::once_flag cache_prepared;
   std::call_once(cache_prepared, prepare_pocl_cache);
@@ -110,9 +110,9 @@ class ClDevice final : public Device {
 
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
     const std::scoped_lock lock(mutex_);
-    auto built = programs_.find(program.name);
+    auto built = programs_.find(program.opencl_source);
     if (built == programs_.end())
-      built = programs_.emplace(program.name, build(*context_, info(), program)).first;
+      built = programs_.emplace(program.opencl_source, build(*context_, info(), program)).first;
     return std::make_unique<ClKernel>(*context_, built->second, name);
   }
 
@@ -120,7 +120,7 @@ class ClDevice final : public Device {
   ContextPtr context_;
   cl::CommandQueue mapping_queue_;
   std::mutex mutex_;
-  std::map<std::string_view, cl::Program> programs_;
+  std::map<std::string, cl::Program, std::less<>> programs_;  ///< By their text.
 };
 
 }  // namespace
@@ -141,7 +141,7 @@ std::shared_ptr<Device> open(const DeviceInfo& info) {
   if (info.index >= std::ssize(found)) {
     throw DeviceError("The OpenCL device " + info.name + " has disappeared. Check its driver with clinfo.");
   }
-  const SignalKeeper signals;
+  const os::SignalKeeper signals;
   return std::make_shared<ClDevice>(info, found[info.index].device);
 }
 

@@ -1,11 +1,11 @@
 #include "device/opencl/kernel_cache.hpp"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <string_view>
+
+#include "os/files.hpp"
 
 namespace gpufilters::opencl {
 namespace {
@@ -43,17 +43,15 @@ std::optional<KernelCache::Binary> KernelCache::load(const std::string& key) con
 void KernelCache::store(const std::string& key, const Binary& binary) const {
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
-  std::string draft = folder_ / "draft-XXXXXX";
-  const int reserved = mkstemp(draft.data());
-  if (reserved < 0) return;
-  close(reserved);
+  const std::optional<std::filesystem::path> draft = os::make_unique_file(folder_);
+  if (!draft) return;
 
   const std::string_view bytes(reinterpret_cast<const char*>(binary.data()), binary.size());
-  std::ofstream file(draft, std::ios::binary);
+  std::ofstream file(*draft, std::ios::binary);
   file << seal(key, bytes) << bytes;
   file.close();
-  if (file) std::filesystem::rename(draft, file_for(key), error);
-  if (!file || error) std::filesystem::remove(draft, error);
+  if (file) std::filesystem::rename(*draft, file_for(key), error);
+  if (!file || error) std::filesystem::remove(*draft, error);
 }
 
 }  // namespace gpufilters::opencl

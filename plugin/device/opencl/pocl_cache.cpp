@@ -1,14 +1,11 @@
 #include "device/opencl/pocl_cache.hpp"
 
-#include <link.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <cstdlib>
 #include <fstream>
 
 #include "device/opencl/kernel_cache.hpp"
+#include "os/files.hpp"
 
 namespace gpufilters::opencl {
 namespace {
@@ -21,9 +18,9 @@ bool has_room(const fs::path& folder) {
   std::error_code error;
   fs::path existing = fs::absolute(folder, error);
   while (existing.has_relative_path() && !fs::exists(existing, error)) existing = existing.parent_path();
-  std::string probe = existing / "probe-XXXXXX";
-  if (folder.empty() || mkdtemp(probe.data()) == nullptr) return false;
-  fs::remove(probe, error);
+  const std::optional<fs::path> probe = folder.empty() ? std::nullopt : os::make_unique_file(existing);
+  if (!probe) return false;
+  fs::remove(*probe, error);
   return fs::space(existing, error).available >= kNeededBytes;
 }
 
@@ -32,17 +29,9 @@ bool has_closed_folders(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     std::error_code ignored;
-    if (entry->is_directory(ignored) && access(entry->path().c_str(), R_OK | W_OK | X_OK) != 0) return true;
+    if (entry->is_directory(ignored) && !os::is_open_folder(entry->path())) return true;
   }
   return false;
-}
-
-/// PoCL loads code from its cache, so in a folder that everyone can write to it must be this user's alone.
-bool make_private(const fs::path& folder) {
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat status {};
-  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 fs::path usable_folder() {
@@ -53,10 +42,10 @@ fs::path usable_folder() {
 
   const char* temporary = std::getenv("TMPDIR");
   for (const char* parent : {temporary != nullptr ? temporary : "/tmp", "/var/tmp", "/dev/shm"}) {
-    folder = fs::path(parent) / ("gst-gpufilters-" + std::to_string(geteuid()));
-    if (make_private(folder) && has_room(folder)) {
-      setenv("POCL_CACHE_DIR", folder.c_str(), 1);
-      return folder;
+    // PoCL loads code from its cache, so nobody else may write there.
+    if (const auto own = os::private_folder(parent, "gst-gpufilters"); own && has_room(*own)) {
+      os::set_environment("POCL_CACHE_DIR", *own);
+      return *own;
     }
   }
   return {};
@@ -74,13 +63,6 @@ bool is_whole_bitcode(std::ifstream& file, std::uintmax_t size) {
   return at == size && blocks >= 3;  // The producer, the module and its strings.
 }
 
-/// A linker writes the table of sections last.
-bool is_whole_library(std::ifstream& file, std::uintmax_t size) {
-  ElfW(Ehdr) header{};
-  return file.read(reinterpret_cast<char*>(&header), sizeof header) && header.e_shoff != 0 &&
-         header.e_shoff + std::uintmax_t{header.e_shnum} * header.e_shentsize <= size;
-}
-
 /// PoCL's own entries are XX/HASH/program.bc and XX/HASH/KERNEL/SIZE/KERNEL.so. Nothing else is touched.
 bool is_truncated_entry(const fs::path& path, int depth) {
   const bool is_bitcode = depth == 2 && path.filename() == "program.bc";
@@ -90,7 +72,7 @@ bool is_truncated_entry(const fs::path& path, int depth) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   std::ifstream file(path, std::ios::binary);
-  return !error && file && !(is_bitcode ? is_whole_bitcode(file, size) : is_whole_library(file, size));
+  return !error && file && !(is_bitcode ? is_whole_bitcode(file, size) : os::is_whole_library(path));
 }
 
 }  // namespace

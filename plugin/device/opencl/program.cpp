@@ -1,7 +1,7 @@
 #include "device/opencl/program.hpp"
 
 #include "device/opencl/kernel_cache.hpp"
-#include "device/opencl/signal_keeper.hpp"
+#include "os/signal_keeper.hpp"
 
 namespace gpufilters::opencl {
 namespace {
@@ -49,7 +49,7 @@ std::optional<cl::Program> restore(const Context& context, const KernelCache::Bi
 }  // namespace
 
 cl::Program build(const Context& context, const DeviceInfo& info, const Program& program) {
-  const SignalKeeper signals;
+  const os::SignalKeeper signals;
   const std::string options = options_for(context, info);
   const bool driver_caches = is_nvidia(info) || is_pocl(info);
   if (driver_caches || user_cache_folder().empty()) return compile(context, program, options);

@@ -6,7 +6,9 @@ namespace gpufilters::opencl {
 namespace {
 
 struct SetArgument {
-  cl_int operator()(const Buffer* buffer) const { return kernel.setArg(index, handle_of(*buffer)); }
+  cl_int operator()(const Buffer* buffer) const {
+    return buffer != nullptr ? kernel.setArg(index, handle_of(*buffer)) : kernel.setArg(index, cl::Buffer());
+  }
   cl_int operator()(const Image* image) const {
     return kernel.setArg(index, static_cast<const ClImage*>(image)->handle());
   }

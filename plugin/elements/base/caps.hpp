@@ -1,8 +1,12 @@
 // Which caps on one pad go with which on the other.
 #pragma once
 
-#include "elements/base/motion.hpp"
+#include <algorithm>
+#include <optional>
+
 #include "memory/gst_ref.hpp"
+#include "video/frame.hpp"
+#include "video/motion.hpp"
 
 namespace gpufilters {
 

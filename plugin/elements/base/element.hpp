@@ -6,12 +6,14 @@
 
 #include "device/completion_queue.hpp"
 #include "device/registry.hpp"
-#include "elements/base/motion.hpp"
 #include "elements/base/properties.hpp"
 #include "elements/base/reporter.hpp"
 #include "memory/frame_exchange.hpp"
+#include "video/motion.hpp"
 
 namespace gpufilters {
+
+using Frame = FrameIn<Buffer>;
 
 /// The C++ object behind every element: the device, negotiation, and each frame's way through. Its methods
 /// throw; element_type.cpp calls them and turns that into errors. FilterElement adds a filter and its

@@ -4,7 +4,6 @@
 #include <tuple>
 #include <vector>
 
-#include "filters/common/color.hpp"
 #include "memory/video_format.hpp"
 
 namespace gpufilters {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "elements/base/motion.hpp"
 #include "memory/gst_ref.hpp"
+#include "video/motion.hpp"
 
 namespace gpufilters {
 

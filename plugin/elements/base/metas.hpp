@@ -1,8 +1,8 @@
 // What travels with a frame.
 #pragma once
 
-#include "elements/base/motion.hpp"
 #include "memory/video_format.hpp"
+#include "video/motion.hpp"
 
 namespace gpufilters {
 

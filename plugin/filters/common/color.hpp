@@ -3,25 +3,10 @@
 
 #include <cstdint>
 
-#include "filters/common/frame.hpp"
-#include "filters/common/kernel_arguments.hpp"
+#include "kernel_arguments.hpp"
+#include "video/color.hpp"
 
 namespace gpufilters {
-
-enum class ColorModel { Gray, Rgb, Yuv };
-
-/// What a pixel's three 8-bit components mean.
-struct ColorSpace {
-  static ColorSpace of(const FrameInfo& frame);
-
-  ColorModel model = ColorModel::Rgb;
-  bool full_range = true;
-  YuvMatrix matrix = YuvMatrix::Bt601;  ///< The default unless the model is Yuv.
-
-  bool operator==(const ColorSpace&) const = default;
-};
-
-inline constexpr ColorSpace kFullRangeRgb{};
 
 kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to);
 

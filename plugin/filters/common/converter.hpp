@@ -6,9 +6,6 @@
 
 namespace gpufilters {
 
-/// Whether the two differ in format or in what their samples mean.
-bool needs_conversion(const FrameInfo& from, const FrameInfo& to);
-
 /// Converts between formats, for filters that work in their input's format. It builds and allocates nothing
 /// where the format stays.
 class Converter {
@@ -32,7 +29,7 @@ class Converter {
 
  private:
   Engine& engine_;
-  std::optional<Launcher> convert_;
+  std::optional<Launcher<kernel::Convert>> convert_;
   FrameInfo staged_;
   std::shared_ptr<Buffer> staging_;
 };

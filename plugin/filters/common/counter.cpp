@@ -3,9 +3,7 @@
 namespace gpufilters {
 
 Counter::Counter(Engine& engine)
-    : count_(engine, "count", "count"),
-      latest_(engine.allocate(kTotalsBytes)),
-      zeroed_(engine.allocate(kTotalsBytes)) {
+    : count_(engine), latest_(engine.allocate(kTotalsBytes)), zeroed_(engine.allocate(kTotalsBytes)) {
   engine.queue().clear(*latest_, kTotalsBytes);
   engine.queue().clear(*zeroed_, kTotalsBytes);
 }
@@ -15,7 +13,12 @@ void Counter::run(const Buffer& source, const LevelSource& reading, const kernel
   const int patches =
       spans(counting.right - counting.left) * divide_up(counting.bottom - counting.top, kernel::GPU_ROWS);
   count_.filling_device(divide_up(patches, kGroupSize), kGroupSize,
-                        {source, reading.layout, reading.weighing, counting, *zeroed_, *latest_});
+                        {.source = source,
+                         .frame = reading.layout,
+                         .weighing = reading.weighing,
+                         .counting = counting,
+                         .totals = *zeroed_,
+                         .next_totals = *latest_});
   std::swap(latest_, zeroed_);
 }
 

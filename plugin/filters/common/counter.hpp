@@ -17,7 +17,7 @@ class Counter {
   [[nodiscard]] const Buffer& totals() const { return *latest_; }
 
  private:
-  Launcher count_;
+  Launcher<kernel::Count> count_;
   std::shared_ptr<Buffer> latest_;
   std::shared_ptr<Buffer> zeroed_;
 };

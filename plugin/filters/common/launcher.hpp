@@ -1,39 +1,63 @@
 #pragma once
 
 #include "device/engine.hpp"
-#include "filters/common/frame.hpp"
+#include "kernel_arguments.hpp"
+#include "video/frame.hpp"
 
 namespace gpufilters {
 
-/// One kernel, and the launches that match the loops in kernels/common. Group sizes are wishes for a GPU:
-/// they shrink to what the device allows, and to one thread in the CPU shape.
-class Launcher {
+using Frame = FrameIn<Buffer>;
+
+/// The grids that match the loops in kernels/common, for one kernel. Group sizes are wishes for a GPU: they
+/// shrink to what the device allows, and to one thread in the CPU shape.
+class GridFitter {
  public:
-  using Arguments = std::initializer_list<Argument>;
-
-  Launcher(Engine& engine, std::string_view program, const char* kernel);
-
-  [[nodiscard]] bool has_cpu_shape() const { return device_.shape == Shape::Cpu; }
+  [[nodiscard]] bool has_cpu_shape() const { return engine_.device().info().shape == Shape::Cpu; }
   [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
-
   [[nodiscard]] Extent fitted(Extent group_size) const;
 
-  /// For FOR_EACH_PATCH.
-  void over_patches(const FrameInfo& frame, Arguments arguments);
-  /// For FOR_EACH_ACROSS: `threads.y` rows of `threads.x` threads on a GPU.
-  void across(Extent threads, Extent group_size, Arguments arguments);
-  /// For FOR_EACH_IN_GROUP.
-  void in_groups(Extent groups, int group_size, Arguments arguments);
-  /// For kernels whose groups share any amount of work: enough to fill the device, but no more than `useful`.
-  void filling_device(int useful, int group_size, Arguments arguments);
+ protected:
+  GridFitter(Engine& engine, const Program& program, const char* kernel)
+      : engine_(engine), kernel_(engine.device().create_kernel(program, kernel)) {}
 
- private:
-  Queue& queue_;
-  const DeviceInfo& device_;
+  [[nodiscard]] Grid grid_over_patches(const FrameInfo& frame) const;
+  [[nodiscard]] Grid grid_across(Extent threads, Extent group_size) const;
+  [[nodiscard]] Grid grid_filling_device(int useful, int group_size) const;
+
+  Engine& engine_;
   std::unique_ptr<Kernel> kernel_;
 };
 
+/// Launches one kernel. `Arguments` is its structure in namespace kernel: FindRange for `find_range`.
+template <typename Arguments>
+class Launcher : public GridFitter {
+ public:
+  explicit Launcher(Engine& engine) : GridFitter(engine, Arguments::kProgram, Arguments::kName) {}
+
+  /// For FOR_EACH_PATCH.
+  void over_patches(const FrameInfo& frame, const Arguments& arguments) {
+    launch(grid_over_patches(frame), arguments);
+  }
+  /// For FOR_EACH_ACROSS: `threads.y` rows of `threads.x` threads on a GPU.
+  void across(Extent threads, Extent group_size, const Arguments& arguments) {
+    launch(grid_across(threads, group_size), arguments);
+  }
+  /// For FOR_EACH_IN_GROUP.
+  void in_groups(Extent groups, int group_size, const Arguments& arguments) {
+    launch({groups, fitted({group_size, 1})}, arguments);
+  }
+  /// For kernels whose groups share any amount of work: enough to fill the device, but no more than `useful`.
+  void filling_device(int useful, int group_size, const Arguments& arguments) {
+    launch(grid_filling_device(useful, group_size), arguments);
+  }
+
+ private:
+  void launch(const Grid& grid, const Arguments& arguments) {
+    arguments.launch(engine_.queue(), *kernel_, grid);
+  }
+};
+
 /// A GPU's threads for `pixels` columns, at SPAN columns each.
-int spans(int pixels);
+inline int spans(int pixels) { return divide_up(pixels, kernel::GPU_SPAN); }
 
 }  // namespace gpufilters

@@ -61,7 +61,7 @@ kernel::FrameLayout layout_of(const FrameInfo& frame) {
           .height = frame.height,
           .access = access_of(frame),
           .sample_type = static_cast<int>(format.sample_type),
-          .model = static_cast<int>(ColorSpace::of(frame).model),
+          .model = static_cast<int>(frame.color_space().model),
           .limited_range = frame.color.full_range ? 0 : 1,
           .alpha_kind = format.has('A')   ? kernel::ALPHA_STORED
                         : format.has('x') ? kernel::ALPHA_FILLER
@@ -78,7 +78,7 @@ kernel::FrameLayout layout_of(const FrameInfo& frame) {
 }
 
 LevelSource levels_of(const FrameInfo& frame, Weights weights) {
-  LevelSource source{layout_of(frame), weighing(ColorSpace::of(frame), weights)};
+  LevelSource source{layout_of(frame), weighing(frame.color_space(), weights)};
   const Format& format = *frame.format;
   if (source.weighing.from_first != 0 && format.arrangement != Arrangement::Packed422 && !format.has('A')) {
     source.layout.model = kernel::MODEL_GRAY;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "filters/common/color.hpp"
+#include "video/frame.hpp"
 
 namespace gpufilters {
 

@@ -1,5 +1,7 @@
 #include "pipelines/producer.hpp"
 
+#include <utility>
+
 #include <gst/video/video.h>
 
 #include <cstring>

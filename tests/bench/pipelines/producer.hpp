@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "filters/common/frame.hpp"
+#include "video/frame.hpp"
 
 namespace bench {
 

@@ -10,7 +10,7 @@ using gpufilters::FrameInfo;
 /// Calls `use(offset, size)` for each row of a square at the centre of the first plane.
 template <typename Use>
 void for_each_row(const FrameInfo& info, int half_side, Use use) {
-  const std::size_t pixel = info.plane_extent(0).x / info.width;
+  const std::size_t pixel = info.plane_size(0).row_bytes / info.width;
   for (int y = info.height / 2 - half_side; y < info.height / 2 + half_side; ++y) {
     use(y * info.planes[0].stride + (info.width / 2 - half_side) * pixel, pixel * 2 * half_side);
   }

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "filters/common/frame.hpp"
 #include "pictures.hpp"
+#include "video/frame.hpp"
 
 namespace bench {
 

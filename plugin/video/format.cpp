@@ -1,4 +1,4 @@
-#include "filters/common/format.hpp"
+#include "video/format.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,17 +1,12 @@
-#include "device/opencl/signal_keeper.hpp"
+#include "os/signal_keeper.hpp"
 
-#include <dlfcn.h>
+#include "os/library.hpp"
 
-#include <filesystem>
-
-namespace gpufilters::opencl {
+namespace gpufilters::os {
 namespace {
 
 bool belongs_to_pocl(const struct sigaction& action) {
-  Dl_info where{};
-  if (dladdr(reinterpret_cast<void*>(action.sa_handler), &where) == 0 || where.dli_fname == nullptr)
-    return false;
-  const std::string library = std::filesystem::path(where.dli_fname).filename();
+  const std::string library = Library::file_of(reinterpret_cast<void*>(action.sa_handler)).filename();
   return library.starts_with("libpocl") || library.starts_with("libLLVM");
 }
 
@@ -31,4 +26,4 @@ SignalKeeper::~SignalKeeper() {
   }
 }
 
-}  // namespace gpufilters::opencl
+}  // namespace gpufilters::os

@@ -1,4 +1,4 @@
-#include "filters/common/frame.hpp"
+#include "video/frame.hpp"
 
 #include <algorithm>
 
@@ -22,7 +22,13 @@ Position position_of(const Format& format, char component) {
   }
 }
 
-Extent subsampling_of(const Format& format, char component) {
+/// The pixels that share one sample.
+struct Cell {
+  int x;
+  int y;
+};
+
+Cell subsampling_of(const Format& format, char component) {
   if (component != 'U' && component != 'V') return {1, 1};
   return {1 << format.chroma_shift_x, 1 << format.chroma_shift_y};
 }
@@ -37,16 +43,16 @@ FrameInfo FrameInfo::packed(const Format& format, int width, int height) {
   info.color.full_range = !format.is_yuv();
   std::size_t offset = 0;
   for (int plane = 0; plane < format.planes(); ++plane) {
-    const Extent extent = info.plane_extent(plane);
-    info.planes[plane] = {offset, static_cast<std::size_t>(round_up(extent.x, 4))};
-    offset += info.planes[plane].stride * extent.y;
+    const PlaneSize size = info.plane_size(plane);
+    info.planes[plane] = {offset, static_cast<std::size_t>(round_up(size.row_bytes, 4))};
+    offset += info.planes[plane].stride * size.rows;
   }
   return info;
 }
 
 Samples FrameInfo::samples(char component) const {
   const Position position = position_of(*format, component);
-  const Extent cell = subsampling_of(*format, component);
+  const Cell cell = subsampling_of(*format, component);
   const Plane& plane = planes[position.plane];
   const int column = (position.first + crop_x / cell.x * position.step) * format->sample_bytes();
   return {.offset = plane.offset + crop_y / cell.y * plane.stride + column,
@@ -56,25 +62,25 @@ Samples FrameInfo::samples(char component) const {
           .height = divide_up(height, cell.y)};
 }
 
-Extent FrameInfo::plane_extent(int plane) const {
-  Extent extent{0, 0};
+PlaneSize FrameInfo::plane_size(int plane) const {
+  PlaneSize size;
   for (const char component : format->order) {
     const Position position = position_of(*format, component);
     if (position.plane != plane) continue;
-    const Extent cell = subsampling_of(*format, component);
+    const Cell cell = subsampling_of(*format, component);
     const int columns = crop_x / cell.x + divide_up(width, cell.x);
-    extent.x =
-        std::max(extent.x, ((columns - 1) * position.step + position.first + 1) * format->sample_bytes());
-    extent.y = crop_y / cell.y + divide_up(height, cell.y);
+    size.row_bytes = std::max(size.row_bytes,
+                              ((columns - 1) * position.step + position.first + 1) * format->sample_bytes());
+    size.rows = crop_y / cell.y + divide_up(height, cell.y);
   }
-  return extent;
+  return size;
 }
 
 std::size_t FrameInfo::end() const {
   std::size_t last = 0;
   for (int plane = 0; plane < format->planes(); ++plane) {
-    const Extent extent = plane_extent(plane);
-    last = std::max(last, planes[plane].offset + (extent.y - 1) * planes[plane].stride + extent.x);
+    const PlaneSize size = plane_size(plane);
+    last = std::max(last, planes[plane].offset + (size.rows - 1) * planes[plane].stride + size.row_bytes);
   }
   return last;
 }
@@ -96,6 +102,10 @@ FrameInfo FrameInfo::cropped(const Rectangle& part) const {
   info.width = part.width;
   info.height = part.height;
   return info;
+}
+
+bool needs_conversion(const FrameInfo& from, const FrameInfo& to) {
+  return from.format != to.format || from.color_space() != to.color_space();
 }
 
 }  // namespace gpufilters

@@ -2,6 +2,29 @@
 
 namespace gpufilters {
 
+struct Ratio {
+  int numerator = 1;
+  int denominator = 1;
+
+  bool operator==(const Ratio&) const = default;
+};
+
+/// What a frame looks like on screen.
+struct Geometry {
+  int width = 0;
+  int height = 0;
+  Ratio pixel_aspect{};
+
+  bool operator==(const Geometry&) const = default;
+};
+
+struct Rectangle {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
 struct Point {
   double x = 0;
   double y = 0;
@@ -21,6 +44,17 @@ struct Affine {
   [[nodiscard]] Affine taking(Point from, Point to) const {
     const Point moved = Affine{{}, per_x, per_y}(from);
     return {{to.x - moved.x, to.y - moved.y}, per_x, per_y};
+  }
+
+  /// This map, and then `next`.
+  [[nodiscard]] Affine then(const Affine& next) const {
+    const Affine directions{{}, next.per_x, next.per_y};
+    return {next(origin), directions(per_x), directions(per_y)};
+  }
+
+  /// Whether upright rectangles stay upright rectangles.
+  [[nodiscard]] bool keeps_axes() const {
+    return (per_x.y == 0 && per_y.x == 0) || (per_x.x == 0 && per_y.y == 0);
   }
 
   /// Not finite if the map collapses the plane.

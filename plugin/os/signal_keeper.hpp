@@ -3,7 +3,7 @@
 #include <array>
 #include <csignal>
 
-namespace gpufilters::opencl {
+namespace gpufilters::os {
 
 /// PoCL and its LLVM take over SIGINT, SIGFPE and others when they start. This puts the program's own
 /// handlers back at the end of its scope, and leaves alone any that the program installed meanwhile.
@@ -18,4 +18,4 @@ class SignalKeeper {
   std::array<struct sigaction, 32> saved_{};
 };
 
-}  // namespace gpufilters::opencl
+}  // namespace gpufilters::os

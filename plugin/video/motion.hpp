@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "filters/flip.hpp"
+#include "video/direction.hpp"
 
 namespace gpufilters {
 

@@ -1,0 +1,47 @@
+// What samples mean, and the exact arithmetic between two meanings.
+#pragma once
+
+#include <array>
+
+#include "video/format.hpp"
+
+namespace gpufilters {
+
+enum class YuvMatrix { Bt601, Bt709, Bt2020, Fcc, Smpte240m };
+
+struct Colorimetry {
+  bool full_range = true;
+  YuvMatrix matrix = YuvMatrix::Bt601;
+  bool chroma_on_left = false;  ///< Subsampled chroma lies on its first pixel, not between its pixels.
+  bool chroma_on_top = false;
+
+  bool operator==(const Colorimetry&) const = default;
+};
+
+enum class ColorModel { Gray, Rgb, Yuv };
+
+/// What a pixel's three components mean.
+struct ColorSpace {
+  static ColorSpace of(const Format& format, const Colorimetry& color);
+
+  [[nodiscard]] double black() const { return full_range ? 0 : 16; }
+
+  ColorModel model = ColorModel::Rgb;
+  bool full_range = true;
+  YuvMatrix matrix = YuvMatrix::Bt601;  ///< The default unless the model is Yuv.
+
+  bool operator==(const ColorSpace&) const = default;
+};
+
+inline constexpr ColorSpace kFullRangeRgb{};
+
+/// OpenCV's BT.601 weights of red, green and blue, in 1/32768.
+inline constexpr std::array<int, 3> kGrayWeights = {9798, 19235, 3735};
+
+/// Three components, on the scale of 8-bit samples.
+using Color = std::array<double, 3>;
+
+/// Neither rounded nor clamped, and so affine. Gray from YUV is its luma, whatever the matrix.
+Color convert(const ColorSpace& from, const ColorSpace& to, const Color& stored);
+
+}  // namespace gpufilters

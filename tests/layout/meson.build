@@ -1,0 +1,2 @@
+test('layout', pytest, args: [pytest_arguments, meson.current_source_dir()], env: {'PYTHONDONTWRITEBYTECODE': '1'},
+     suite: 'layout', timeout: 300)
