@@ -27,8 +27,10 @@ FUNCTION void tally(LOCAL uint* bins, Lanes offsets) {
   UNROLL
   for (int i = 0; i < SPAN; ++i) tally_one(bins, each[i]);
 #else  // NVIDIA's OpenCL compiler would keep an array in memory between the atomics.
-  tally_one(bins, offsets.x), tally_one(bins, offsets.y);
-  tally_one(bins, offsets.z), tally_one(bins, offsets.w);
+  tally_one(bins, offsets.x);
+  tally_one(bins, offsets.y);
+  tally_one(bins, offsets.z);
+  tally_one(bins, offsets.w);
 #endif
 }
 
@@ -116,7 +118,10 @@ KERNEL count(GLOBAL const uchar* source, FrameLayout frame, Weighing weighing, C
 
     column += members() == 1 ? 1 : step_x;
     row += members() == 1 ? 0 : step_y;
-    if (column >= across) column -= across, row += members() == 1 ? step : 1;
+    if (column >= across) {
+      column -= across;
+      row += members() == 1 ? step : 1;
+    }
   }
   sync_group();
 

@@ -26,9 +26,11 @@ FUNCTION ulong without_gaps(GLOBAL const uint* bins, Ends ends, int level) {
 /// Counts pile up at the ends, so smoothing stays on its own side of them.
 FUNCTION uint smoothed(GLOBAL const uint* bins, Ends ends, int level) {
   if (level < ends.low) {
-    ends.high = ends.low, ends.low = 0;
+    ends.high = ends.low;
+    ends.low = 0;
   } else if (level > ends.high) {
-    ends.low = ends.high, ends.high = BINS - 1;
+    ends.low = ends.high;
+    ends.high = BINS - 1;
   }
   if (!is_between(ends, level)) return bins[level];
   const ulong beside = without_gaps(bins, ends, level - 1) + without_gaps(bins, ends, level + 1);
@@ -66,7 +68,9 @@ KERNEL shape_curves(GLOBAL const uint* totals, int channels, int limited, int lo
     uint samples = 0, low = 0, high = 0;
     for (int level = 0; level < BINS; ++level) {
       const uint count = totals[c * BINS + level];
-      samples += count, low += level <= ends.low ? count : 0, high += level >= ends.high ? count : 0;
+      samples += count;
+      low += level <= ends.low ? count : 0;
+      high += level >= ends.high ? count : 0;
     }
     curves[c * CURVE_PITCH + BINS] = low > samples / 100;
     curves[c * CURVE_PITCH + BINS + 1] = high > samples / 100;
@@ -87,7 +91,8 @@ FUNCTION Plot plot_of(Chart chart, int limited) {
   const int unit = has_room ? chart.unit : 0;
   const Ends ends = ends_of(0, limited);
   Plot plot = {10 * unit, 8 * unit, chart.width - 20 * unit, chart.height - 32 * unit, 0, 0};
-  plot.black = ends.low * plot.width / (BINS - 1), plot.white = ends.high * plot.width / (BINS - 1);
+  plot.black = ends.low * plot.width / (BINS - 1);
+  plot.white = ends.high * plot.width / (BINS - 1);
   return plot;
 }
 
@@ -162,7 +167,8 @@ FUNCTION int plot_light(GLOBAL const int* curves, Chart chart, Plot plot, int x,
 
 /// R, G, B and opacity at a point of the panel.
 FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, Plot plot, int x, int y) {
-  x -= plot.left, y -= plot.top;
+  x -= plot.left;
+  y -= plot.top;
   const bool in_plot = x >= 0 && x < plot.width && y >= 0 && y < plot.height;
   const int light = in_plot ? plot_light(curves, chart, plot, x, y) : margin_light(curves, chart, plot, x, y);
   const int brightest = max(light & 255, max(light >> 8 & 255, light >> 16));

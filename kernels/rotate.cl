@@ -88,7 +88,8 @@ FUNCTION int join_channels(const float* rounded, const int sample_type) {
 FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float reach, int fill,
                            const int sample_type) {
   int columns[SPAN], rows[SPAN], elements[SPAN];
-  from_lanes(x + 128, columns), from_lanes(y + 128, rows);
+  from_lanes(x + 128, columns);
+  from_lanes(y + 128, rows);
   const float scale = sample_type == SAMPLE_8 ? 255 : 65535, half_width = 0.5f * grid.width,
               half_height = 0.5f * grid.height;
   UNROLL

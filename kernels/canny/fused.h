@@ -32,9 +32,11 @@ FUNCTION Row with_neighbours(Row row, LOCAL float* exchange) {
   asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(row.at[5]) : "f"(row.at[1]));
 #else
   const int me = member_x();
-  exchange[me] = row.at[4], exchange[FUSED_THREADS + me] = row.at[1];
+  exchange[me] = row.at[4];
+  exchange[FUSED_THREADS + me] = row.at[1];
   sync_group();
-  row.at[0] = exchange[max(me - 1, 0)], row.at[5] = exchange[FUSED_THREADS + min(me + 1, FUSED_THREADS - 1)];
+  row.at[0] = exchange[max(me - 1, 0)];
+  row.at[5] = exchange[FUSED_THREADS + min(me + 1, FUSED_THREADS - 1)];
   sync_group();
 #endif
   return row;
@@ -71,7 +73,8 @@ FUNCTION void load_luma(GLOBAL const uchar* source, FrameLayout from, Weighing w
     UNROLL
     for (int y = 0; y < LUMA_ROWS; ++y) luma[y * LUMA_WORDS + me + 1] = words[y];
     if (me < LUMA_ROWS) {
-      luma[me * LUMA_WORDS] = words[LUMA_ROWS], luma[(me + 1) * LUMA_WORDS - 1] = words[LUMA_ROWS + 1];
+      luma[me * LUMA_WORDS] = words[LUMA_ROWS];
+      luma[(me + 1) * LUMA_WORDS - 1] = words[LUMA_ROWS + 1];
     }
     return;
   }
@@ -227,9 +230,13 @@ FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, Canny
       if (row.at[c + 1] > fmax(fused_ridge_limit(up, row, down, c, gx[c], gy[c]), low))
         ridges.candidates[c] |= 1 << i;
       if (row.at[c + 1] > high) ridges.strong[c] |= 1 << i;
-      gx[c] = next_gx[c], gy[c] = next_gy[c];
+      gx[c] = next_gx[c];
+      gy[c] = next_gy[c];
     }
-    above = level, level = below, up = row, row = down;
+    above = level;
+    level = below;
+    up = row;
+    row = down;
   }
   return ridges;
 }

@@ -34,7 +34,8 @@ FUNCTION uint find_root(GLOBAL uint* labels, uint label) {
   while (parent != label && parent != EDGE_LABEL) {
     const uint grandparent = load_relaxed(labels + parent);
     if (grandparent != parent) store_relaxed(labels + label, grandparent);
-    label = parent, parent = grandparent;
+    label = parent;
+    parent = grandparent;
   }
   return parent;
 }
@@ -46,7 +47,8 @@ FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, ui
     const uint child = rank_of(a) > rank_of(b) ? a : b, parent = a ^ b ^ child;
     const uint found = atomic_cmpxchg(labels + child, child, parent);
     if (found == child) return;
-    a = find_root(labels, found), b = parent;
+    a = find_root(labels, found);
+    b = parent;
   }
 }
 
@@ -136,7 +138,8 @@ KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLO
     while (contacts | touching) {
       Contact contact;
       if (touching) {
-        contact.pixel = 64 * block + lowest_bit(touching), contact.other = 0;
+        contact.pixel = 64 * block + lowest_bit(touching);
+        contact.other = 0;
         touching &= ~grow_sideways(grow_down_and_up(touching & -touching));
       } else {
         contact = decode_contact(block, planes.block_pitch, lowest_bit(contacts));

@@ -21,17 +21,21 @@ KERNEL find_range(GLOBAL const uchar* blurred, CannyPlanes planes, GLOBAL Measur
     FOR_EACH_IN_GROUP (span, planes.pitch / SPAN) {
       const Lanes levels = level_span(blurred, planes, span * SPAN, y);
       const Mask inside = span * SPAN + lane_index() < planes.width;
-      brightest = max(brightest, pick(inside, levels, 0)),
+      brightest = max(brightest, pick(inside, levels, 0));
       inverted = max(inverted, pick(inside, 255 - levels, 0));
     }
   }
   int each[SPAN];
   from_lanes(brightest << 8 | inverted, each);
-  for (int i = 0; i < SPAN; ++i)
-    atomic_max(extremes, (uint)each[i] >> 8), atomic_max(extremes + 1, (uint)each[i] & 255);
+  for (int i = 0; i < SPAN; ++i) {
+    atomic_max(extremes, (uint)each[i] >> 8);
+    atomic_max(extremes + 1, (uint)each[i] & 255);
+  }
   sync_group();
-  if (member() == 0)
-    atomic_max(&found->brightest, extremes[0]), atomic_max(&found->darkest_inverted, extremes[1]);
+  if (member() == 0) {
+    atomic_max(&found->brightest, extremes[0]);
+    atomic_max(&found->darkest_inverted, extremes[1]);
+  }
 }
 
 KERNEL stretch(GLOBAL uchar* blurred, CannyPlanes planes, GLOBAL const Measurements* found) {
@@ -73,7 +77,8 @@ KERNEL pick_thresholds(GLOBAL const Measurements* found, CannyPlanes planes, int
   uint seen = 0;
   for (int bin = 0; bin < MAGNITUDE_BINS; ++bin) {
     seen += bins[bin];
-    median += 2 * seen < pixels, upper += 10 * seen < 9 * pixels;
+    median += 2 * seen < pixels;
+    upper += 10 * seen < 9 * pixels;
   }
   const long noise = (long)least_magnitude(median) * (squared ? 25 : 5);
   const long high = min(max(noise, (long)max(least_magnitude(upper), floor)), (long)1 << 30);

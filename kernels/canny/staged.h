@@ -37,7 +37,8 @@ FUNCTION void blur_down(GLOBAL const uchar* luma, CannyPlanes planes, Gaussian g
                         int left, LOCAL short* sums) {
   int above[MAX_BLUR_RADIUS + 1], below[MAX_BLUR_RADIUS + 1];
   for (int i = 0; i <= radius; ++i) {
-    above[i] = reflect(group_y() - i, planes.height), below[i] = reflect(group_y() + i, planes.height);
+    above[i] = reflect(group_y() - i, planes.height);
+    below[i] = reflect(group_y() + i, planes.height);
   }
   FOR_EACH_IN_GROUP (span, min((int)ROW_TILE, planes.pitch - left) / SPAN) {
     const int x = left + span * SPAN;
@@ -67,16 +68,22 @@ FUNCTION void blur_across(LOCAL const short* sums, CannyPlanes planes, Gaussian 
 KERNEL blur(GLOBAL const uchar* luma, GLOBAL uchar* blurred, CannyPlanes planes, Gaussian gaussian) {
   GROUP_SHARED short sums[ROW_TILE];
   const int left = group_x() * ROW_PART - ROW_MARGIN, radius = gaussian.radius;
-  radius == 3 ? blur_down(luma, planes, gaussian, 3, left, sums)
-              : blur_down(luma, planes, gaussian, radius, left, sums);
+  if (radius == 3) {
+    blur_down(luma, planes, gaussian, 3, left, sums);
+  } else {
+    blur_down(luma, planes, gaussian, radius, left, sums);
+  }
   sync_group();
   FOR_EACH_IN_GROUP (i, 2 * radius) {
     const int x = column_outside(i, radius, planes.width);
     if (x >= left && x < left + ROW_TILE) sums[x - left] = sums[reflect(x, planes.width) - left];
   }
   sync_group();
-  radius == 3 ? blur_across(sums, planes, gaussian, 3, left, blurred)
-              : blur_across(sums, planes, gaussian, radius, left, blurred);
+  if (radius == 3) {
+    blur_across(sums, planes, gaussian, 3, left, blurred);
+  } else {
+    blur_across(sums, planes, gaussian, radius, left, blurred);
+  }
 }
 
 enum { ACROSS, DOWN, RISING_DIAGONAL, FALLING_DIAGONAL };
@@ -111,9 +118,11 @@ FUNCTION void sobel_down(GLOBAL const uchar* blurred, CannyPlanes planes, Sobel 
     for (int tap = 1; tap <= radius; ++tap) {
       const Lanes above = level_span(blurred, planes, x, max(y - tap, 0));
       const Lanes below = level_span(blurred, planes, x, min(y + tap, planes.height - 1));
-      smooth += (below + above) * SMOOTH(tap), slope += (below - above) * DERIVE(tap);
+      smooth += (below + above) * SMOOTH(tap);
+      slope += (below - above) * DERIVE(tap);
     }
-    store_local_shorts(smoothed + span * SPAN, smooth), store_local_shorts(derived + span * SPAN, slope);
+    store_local_shorts(smoothed + span * SPAN, smooth);
+    store_local_shorts(derived + span * SPAN, slope);
   }
 }
 
@@ -127,7 +136,10 @@ FUNCTION void sobel_across(LOCAL const short* smoothed, LOCAL const short* deriv
       gx += (load_local_shorts(smoothed + i + tap) - load_local_shorts(smoothed + i - tap)) * DERIVE(tap);
       gy += (load_local_shorts(derived + i + tap) + load_local_shorts(derived + i - tap)) * SMOOTH(tap);
     }
-    if (radius > 1 && sobel.radius == 3) gx = sixteenth_to_even(gx), gy = sixteenth_to_even(gy);
+    if (radius > 1 && sobel.radius == 3) {
+      gx = sixteenth_to_even(gx);
+      gy = sixteenth_to_even(gy);
+    }
     store_words((GLOBAL uchar*)(gradients + magnitude_index(planes, left + i, group_y())),
                 pick(left + i + lane_index() < planes.width, describe_gradient(gx, gy, sobel.squared), 0),
                 true);
@@ -138,17 +150,24 @@ FUNCTION void sobel_across(LOCAL const short* smoothed, LOCAL const short* deriv
 KERNEL find_gradients(GLOBAL const uchar* blurred, GLOBAL int* gradients, CannyPlanes planes, Sobel sobel) {
   GROUP_SHARED short smoothed[ROW_TILE], derived[ROW_TILE];
   const int left = group_x() * ROW_PART - ROW_MARGIN;
-  sobel.radius == 1 ? sobel_down(blurred, planes, sobel, 1, left, smoothed, derived)
-                    : sobel_down(blurred, planes, sobel, MAX_SOBEL_RADIUS, left, smoothed, derived);
+  if (sobel.radius == 1) {
+    sobel_down(blurred, planes, sobel, 1, left, smoothed, derived);
+  } else {
+    sobel_down(blurred, planes, sobel, MAX_SOBEL_RADIUS, left, smoothed, derived);
+  }
   sync_group();
   FOR_EACH_IN_GROUP (i, 2 * MAX_SOBEL_RADIUS) {
     const int x = column_outside(i, MAX_SOBEL_RADIUS, planes.width), edge = clamp(x, 0, planes.width - 1);
     if (x < left || x >= left + ROW_TILE) continue;
-    smoothed[x - left] = smoothed[edge - left], derived[x - left] = derived[edge - left];
+    smoothed[x - left] = smoothed[edge - left];
+    derived[x - left] = derived[edge - left];
   }
   sync_group();
-  sobel.radius == 1 ? sobel_across(smoothed, derived, planes, sobel, 1, left, gradients)
-                    : sobel_across(smoothed, derived, planes, sobel, MAX_SOBEL_RADIUS, left, gradients);
+  if (sobel.radius == 1) {
+    sobel_across(smoothed, derived, planes, sobel, 1, left, gradients);
+  } else {
+    sobel_across(smoothed, derived, planes, sobel, MAX_SOBEL_RADIUS, left, gradients);
+  }
 }
 
 typedef struct {
@@ -189,14 +208,17 @@ KERNEL thin(GLOBAL const int* gradients, CannyPlanes planes, Thresholds given, i
     Magnitudes up = magnitudes_at(at - planes.magnitude_pitch), row = magnitudes_at(at);
     Lanes candidates = 0, strong = 0;  // From bit 1 up: Oclgrind 21.10 makes 255 of a lane that picks 1.
     _Pragma("unroll 4") for (int y = 0; y < BLOCK_HEIGHT; ++y) {
-      const Magnitudes down = magnitudes_at(at += planes.magnitude_pitch);
+      at += planes.magnitude_pitch;
+      const Magnitudes down = magnitudes_at(at);
       candidates |= pick(row.centre > max(ridge_limit(up, row, down), (Lanes)low), 2 << y, 0);
       strong |= pick(row.centre > high, 2 << y, 0);
-      up = row, row = down;
+      up = row;
+      row = down;
     }
 
     int c[SPAN], s[SPAN];
-    from_lanes(candidates >> 1, c), from_lanes((strong & candidates) >> 1, s);
+    from_lanes(candidates >> 1, c);
+    from_lanes((strong & candidates) >> 1, s);
     for (int i = 0; i < SPAN; i += BLOCK_WIDTH) {
       store_block(edges, undecided, labels, block_index(planes, x + i, top),
                   join_columns(c[i], c[i + 1], c[i + 2], c[i + 3]),

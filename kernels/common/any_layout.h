@@ -29,7 +29,9 @@ FUNCTION void store_sample(GLOBAL uchar* at, FrameLayout frame, int value, bool 
     return;
   }
   const uint word = widen(value & 255, frame, is_chroma);
-  at[0] = word, at[1] = word >> 8;  // The bytes of a 16-bit sample are equal, so their order is moot.
+  // The bytes of a 16-bit sample are equal, so their order is moot.
+  at[0] = word;
+  at[1] = word >> 8;
 }
 
 FUNCTION int load_pixel(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {

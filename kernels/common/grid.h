@@ -68,10 +68,11 @@ FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, 
   }
   int elements[SPAN];
   if (x >= begin && x + SPAN <= end) {
-    KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+    KEEP_LOOP for (int b = 0; b < grid.bytes; ++b) {
       from_lanes(values >> 8 * b, elements);
       UNROLL
       for (int i = 0; i < SPAN; ++i) data[offset + i * grid.step] = elements[i];
+      data += grid.byte_step;
     }
     return;
   }
@@ -93,10 +94,11 @@ FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes 
     return to_lanes(elements);
   }
   Lanes gathered = 0;
-  KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+  KEEP_LOOP for (int b = 0; b < grid.bytes; ++b) {
     UNROLL
     for (int i = 0; i < SPAN; ++i) elements[i] = data[(uint)offsets[i]];
     gathered |= to_lanes(elements) << 8 * b;
+    data += grid.byte_step;
   }
   return gathered;
 }

@@ -18,7 +18,10 @@ FUNCTION Lanes pick(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
 FUNCTION Lanes lane_index() { return four(0, 1, 2, 3); }
 FUNCTION Lanes to_lanes(const int* values) { return four(values[0], values[1], values[2], values[3]); }
 FUNCTION void from_lanes(Lanes v, int* values) {
-  values[0] = v.x, values[1] = v.y, values[2] = v.z, values[3] = v.w;
+  values[0] = v.x;
+  values[1] = v.y;
+  values[2] = v.z;
+  values[3] = v.w;
 }
 
 FUNCTION Lanes even_lanes(Lanes v) { return four(v.x, v.x, v.z, v.z); }
@@ -53,7 +56,8 @@ FUNCTION uint2 load_two_words(GLOBAL const uchar* at, bool aligned) {
   if (aligned) {
     pairs = *(GLOBAL const uint2*)at;
   } else {
-    pairs.x = ((GLOBAL const uint*)at)[0], pairs.y = ((GLOBAL const uint*)at)[1];
+    pairs.x = ((GLOBAL const uint*)at)[0];
+    pairs.y = ((GLOBAL const uint*)at)[1];
   }
   return pairs;
 }
@@ -80,11 +84,13 @@ FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) {
 }
 FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
   uint2 pairs;
-  pairs.x = pick_bytes(v.x, v.y, 0x5410), pairs.y = pick_bytes(v.z, v.w, 0x5410);
+  pairs.x = pick_bytes(v.x, v.y, 0x5410);
+  pairs.y = pick_bytes(v.z, v.w, 0x5410);
   if (aligned) {
     *(GLOBAL uint2*)at = pairs;
   } else {
-    ((GLOBAL uint*)at)[0] = pairs.x, ((GLOBAL uint*)at)[1] = pairs.y;
+    ((GLOBAL uint*)at)[0] = pairs.x;
+    ((GLOBAL uint*)at)[1] = pairs.y;
   }
 }
 FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) {
@@ -92,7 +98,10 @@ FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) {
   if (aligned) {
     *(GLOBAL int4*)at = to_int4(v);
   } else {
-    words[0] = v.x, words[1] = v.y, words[2] = v.z, words[3] = v.w;
+    words[0] = v.x;
+    words[1] = v.y;
+    words[2] = v.z;
+    words[3] = v.w;
   }
 }
 FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
@@ -104,11 +113,17 @@ FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
 
 FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
-  at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
+  at[0] = v.x;
+  at[1] = v.y;
+  at[2] = v.z;
+  at[3] = v.w;
 }
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
-  at[0] = v.x, at[1] = v.y, at[2] = v.z, at[3] = v.w;
+  at[0] = v.x;
+  at[1] = v.y;
+  at[2] = v.z;
+  at[3] = v.w;
 }
 
 FUNCTION int high_half(int word) {

@@ -157,11 +157,13 @@ FUNCTION void gather_neighbours(GLOBAL const uchar* data, SampleGrid grid, Lanes
     UNROLL
     for (int i = 0; i < SPAN; ++i)
       words[i] = UNALIGNED(ONE_BY_ONE GLOBAL const, int, data + grid.offset + (uint)offsets[i]);
-    both[0] = to_lanes(words), both[1] = both[0] >> 8 * grid.step;
+    both[0] = to_lanes(words);
+    both[1] = both[0] >> 8 * grid.step;
     return;
   }
 #endif
-  both[0] = gather_elements(data, grid, x, y), both[1] = gather_elements(data + grid.step, grid, x, y);
+  both[0] = gather_elements(data, grid, x, y);
+  both[1] = gather_elements(data + grid.step, grid, x, y);
 }
 
 /// What `resample` gives for 8-bit bilinear taps where four taps each way would be inside, two channels to a

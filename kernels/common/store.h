@@ -34,9 +34,11 @@ FUNCTION void store_planar(GLOBAL uchar* data, FrameLayout frame, int x, int y, 
   store_bytes(data + word_offset(frame.first, x, y), pixels);
   if (frame.alpha_kind == ALPHA_STORED) store_bytes(data + word_offset(frame.alpha, x, y), pixels >> 24);
   if (!frame.chroma_shift_x) {
-    store_bytes(u, pixels >> 8), store_bytes(v, pixels >> 16);
+    store_bytes(u, pixels >> 8);
+    store_bytes(v, pixels >> 16);
   } else if (!(y & frame.chroma_shift_y)) {
-    store_even_bytes(u, pixels >> 8), store_even_bytes(v, pixels >> 16);
+    store_even_bytes(u, pixels >> 8);
+    store_even_bytes(v, pixels >> 16);
   }
 }
 

@@ -39,8 +39,10 @@ typedef struct {
 
 FUNCTION Totals totals_of(LOCAL const uint* bins, int first, int last) {
   Totals totals = {0, 0};
-  for (int level = first; level <= last; ++level)
-    totals.count += bins[level], totals.sum += (ulong)bins[level] * level;
+  for (int level = first; level <= last; ++level) {
+    totals.count += bins[level];
+    totals.sum += (ulong)bins[level] * level;
+  }
   return totals;
 }
 
@@ -52,8 +54,12 @@ FUNCTION int otsu(LOCAL const uint* bins, LOCAL Totals* runs, LOCAL Split* split
     const Totals near = totals_of(bins, threshold & ~15, threshold);
     ulong count = 0, sum = 0, count_below = 0, sum_below = 0;
     for (int run = 0; run < BINS / 16; ++run) {
-      if (run == threshold / 16) count_below = count + near.count, sum_below = sum + near.sum;
-      count += runs[run].count, sum += runs[run].sum;
+      if (run == threshold / 16) {
+        count_below = count + near.count;
+        sum_below = sum + near.sum;
+      }
+      count += runs[run].count;
+      sum += runs[run].sum;
     }
     splits[threshold].spread = sum * count_below - count * sum_below;
     splits[threshold].balance = max(count_below * (count - count_below), (ulong)1);
@@ -78,10 +84,17 @@ FUNCTION int triangle(LOCAL const uint* bins) {
   int first = BINS, last = 0, peak = 0;
   uint height = 0;
   for (int level = 0; level < BINS; ++level) {
-    if (bins[level] != 0) first = min(first, level), last = level;
-    if (bins[level] > height) height = bins[level], peak = level;
+    if (bins[level] != 0) {
+      first = min(first, level);
+      last = level;
+    }
+    if (bins[level] > height) {
+      height = bins[level];
+      peak = level;
+    }
   }
-  first = first == BINS ? 0 : max(first - 1, 0), last = min(last + 1, BINS - 1);
+  first = first == BINS ? 0 : max(first - 1, 0);
+  last = min(last + 1, BINS - 1);
 
   // Work on the mirrored histogram if its longer tail is on the right.
   const int flip = peak - first < last - peak ? BINS - 1 : 0;
@@ -90,7 +103,10 @@ FUNCTION int triangle(LOCAL const uint* bins) {
   long distance = 0;
   for (int level = foot + 1; level <= top; ++level) {
     const long candidate = (long)height * level - (long)(top - foot) * bins[level ^ flip];
-    if (candidate > distance) distance = candidate, farthest = level;
+    if (candidate > distance) {
+      distance = candidate;
+      farthest = level;
+    }
   }
   return flip ? BINS - farthest : farthest - 1;
 }
