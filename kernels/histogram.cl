@@ -175,19 +175,23 @@ FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, Plot plot, int x
   return lighten(0x14100e, light, 256) | (uint)min(chart.opacity + brightest / 2, 255) << 24;
 }
 
+FUNCTION Patch chart_patch(GLOBAL const int* curves, Chart chart, Plot plot, FrameLayout panel, Place place) {
+  int drawn[ROWS * SPAN];
+  KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
+    drawn[i] = chart_pixel(curves, chart, plot, min(place.x + i % SPAN, panel.width - 1),
+                           min(place.y[0] + i / SPAN, panel.height - 1));
+  }
+  Patch pixels;
+  FOR_EACH_ROW (r) pixels.row[r] = to_lanes(drawn + r * SPAN);
+  return pixels;
+}
+
 /// Draws in place. `panel` is the part of the frame under the chart.
 KERNEL draw_chart(GLOBAL uchar* target, FrameLayout panel, ColorMatrix from_rgb, Chart chart, int limited,
                   GLOBAL const int* curves) {
   const Plot plot = plot_of(chart, limited);
   FOR_EACH_PATCH (place, panel) {
-    int drawn[ROWS * SPAN];
-    KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
-      drawn[i] = chart_pixel(curves, chart, plot, min(place.x + i % SPAN, panel.width - 1),
-                             min(place.y[0] + i / SPAN, panel.height - 1));
-    }
-    Patch pixels;
-    FOR_EACH_ROW (r) pixels.row[r] = to_lanes(drawn + r * SPAN);
-    pixels = convert_patch(pixels, from_rgb, false);
+    Patch pixels = convert_patch(chart_patch(curves, chart, plot, panel, place), from_rgb, false);
     if (chart.opacity < 255) {
       const Patch video = load_pixels(target, panel, place);
       FOR_EACH_ROW (r) pixels.row[r] = blend(video.row[r], pixels.row[r], byte_of(pixels.row[r], 3));

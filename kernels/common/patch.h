@@ -32,10 +32,15 @@ FUNCTION Place place_at(int x, int y, int height) {
   UNROLL                \
   for (int r = 0; r < ROWS; ++r)
 
+/// The frame's width, or 0 for a thread whose rows are below the frame.
+FUNCTION int width_for_thread(FrameLayout frame) {
+  return thread_y() * ROWS < frame.height ? frame.width : 0;
+}
+
 /// Visits this thread's patches of a frame. Launcher::over_patches is the launch that goes with it.
-#define FOR_EACH_PATCH(place, frame)                                                      \
-  FOR_EACH_ACROSS (patch_x, SPAN, thread_y() * ROWS < (frame).height ? (frame).width : 0) \
-    for (Place place = place_at(patch_x, thread_y() * ROWS, (frame).height); place.x >= 0; place.x = -1)
+#define FOR_EACH_PATCH(place, frame)                                                  \
+  for (Place place = place_at(first_across(SPAN), thread_y() * ROWS, (frame).height); \
+       place.x < width_for_thread(frame); place.x = next_across(place.x, SPAN, width_for_thread(frame)))
 
 /// `in_pairs` says that each two pixels have the same chroma, which saves a GPU work.
 FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix, bool in_pairs) {

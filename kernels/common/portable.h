@@ -87,6 +87,12 @@ __constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_T
 
 #endif
 
+#ifdef CPU_SHAPE
+#define IS_CPU_SHAPE true
+#else
+#define IS_CPU_SHAPE false
+#endif
+
 #define UNROLL _Pragma("unroll")
 #define KEEP_LOOP _Pragma("unroll 1")
 
@@ -98,12 +104,13 @@ __constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_T
 /// Shares the indices below `count` among a group, whatever its size.
 #define FOR_EACH_IN_GROUP(index, count) for (int index = member(); index < (count); index += members())
 
-/// Shares a row's multiples of `step` below `width`: a GPU thread takes one, a CPU thread all of them.
-#ifdef CPU_SHAPE
-#define FOR_EACH_ACROSS(x, step, width) for (int x = 0; x < (width); x += (step))
-#else
-#define FOR_EACH_ACROSS(x, step, width) for (int x = thread_x() * (step); x < (width); x = (width))
-#endif
+/// A thread's share of a row's multiples of `step`: a CPU thread has all of them, a GPU thread only one.
+FUNCTION int first_across(int step) { return IS_CPU_SHAPE ? 0 : thread_x() * step; }
+FUNCTION int next_across(int x, int step, int width) { return IS_CPU_SHAPE ? x + step : width; }
+
+/// Visits this thread's share of the multiples of `step` below `width`.
+#define FOR_EACH_ACROSS(x, step, width) \
+  for (int x = first_across(step); x < (width); x = next_across(x, step, width))
 
 /// Adds to a counter that the whole group uses, and returns what it was.
 FUNCTION uint add_in_group(LOCAL uint* counter, uint amount) {
