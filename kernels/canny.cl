@@ -3,7 +3,7 @@
 #include "canny/measured.h"
 #include "canny/staged.h"
 #include "common/store.h"
-#ifndef CPU_SHAPE
+#ifdef HAS_THREAD_GROUPS
 #include "canny/fused.h"
 #endif
 

@@ -6,33 +6,7 @@
 #define BIN_PITCH (BINS + 1)
 
 /// How many bytes into a channel's bins each pixel's bin is.
-FUNCTION Lanes bin_offsets(Lanes pixels, int channel) {
-#ifdef NVIDIA_PTX  // One instruction, on the multipliers, which have less to do than the logic units.
-  const uint scale = 4 << 8 * channel;
-  return four(add_products(0, pixels.x, scale), add_products(0, pixels.y, scale),
-              add_products(0, pixels.z, scale), add_products(0, pixels.w, scale));
-#else
-  return byte_of(pixels, channel) * 4;
-#endif
-}
-
-FUNCTION void tally_one(LOCAL uint* bins, int offset) {
-  add_in_group((LOCAL uint*)((LOCAL uchar*)bins + offset), 1);
-}
-
-FUNCTION void tally(LOCAL uint* bins, Lanes offsets) {
-#ifdef CPU_SHAPE
-  int each[SPAN];
-  from_lanes(offsets, each);
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) tally_one(bins, each[i]);
-#else  // NVIDIA's OpenCL compiler would keep an array in memory between the atomics.
-  tally_one(bins, offsets.x);
-  tally_one(bins, offsets.y);
-  tally_one(bins, offsets.z);
-  tally_one(bins, offsets.w);
-#endif
-}
+FUNCTION Lanes bin_offsets(Lanes pixels, int channel) { return scaled_byte_of(pixels, channel, 4); }
 
 /// 1 for each pixel that counts.
 FUNCTION Patch counted_pixels(Patch pixels, int x, int y, Counting counting) {
@@ -73,7 +47,7 @@ FUNCTION void tally_whole(LOCAL uint* bins, Patch pixels, int channels) {
   UNROLL
   for (int c = 0; c < MAX_CHANNELS; ++c) {
     if (c < channels)
-      FOR_EACH_ROW (r) tally(bins + c * BIN_PITCH, bin_offsets(pixels.row[r], c));
+      FOR_EACH_ROW (r) count_in_group(bins + c * BIN_PITCH, bin_offsets(pixels.row[r], c));
   }
 }
 
@@ -84,7 +58,7 @@ FUNCTION void tally_part(LOCAL uint* bins, Patch pixels, Patch counted, FrameLay
     FOR_EACH_ROW (r) {
       if (shared && (r & frame.chroma_shift_y)) continue;
       const Lanes counts = shared ? counted_chroma(counted, r, frame) : counted.row[r];
-      tally(bins + c * BIN_PITCH, pick(counts != 0, bin_offsets(pixels.row[r], c), 4 * NOT_COUNTED));
+      count_in_group(bins + c * BIN_PITCH, pick(counts != 0, bin_offsets(pixels.row[r], c), 4 * NOT_COUNTED));
     }
   }
 }

@@ -56,14 +56,15 @@ KERNEL turn(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, S
   const int parts = flipping.rows_per_element, part_shift = parts >> 1;
   const int source_x = group_y() * TURN_TILE, target_x = group_x() * TURN_TILE;
 
-#ifdef CPU_SHAPE
-  FOR_EACH_IN_GROUP (i, parts * TURN_TILE * SPANS_ACROSS) {  // The next tile's rows.
-    const int x = i % SPANS_ACROSS * SPAN, next_x = target_x + TURN_TILE;
-    const int y = next_x * parts + i / SPANS_ACROSS, target_y = source_x * parts + i / SPANS_ACROSS;
-    prefetch_element(source, from, source_x + x, flipping.reverse_rows ? from.height - 1 - y : y);
-    prefetch_element(target, to, next_x + x, flipping.reverse_columns ? to.height - 1 - target_y : target_y);
+  if (IS_CPU_SHAPE) {
+    FOR_EACH_IN_GROUP (i, parts * TURN_TILE * SPANS_ACROSS) {  // The next tile's rows.
+      const int x = i % SPANS_ACROSS * SPAN, next_x = target_x + TURN_TILE;
+      const int y = next_x * parts + i / SPANS_ACROSS, target_y = source_x * parts + i / SPANS_ACROSS;
+      prefetch_element(source, from, source_x + x, flipping.reverse_rows ? from.height - 1 - y : y);
+      prefetch_element(target, to, next_x + x,
+                       flipping.reverse_columns ? to.height - 1 - target_y : target_y);
+    }
   }
-#endif
 
   FOR_EACH_IN_GROUP (i, parts * TURN_TILE * SPANS_ACROSS) {
     const int x = i % SPANS_ACROSS * SPAN, tile_row = i / SPANS_ACROSS;

@@ -1,11 +1,8 @@
 // Resamples one grid along an affine map, from the buffer itself or through an image of it.
+#include "common/images.h"
 #include "common/resample.h"
 
-#ifdef CPU_SHAPE
-#define ROTATE_ROWS CPU_ROTATE_ROWS
-#else
-#define ROTATE_ROWS GPU_ROTATE_ROWS
-#endif
+#define ROTATE_ROWS (IS_CPU_SHAPE ? CPU_ROTATE_ROWS : GPU_ROTATE_ROWS)
 
 KERNEL rotate_buffer(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
                      Resampling how) {
@@ -15,13 +12,13 @@ KERNEL rotate_buffer(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* 
     KEEP_LOOP for (int row = top; row < min(top + ROTATE_ROWS, to.height); ++row) {
       const Footprint x = footprint(how.source_x, left + lane_index(), row, how.taps);
       const Footprint y = footprint(how.source_y, left + lane_index(), row, how.taps);
-#ifdef CPU_SHAPE
-      for (int ahead = left + 2 * SPAN; ahead < left + 3 * SPAN; ahead += SPAN / 4) {
-        prefetch_element(source, from, rough_position(how.source_x, ahead, row),
-                         rough_position(how.source_y, ahead, row));
+      if (IS_CPU_SHAPE) {
+        for (int ahead = left + 2 * SPAN; ahead < left + 3 * SPAN; ahead += SPAN / 4) {
+          prefetch_element(source, from, rough_position(how.source_x, ahead, row),
+                           rough_position(how.source_y, ahead, row));
+        }
+        prefetch_element(target, to, left + 2 * SPAN, row);
       }
-      prefetch_element(target, to, left + 2 * SPAN, row);
-#endif
       const Lanes elements = how.taps == 2 && how.sample_type == SAMPLE_8 && lies_inside(x, y, from, 4)
                                  ? resample_bilinear(source, from, x, y)
                                  : encode(resample(source, from, x, y, how), how.sample_type);
@@ -30,39 +27,9 @@ KERNEL rotate_buffer(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* 
   }
 }
 
-#ifdef __IMAGE_SUPPORT__
+#ifdef HAS_IMAGES
 
 // In the kernels below, lanes run down a column, so that neighbouring threads use neighbouring texels.
-
-FUNCTION void store_column(GLOBAL uchar* target, SampleGrid to, const int access, int column, int top,
-                           Lanes values) {
-  int elements[SPAN];
-  from_lanes(values, elements);
-  to.access = access;
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) {
-    if (top + i < to.height) store_element(target + element_offset(to, column, top + i), to, elements[i]);
-  }
-}
-
-#ifdef __CUDACC__
-#define WRITABLE_IMAGE uchar*  // The buffer that the image lies over.
-#define write_column(image, to, column, top, values, sample_type) \
-  store_column(image, to, to.access, column, top, values)
-#else
-#define WRITABLE_IMAGE __write_only image2d_t
-FUNCTION void write_column(WRITABLE_IMAGE image, SampleGrid to, int column, int top, Lanes values,
-                           int sample_type) {
-  int elements[SPAN];
-  from_lanes(values, elements);
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) {
-    const float4 texel = sample_type == SAMPLE_8 ? convert_float4(as_uchar4(elements[i])) * (1 / 255.0f)
-                                                 : elements[i] * (1 / 65535.0f);
-    if (top + i < to.height) write_imagef(image, (int2)(column, top + i), texel);
-  }
-}
-#endif
 
 /// Gives an image a grid's elements, with deep samples as their plain values.
 KERNEL fill_image(GLOBAL const uchar* source, SampleGrid from, WRITABLE_IMAGE image, SampleGrid to,

@@ -13,13 +13,6 @@
 #define LUMA_WORDS (FUSED_THREADS + 2)
 #define LUMA_PATCHES ((LUMA_ROWS + ROWS - 1) / ROWS)
 
-// Unrolling renames registers in place of moving them, but between barriers it only slows the compiler.
-#ifdef NVIDIA_PTX
-#define FUSED_UNROLL _Pragma("unroll 6")
-#else
-#define FUSED_UNROLL KEEP_LOOP
-#endif
-
 /// A thread's four columns, and one more on each side.
 typedef struct {
   float at[6];
@@ -27,18 +20,9 @@ typedef struct {
 
 /// Fills in the outer two from the neighbouring threads. The whole group calls this.
 FUNCTION Row with_neighbours(Row row, LOCAL float* exchange) {
-#ifdef NVIDIA_PTX
-  asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=f"(row.at[0]) : "f"(row.at[4]));
-  asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(row.at[5]) : "f"(row.at[1]));
-#else
-  const int me = member_x();
-  exchange[me] = row.at[4];
-  exchange[FUSED_THREADS + me] = row.at[1];
-  sync_group();
-  row.at[0] = exchange[max(me - 1, 0)];
-  row.at[5] = exchange[FUSED_THREADS + min(me + 1, FUSED_THREADS - 1)];
-  sync_group();
-#endif
+  const Neighbours from = shuffle_neighbours(row.at[1], row.at[4], exchange);
+  row.at[0] = from.left;
+  row.at[5] = from.right;
   return row;
 }
 
@@ -206,7 +190,8 @@ FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, Canny
   Row up = {{0, 0, 0, 0, 0, 0}}, row = up;
   float gx[4] = {0, 0, 0, 0}, gy[4] = {0, 0, 0, 0};
   // Step i finds the magnitudes of the block's row i - 1, and the ridges of the row above that.
-  FUSED_UNROLL for (int i = 0; i < BLOCK_HEIGHT + 2; ++i) {
+  UNROLL_IF_SHUFFLES(6)  // Unrolling renames registers in place of moving them.
+  for (int i = 0; i < BLOCK_HEIGHT + 2; ++i) {
     const int y = top + i - 1;
     SobelRow below = sobel_row(with_neighbours(advance_blur(&blur, luma + (i + 2) * LUMA_WORDS), exchange),
                                at_rim, x == 0, last);
@@ -249,7 +234,7 @@ KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing we
                        Gaussian gaussian, int squared, Thresholds thresholds, GLOBAL ulong* edges,
                        GLOBAL ulong* undecided, GLOBAL uint* labels) {
   GROUP_SHARED uint luma[LUMA_PATCHES * ROWS * LUMA_WORDS];
-  GROUP_SHARED float exchange[2 * FUSED_THREADS];
+  GROUP_SHARED float exchange[2 * SHUFFLE_THREADS];
   const int me = member_x(), top = group_y() * BLOCK_HEIGHT;
   const int left = group_x() * FUSED_COLUMNS - 2 * SPAN, x = left + SPAN * (me + 1);
   const bool at_side = left < 0 || left + SPAN * LUMA_WORDS > planes.width;
@@ -260,12 +245,9 @@ KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing we
   sync_group();
 
   Ridges ridges;
-#ifdef NVIDIA_PTX
-  if (squared && !at_side && top > 0 && top + BLOCK_HEIGHT + 2 <= planes.height) {
+  if (HAS_SHUFFLES && squared && !at_side && top > 0 && top + BLOCK_HEIGHT + 2 <= planes.height) {
     ridges = find_ridges(luma + me, exchange, planes, gaussian, true, thresholds, x, top, false);
-  } else
-#endif
-  {
+  } else {
     ridges = find_ridges(luma + me, exchange, planes, gaussian, squared, thresholds, x, top, true);
   }
   if (me == 0 || me == FUSED_THREADS - 1 || x >= planes.width) return;

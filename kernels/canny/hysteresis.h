@@ -117,11 +117,7 @@ FUNCTION Contact decode_contact(int block, int pitch, int bit) {
 
 FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK_HEIGHT; }
 
-#ifdef CPU_SHAPE
-#define QUEUE_SIZE 1
-#else
-#define QUEUE_SIZE 1024
-#endif
+#define QUEUE_SIZE (IS_CPU_SHAPE ? 1 : 1024)
 
 KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
                    CannyPlanes planes, int rows) {

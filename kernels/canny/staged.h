@@ -4,11 +4,7 @@
 #include "canny/blocks.h"
 #include "common/load.h"
 
-#ifdef CPU_SHAPE
-#define ROW_PART CPU_ROW_PART
-#else
-#define ROW_PART GPU_ROW_PART
-#endif
+#define ROW_PART (IS_CPU_SHAPE ? CPU_ROW_PART : GPU_ROW_PART)
 #define ROW_TILE (ROW_PART + 2 * ROW_MARGIN)
 
 /// Reflects about the first and the last index, without repeating them.

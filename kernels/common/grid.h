@@ -11,9 +11,7 @@ FUNCTION uint element_offset(SampleGrid grid, int x, int y) {
 
 /// A CPU does not foresee accesses that are rows apart. The element need not exist.
 FUNCTION void prefetch_element(GLOBAL const uchar* data, SampleGrid grid, int x, int y) {
-#if defined(CPU_SHAPE) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-  __builtin_prefetch((const void*)((size_t)data + element_offset(grid, x, y)));
-#endif
+  prefetch_byte(data, element_offset(grid, x, y));
 }
 
 FUNCTION int load_element(GLOBAL const uchar* at, SampleGrid grid) {
@@ -80,6 +78,18 @@ FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, 
   KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
     if (x + i >= begin && x + i < end)
       store_element(data + element_offset(grid, x + i, y), grid, elements[i]);
+  }
+}
+
+/// Stores lanes down a column. `access` is the grid's own, as a constant where the caller knows it.
+FUNCTION void store_column(GLOBAL uchar* target, SampleGrid to, const int access, int column, int top,
+                           Lanes values) {
+  int elements[SPAN];
+  from_lanes(values, elements);
+  to.access = access;
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) {
+    if (top + i < to.height) store_element(target + element_offset(to, column, top + i), to, elements[i]);
   }
 }
 

@@ -18,3 +18,33 @@ FUNCTION Lanes byte_of(Lanes words, int index) { return words >> 8 * index & 255
 FUNCTION Lanes absolute(Lanes values) { return max(values, -values); }
 /// Oclgrind 21.10 miscomputes OpenCL's own `clamp` of a vector between scalars.
 FUNCTION Lanes bounded(Lanes values, int low, int high) { return min(max(values, (Lanes)low), (Lanes)high); }
+
+/// `byte_of(words, index) * scale`, for a scale below 256.
+FUNCTION Lanes scaled_byte_of(Lanes words, int index, int scale) {
+#ifdef NVIDIA_PTX  // One instruction, on the multipliers, which have less to do than the logic units.
+  const uint weights = (uint)scale << 8 * index;
+  return four(add_products(0, words.x, weights), add_products(0, words.y, weights),
+              add_products(0, words.z, weights), add_products(0, words.w, weights));
+#else
+  return byte_of(words, index) * scale;
+#endif
+}
+
+FUNCTION void count_one_in_group(LOCAL uint* counters, int offset) {
+  add_in_group((LOCAL uint*)((LOCAL uchar*)counters + offset), 1);
+}
+
+/// For each lane, adds 1 to the group's counter that is so many bytes into `counters`.
+FUNCTION void count_in_group(LOCAL uint* counters, Lanes offsets) {
+#ifdef CPU_SHAPE
+  int each[SPAN];
+  from_lanes(offsets, each);
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) count_one_in_group(counters, each[i]);
+#else  // NVIDIA's OpenCL compiler would keep an array in memory between the atomics.
+  count_one_in_group(counters, offsets.x);
+  count_one_in_group(counters, offsets.y);
+  count_one_in_group(counters, offsets.z);
+  count_one_in_group(counters, offsets.w);
+#endif
+}

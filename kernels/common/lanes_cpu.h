@@ -41,6 +41,9 @@ FUNCTION Lanes permute_bytes(Lanes words, uint selector) {
   return picked;
 }
 
+FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
+  return UNALIGNED(ONE_BY_ONE GLOBAL const, int, at);
+}
 FUNCTION uchar16 bytes_at(GLOBAL const uchar* at) { return UNALIGNED(GLOBAL const, uchar16, at); }
 FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(bytes_at(at)); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {

@@ -44,6 +44,9 @@ FUNCTION uint join_bytes(Lanes v) {
   return pick_bytes(pick_bytes(v.x, v.y, 0x40), pick_bytes(v.z, v.w, 0x40), 0x5410);
 }
 
+FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
+  return join_bytes(four(at[0], at[1], at[2], at[3]));
+}
 FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return split_bytes(*(GLOBAL const uint*)at); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
   const int pair = *(GLOBAL const ushort*)at;

@@ -3,11 +3,7 @@
 
 #include "common/color.h"
 
-#ifdef CPU_SHAPE
-#define ROWS CPU_ROWS
-#else
-#define ROWS GPU_ROWS
-#endif
+#define ROWS (IS_CPU_SHAPE ? CPU_ROWS : GPU_ROWS)
 
 typedef struct {
   Lanes row[ROWS];
@@ -45,7 +41,7 @@ FUNCTION int width_for_thread(FrameLayout frame) {
 /// `in_pairs` says that each two pixels have the same chroma, which saves a GPU work.
 FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix, bool in_pairs) {
   if (matrix.is_identity) return patch;
-  if (SPAN == GPU_SPAN && in_pairs) {
+  if (!IS_CPU_SHAPE && in_pairs) {
     FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r], even_lanes(patch.row[r]));
   } else {
     FOR_EACH_ROW (r) patch.row[r] = apply_matrix(matrix, patch.row[r], patch.row[r]);

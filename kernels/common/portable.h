@@ -4,6 +4,8 @@
 //   CPU_SHAPE       groups have one thread, which loops over long vectors
 //   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
 //   NVIDIA_PTX      warps have 32 threads, and inline PTX is allowed
+//
+// Only this file, images.h and lanes*.h test those or the compiler.
 #pragma once
 
 #ifdef __CUDACC__
@@ -15,14 +17,12 @@ typedef unsigned long ulong;
 
 #define COHERENT_LOADS
 #define NVIDIA_PTX
-#define __IMAGE_SUPPORT__ 1
 
 #define KERNEL extern "C" __global__ void
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
 #define GROUP_SHARED __shared__
-#define IMAGE cudaTextureObject_t
 
 FUNCTION int group_x() { return blockIdx.x; }
 FUNCTION int group_y() { return blockIdx.y; }
@@ -46,7 +46,6 @@ FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), h
 FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
 FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
 FUNCTION float saturated(float value) { return __saturatef(value); }
-FUNCTION float4 read_linear(IMAGE image, float x, float y) { return tex2D<float4>(image, x, y); }
 
 #else
 
@@ -55,7 +54,6 @@ FUNCTION float4 read_linear(IMAGE image, float x, float y) { return tex2D<float4
 #define GLOBAL __global
 #define LOCAL __local
 #define GROUP_SHARED __local
-#define IMAGE __read_only image2d_t
 
 #define group_x() ((int)get_group_id(0))
 #define group_y() ((int)get_group_id(1))
@@ -80,19 +78,16 @@ FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
 FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 
-#ifdef __IMAGE_SUPPORT__
-__constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
-#define read_linear(image, x, y) read_imagef(image, kLinear, (float2)(x, y))
-#endif
-
 #endif
 
 #ifdef CPU_SHAPE
 #define IS_CPU_SHAPE true
 #else
 #define IS_CPU_SHAPE false
+#define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
 
+#define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
 #define KEEP_LOOP _Pragma("unroll 1")
 
@@ -129,6 +124,48 @@ FUNCTION void store_relaxed(GLOBAL uint* word, uint value) { *(volatile GLOBAL u
 FUNCTION uint load_relaxed(GLOBAL uint* word) { return atomic_or(word, 0u); }
 FUNCTION void store_relaxed(GLOBAL uint* word, uint value) { atomic_xchg(word, value); }
 #endif
+
+/// Tells a CPU of an access that it would not foresee. The address need not exist.
+FUNCTION void prefetch_byte(GLOBAL const uchar* data, uint offset) {
+#if defined(CPU_SHAPE) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch((const void*)((size_t)data + offset));
+#endif
+}
+
+enum { SHUFFLE_THREADS = 32 };
+
+typedef struct {
+  float left;
+  float right;
+} Neighbours;
+
+// Without shuffles, shuffle_neighbours takes two barriers, between which unrolling only slows the compiler.
+#ifdef NVIDIA_PTX
+#define HAS_SHUFFLES true
+#define UNROLL_IF_SHUFFLES(times) PRAGMA(unroll times)
+#else
+#define HAS_SHUFFLES false
+#define UNROLL_IF_SHUFFLES(times) KEEP_LOOP
+#endif
+
+/// What the threads on either side send to this one; unspecified beyond the group's ends. The whole group,
+/// one row of SHUFFLE_THREADS, calls this. `exchange` has room for two floats from each.
+FUNCTION Neighbours shuffle_neighbours(float to_left, float to_right, LOCAL float* exchange) {
+  Neighbours from;
+#ifdef NVIDIA_PTX
+  asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=f"(from.left) : "f"(to_right));
+  asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(from.right) : "f"(to_left));
+#else
+  const int me = member_x();
+  exchange[me] = to_right;
+  exchange[SHUFFLE_THREADS + me] = to_left;
+  sync_group();
+  from.left = exchange[max(me - 1, 0)];
+  from.right = exchange[SHUFFLE_THREADS + min(me + 1, SHUFFLE_THREADS - 1)];
+  sync_group();
+#endif
+  return from;
+}
 
 /// `sum` plus the products of the four bytes of `a` with those of `b`.
 FUNCTION uint add_products(uint sum, uint a, uint b) {

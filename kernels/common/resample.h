@@ -150,18 +150,15 @@ FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, 
 /// The elements at `x` and just right of it. A CPU reads small ones together, and so up to 3 columns past
 /// `x`.
 FUNCTION void gather_neighbours(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y, Lanes* both) {
-#ifdef CPU_SHAPE
-  if (grid.step <= 2) {
+  if (IS_CPU_SHAPE && grid.step <= 2) {
     int offsets[SPAN], words[SPAN];
     from_lanes(y * (int)grid.stride + x * grid.step, offsets);
     UNROLL
-    for (int i = 0; i < SPAN; ++i)
-      words[i] = UNALIGNED(ONE_BY_ONE GLOBAL const, int, data + grid.offset + (uint)offsets[i]);
+    for (int i = 0; i < SPAN; ++i) words[i] = load_unaligned_word(data + grid.offset + (uint)offsets[i]);
     both[0] = to_lanes(words);
     both[1] = both[0] >> 8 * grid.step;
     return;
   }
-#endif
   both[0] = gather_elements(data, grid, x, y);
   both[1] = gather_elements(data + grid.step, grid, x, y);
 }
