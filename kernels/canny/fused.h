@@ -6,12 +6,13 @@
 // every value is a multiple of 1/2 below 2^23, or a whole number below 2^24.
 #pragma once
 
-#include "canny/staged.h"
+#include "canny/blocks.h"
+#include "common/tile.h"
 
-#define HALO_ROWS (FUSED_RADIUS + 2)
-#define LUMA_ROWS (BLOCK_HEIGHT + 2 * HALO_ROWS)
-#define LUMA_WORDS (FUSED_THREADS + 2)
-#define LUMA_PATCHES ((LUMA_ROWS + ROWS - 1) / ROWS)
+// The group blurs these pixels: a span for each thread, and two rows above and below the blocks.
+#define BLURRED_COLUMNS (FUSED_THREADS * SPAN)
+#define BLURRED_ROWS (BLOCK_HEIGHT + 4)
+#define LUMA_WORDS (TILE_COLUMNS(BLURRED_COLUMNS, FUSED_RADIUS) / SPAN)
 
 /// A thread's four columns, and one more on each side.
 typedef struct {
@@ -24,62 +25,6 @@ FUNCTION Row with_neighbours(Row row, LOCAL float* exchange) {
   row.at[0] = from.left;
   row.at[5] = from.right;
   return row;
-}
-
-/// As reflect, for an index that matters only within FUSED_RADIUS of a frame larger than that.
-FUNCTION int reflect_once(int index, int size) {
-  const int ahead = max(index, -index);
-  return max(min(ahead, 2 * (size - 1) - ahead), 0);
-}
-
-/// Fills `luma` with the columns from `left` and the rows from `top` that are inside the frame's width.
-FUNCTION void load_luma(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, int left, int top,
-                        LOCAL uint* luma) {
-  const int me = member_x();
-  if (from.access == ACCESS_GRAY && from.width % SPAN == 0) {  // All loads go out before the first is needed.
-    uint words[LUMA_ROWS + 2];
-    const int x = clamp(left + SPAN * (me + 1), 0, from.width - SPAN);
-    UNROLL
-    for (int y = 0; y < LUMA_ROWS; ++y) {
-      words[y] =
-          *(GLOBAL const uint*)(source + word_offset(from.first, x, reflect_once(top + y, from.height)));
-    }
-    const int side_row = min(me, LUMA_ROWS - 1), side_y = reflect_once(top + side_row, from.height);
-    UNROLL
-    for (int side = 0; side < 2; ++side) {
-      const int side_x = clamp(left + side * SPAN * (LUMA_WORDS - 1), 0, from.width - SPAN);
-      words[LUMA_ROWS + side] = *(GLOBAL const uint*)(source + word_offset(from.first, side_x, side_y));
-    }
-    if (from.limited_range) {
-      UNROLL
-      for (int i = 0; i < LUMA_ROWS + 2; ++i) words[i] = join_bytes(to_full_range(split_bytes(words[i])));
-    }
-    UNROLL
-    for (int y = 0; y < LUMA_ROWS; ++y) luma[y * LUMA_WORDS + me + 1] = words[y];
-    if (me < LUMA_ROWS) {
-      luma[me * LUMA_WORDS] = words[LUMA_ROWS];
-      luma[(me + 1) * LUMA_WORDS - 1] = words[LUMA_ROWS + 1];
-    }
-    return;
-  }
-
-  KEEP_LOOP for (int i = me; i < LUMA_PATCHES * LUMA_WORDS; i += FUSED_THREADS) {
-    const int word = i % LUMA_WORDS, y = i / LUMA_WORDS * ROWS;
-    Place place;
-    place.x = clamp(left + SPAN * word, 0, (from.width - 1) / SPAN * SPAN);
-    FOR_EACH_ROW (r) place.y[r] = reflect_once(top + y + r, from.height);
-    const Patch levels = load_levels(source, from, weighing, place);
-    FOR_EACH_ROW (r) luma[(y + r) * LUMA_WORDS + word] = join_bytes(levels.row[r]);
-  }
-}
-
-/// Fills in the columns just outside the frame, a row to a thread.
-FUNCTION void reflect_columns(LOCAL uchar* row, int left, int width) {
-  UNROLL
-  for (int i = 0; i < 2 * FUSED_RADIUS; ++i) {
-    const int x = column_outside(i, FUSED_RADIUS, width);
-    if (x >= left && x < left + SPAN * LUMA_WORDS) row[x - left] = row[reflect_once(x, width) - left];
-  }
 }
 
 /// The blur's weights, and the sums of the rows that it has yet to finish.
@@ -233,17 +178,15 @@ FUNCTION ulong block_of(const uint* columns) {
 KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, CannyPlanes planes,
                        Gaussian gaussian, int squared, Thresholds thresholds, GLOBAL ulong* edges,
                        GLOBAL ulong* undecided, GLOBAL uint* labels) {
-  GROUP_SHARED uint luma[LUMA_PATCHES * ROWS * LUMA_WORDS];
+  GROUP_SHARED ByteLanes luma[TILE_CELLS(BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS) / SPAN];
   GROUP_SHARED float exchange[2 * SHUFFLE_THREADS];
   const int me = member_x(), top = group_y() * BLOCK_HEIGHT;
-  const int left = group_x() * FUSED_COLUMNS - 2 * SPAN, x = left + SPAN * (me + 1);
-  const bool at_side = left < 0 || left + SPAN * LUMA_WORDS > planes.width;
+  const int left = group_x() * FUSED_COLUMNS - SPAN, x = left + SPAN * me;
+  Tile tile = tile_around(left, top - 2, BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS, HALO_REFLECT, 0);
+  tile.frame_exceeds_halo = true;
+  load_level_tile(luma, tile, source, from, weighing);
 
-  load_luma(source, from, weighing, left, top - HALO_ROWS, luma);
-  sync_group();
-  if (at_side && me < LUMA_ROWS) reflect_columns((LOCAL uchar*)(luma + me * LUMA_WORDS), left, planes.width);
-  sync_group();
-
+  const bool at_side = tile.left < 0 || tile.left + tile.columns > planes.width;
   Ridges ridges;
   if (HAS_SHUFFLES && squared && !at_side && top > 0 && top + BLOCK_HEIGHT + 2 <= planes.height) {
     ridges = find_ridges(luma + me, exchange, planes, gaussian, true, thresholds, x, top, false);

@@ -2,24 +2,15 @@
 #pragma once
 
 #include "canny/blocks.h"
+#include "common/border.h"
 #include "common/load.h"
 
 #define ROW_PART (IS_CPU_SHAPE ? CPU_ROW_PART : GPU_ROW_PART)
 #define ROW_TILE (ROW_PART + 2 * ROW_MARGIN)
 
-/// Reflects about the first and the last index, without repeating them.
-FUNCTION int reflect(int index, int size) {
-  if (size == 1) return 0;
-  while (index < 0 || index >= size) index = index < 0 ? -index : 2 * (size - 1) - index;
-  return index;
-}
-
 FUNCTION Lanes level_span(GLOBAL const uchar* plane, CannyPlanes planes, int x, int y) {
   return load_bytes(plane + y * planes.pitch + x);
 }
-
-/// The column that is `i` steps into the `radius` columns left of the frame, and then those right of it.
-FUNCTION int column_outside(int i, int radius, int width) { return i < radius ? -1 - i : width + i - radius; }
 
 KERNEL read_luma(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, GLOBAL uchar* luma,
                  CannyPlanes planes) {

@@ -6,6 +6,7 @@
 #define ONE_BY_ONE volatile  // Keeps scattered loads from becoming a gather instruction, which is slower.
 typedef int16 Lanes;
 typedef int16 Mask;
+typedef uchar16 ByteLanes;
 
 /// A vector at any address. PoCL would split a vload16 or a vstore16 into small accesses.
 #define UNALIGNED(space, type, at) (((space struct __attribute__((packed)) { type value; }*)(at))->value)
@@ -41,11 +42,14 @@ FUNCTION Lanes permute_bytes(Lanes words, uint selector) {
   return picked;
 }
 
+FUNCTION Lanes split_bytes(ByteLanes bytes) { return convert_int16(bytes); }
+FUNCTION ByteLanes join_bytes(Lanes v) { return convert_uchar16(v); }
+
 FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
   return UNALIGNED(ONE_BY_ONE GLOBAL const, int, at);
 }
-FUNCTION uchar16 bytes_at(GLOBAL const uchar* at) { return UNALIGNED(GLOBAL const, uchar16, at); }
-FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(bytes_at(at)); }
+FUNCTION ByteLanes load_byte_lanes(GLOBAL const uchar* at) { return UNALIGNED(GLOBAL const, uchar16, at); }
+FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(load_byte_lanes(at)); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
   return convert_int16(UNALIGNED(GLOBAL const, uchar8, at).s0011223344556677);
 }
@@ -55,8 +59,10 @@ FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
 FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) { return UNALIGNED(GLOBAL const, int16, at); }
 FUNCTION Lanes load_triples(GLOBAL const uchar* at) {
   // The fourth byte of each lane is left over from the third. The last load ends with the last pixel.
-  return (Lanes)(as_int4(bytes_at(at).s0122345567889abb), as_int4(bytes_at(at + 12).s0122345567889abb),
-                 as_int4(bytes_at(at + 24).s0122345567889abb), as_int4(bytes_at(at + 32).s45667899abccdeff));
+  return (Lanes)(as_int4(load_byte_lanes(at).s0122345567889abb),
+                 as_int4(load_byte_lanes(at + 12).s0122345567889abb),
+                 as_int4(load_byte_lanes(at + 24).s0122345567889abb),
+                 as_int4(load_byte_lanes(at + 32).s45667899abccdeff));
 }
 
 FUNCTION void store_bytes(GLOBAL uchar* at, Lanes v) { UNALIGNED(GLOBAL, uchar16, at) = convert_uchar16(v); }
@@ -75,6 +81,9 @@ FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
   UNALIGNED(GLOBAL, uchar16, at + 32) = (uchar16)(c.sacde, d.s0124, d.s5689acde);
 }
 
+FUNCTION Lanes load_local_bytes(LOCAL const uchar* at) {
+  return split_bytes(UNALIGNED(LOCAL const, uchar16, at));
+}
 FUNCTION Lanes load_local_shorts(LOCAL const short* at) {
   return convert_int16(UNALIGNED(LOCAL const, short16, at));
 }

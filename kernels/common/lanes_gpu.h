@@ -4,6 +4,7 @@
 #define SPAN 4
 #define WIDE_ACCESS_IS_FREE false
 #define ONE_BY_ONE
+typedef uint ByteLanes;
 
 #ifdef __CUDACC__
 #include "common/lanes_cuda.h"
@@ -37,17 +38,18 @@ FUNCTION Lanes permute_bytes(Lanes v, uint selector) {
               pick_bytes(v.w, 255, selector));
 }
 
-FUNCTION Lanes split_bytes(uint word) {
+FUNCTION Lanes split_bytes(ByteLanes word) {
   return four(word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24);
 }
-FUNCTION uint join_bytes(Lanes v) {
+FUNCTION ByteLanes join_bytes(Lanes v) {
   return pick_bytes(pick_bytes(v.x, v.y, 0x40), pick_bytes(v.z, v.w, 0x40), 0x5410);
 }
 
 FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
   return join_bytes(four(at[0], at[1], at[2], at[3]));
 }
-FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return split_bytes(*(GLOBAL const uint*)at); }
+FUNCTION ByteLanes load_byte_lanes(GLOBAL const uchar* at) { return *(GLOBAL const uint*)at; }
+FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return split_bytes(load_byte_lanes(at)); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
   const int pair = *(GLOBAL const ushort*)at;
   return four(pair & 255, pair & 255, pair >> 8, pair >> 8);
@@ -114,6 +116,7 @@ FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
   words[2] = pick_bytes(v.z, v.w, 0x6542);
 }
 
+FUNCTION Lanes load_local_bytes(LOCAL const uchar* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
   at[0] = v.x;

@@ -56,23 +56,6 @@ FUNCTION Lanes tap_weight(Lanes fraction, int tap, const int taps) {
   return tap == 0 ? before : tap == 2 ? right : tap == 3 ? after : 4096 - before - right - after;
 }
 
-FUNCTION int largest_sample(int sample_type) {
-  return sample_type == SAMPLE_8 ? 255 : sample_type >= SAMPLE_16_LITTLE ? 65535 : 1023;
-}
-
-/// From a stored element to one that holds a deep sample's plain value, and back.
-FUNCTION Lanes decode(Lanes stored, const int sample_type) {
-  if (sample_type == SAMPLE_8) return stored;
-  if (sample_type == SAMPLE_16_BIG) return byte_of(stored, 0) << 8 | byte_of(stored, 1);
-  return min((stored & 0xffff) >> (sample_type == SAMPLE_10_HIGH ? 6 : 0),
-             (Lanes)largest_sample(sample_type));
-}
-
-FUNCTION Lanes encode(Lanes plain, const int sample_type) {
-  if (sample_type == SAMPLE_16_BIG) return decode(plain, SAMPLE_16_BIG);
-  return sample_type == SAMPLE_10_HIGH ? plain << 6 : plain;
-}
-
 FUNCTION Sums no_sums() {
   Sums sums;
   UNROLL
