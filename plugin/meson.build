@@ -1,13 +1,18 @@
 plugin_includes = include_directories('.')
 
-os_sources = files('os/files.cpp', 'os/library.cpp', 'os/pages.cpp', 'os/signal_keeper.cpp')
-video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp')
+os_sources = files('os/files.cpp', 'os/library.cpp', 'os/pages.cpp', 'os/process.cpp',
+                   'os/signal_keeper.cpp', 'os/strand.cpp')
+video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp',
+                      'video/point_map.cpp')
 
 device_sources = files(
-  'device/completion_queue.cpp',
+  'device/commons.cpp',
   'device/engine.cpp',
+  'device/flight.cpp',
   'device/mirrored_buffer.cpp',
   'device/registry.cpp',
+  'device/timeline.cpp',
+  'device/watcher.cpp',
   'device/opencl/backend.cpp',
   'device/opencl/driver.cpp',
   'device/opencl/kernel_cache.cpp',
@@ -39,6 +44,8 @@ filter_sources = files(
   'filters/common/counter.cpp',
   'filters/common/launcher.cpp',
   'filters/common/layout.cpp',
+  'filters/common/sampled_plane.cpp',
+  'filters/common/workspace.cpp',
   'filters/canny_parameters.cpp',
   'filters/rotation.cpp',
 )
@@ -65,12 +72,15 @@ gpufilters_core_dep = declare_dependency(
 
 gst_sources = files(
   'memory/allocator.cpp',
-  'memory/cuda_bridge.cpp',
+  'memory/cuda_memory.cpp',
   'memory/frame_exchange.cpp',
   'memory/gstcuda.cpp',
   'memory/host_frame.cpp',
+  'memory/kind.cpp',
   'memory/pool.cpp',
   'memory/stripes.cpp',
+  'memory/system_memory.cpp',
+  'memory/transaction.cpp',
   'memory/video_format.cpp',
   'plugin.cpp',
 )

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "elements/base/reporter.hpp"
+#include "os/process.hpp"
 
 // The build defines GPUFILTERS_ELEMENTS as ELEMENT(name) for each filter in its list.
 namespace gpufilters {
@@ -17,6 +18,7 @@ namespace {
 
 gboolean init_plugin(GstPlugin* plugin) {
   using namespace gpufilters;
+  os::expect_exit_on_this_thread();
   GST_DEBUG_CATEGORY_INIT(gpufilters_debug, "gpufilters", 0, "CUDA and OpenCL video filters");
 #define ELEMENT(name) std::pair("gpu" #name, register_##name()),
   static const std::array elements = {GPUFILTERS_ELEMENTS};

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -55,15 +56,17 @@ struct ImageFormat {
   [[nodiscard]] std::size_t row_bytes() const { return std::size_t{1} * width * channels * sample_bytes; }
 };
 
-/// Pixels that kernels read through a sampler: bilinear, unnormalised coordinates, clamped to the edge.
-/// One thread at a time uses it, and it must outlive the launches that read it.
+struct Argument;
+
+/// Pixels that kernels read through a sampler: bilinear, unnormalised coordinates, clamped to the edge. It
+/// shows either rows of a buffer or what a kernel has written to its own memory. One thread at a time uses
+/// it, and it must outlive the launches that read it.
 class Image : public Resource {
  public:
-  /// Whether Queue::load_image can take rows that lie like this.
-  [[nodiscard]] virtual bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const = 0;
-  /// A stride that is always accepted at the start of an allocated buffer. It is 0 for an image with memory
-  /// of its own, which a kernel can write.
-  [[nodiscard]] virtual std::size_t preferred_stride() const = 0;
+  /// Its own memory, as a kernel's WRITABLE_IMAGE.
+  [[nodiscard]] virtual Argument writable() const = 0;
+  /// Of the rows in its own memory.
+  [[nodiscard]] virtual std::size_t stride() const = 0;
 };
 
 /// One thread at a time launches it.
@@ -106,8 +109,12 @@ class Queue : public Resource {
   virtual void download(std::byte* target, const Buffer& source, std::size_t size) = 0;
   virtual void copy(const Buffer& target, const Buffer& source, std::size_t size) = 0;
   virtual void clear(const Buffer& target, std::size_t size) = 0;
-  /// Makes `image` show these rows to the launches that follow.
-  virtual void load_image(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) = 0;
+  /// Makes `image` show these rows to the launches that follow. False, and nothing done, if a kernel would
+  /// get them there sooner, or they do not lie as it needs.
+  [[nodiscard]] virtual bool show_rows(Image& image, const Buffer& source, std::size_t offset,
+                                       std::size_t stride) = 0;
+  /// Makes it show its own memory.
+  virtual void show_written(Image& image) = 0;
   virtual void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) = 0;
   /// Marks the end of the commands so far, and makes sure that they start.
   virtual EventPtr record(Timing timing) = 0;
@@ -115,6 +122,9 @@ class Queue : public Resource {
   virtual void wait_for(const Event& event) = 0;
   /// Blocks until nothing runs any more, and reports nothing: for clean-up after a failure.
   virtual void drain() noexcept = 0;
+
+  /// Calls `commands`, which submits to this queue, in the way that costs least for several.
+  virtual void batch(const std::function<void()>& commands) { commands(); }
 
   /// Blocks until the commands so far are done; throws if one failed.
   void finish() { record(Timing::Off)->wait(); }
@@ -127,12 +137,16 @@ struct Program {
   std::string_view cuda_binary;
 };
 
+struct Commons;
+
 /// A context on one device, with the programs that have been built for it.
 class Device : public Resource {
  public:
-  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  explicit Device(DeviceInfo info);
+  ~Device() override;
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] Commons& commons() const { return *commons_; }
   /// True once a fault has left the context unusable.
   [[nodiscard]] virtual bool lost() const = 0;
 
@@ -150,6 +164,7 @@ class Device : public Resource {
 
  private:
   DeviceInfo info_;
+  std::unique_ptr<Commons> commons_;
 };
 
 }  // namespace gpufilters

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/commons.hpp"
+#include "device/driver_guard.hpp"
 #include "os/pages.hpp"
 
 namespace gpufilters {
@@ -49,37 +51,26 @@ class Engine::Gauge : public std::enable_shared_from_this<Gauge> {
   std::atomic<std::int64_t> peak_ = 0;
 };
 
-EventPtr Engine::Lane::submit(const std::function<void()>& commands, const std::vector<EventPtr>& after,
-                              bool timed) {
-  const std::scoped_lock lock(mutex);
-  for (const EventPtr& event : after) {
-    if (event) queue->wait_for(*event);
+void Engine::Lane::add_finished_intervals() {
+  while (!intervals.empty() && intervals.front().second->finished()) {
+    const auto [start, end] = std::move(intervals.front());
+    intervals.pop_front();
+    time += end->since(*start);
   }
-  while (!intervals.empty() && intervals.front().second->finished()) add_oldest_interval();
-  EventPtr start = timed ? queue->record(Timing::On) : nullptr;
-  try {
-    commands();
-    EventPtr end = queue->record(timed ? Timing::On : Timing::Off);
-    if (timed) intervals.emplace_back(std::move(start), end);
-    return end;
-  } catch (...) {
-    queue->drain();  // No event guards what did get submitted.
-    throw;
-  }
-}
-
-void Engine::Lane::add_oldest_interval() {
-  const auto [start, end] = std::move(intervals.front());
-  intervals.pop_front();
-  end->wait();
-  time += end->since(*start);
 }
 
 std::uint64_t Engine::Lane::total_time() {
-  const std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   try {
-    while (!intervals.empty()) add_oldest_interval();
+    refuse_after_fork();
+    if (const EventPtr last = intervals.empty() ? nullptr : intervals.back().second) {
+      lock.unlock();  // The stream does not wait behind a reader.
+      last->wait();
+      lock.lock();
+    }
+    add_finished_intervals();
   } catch (const DeviceError&) {
+    if (!lock) lock.lock();
     intervals.clear();  // Failed work has no time, and whoever waits for its result reports it.
   }
   return time.count();
@@ -87,14 +78,43 @@ std::uint64_t Engine::Lane::total_time() {
 
 Engine::Engine(std::shared_ptr<Device> device)
     : device_(std::move(device)),
-      uploads_(*device_),
-      kernels_(*device_),
-      downloads_(*device_),
       device_memory_(std::make_shared<Gauge>()),
-      pinned_memory_(std::make_shared<Gauge>()) {}
+      pinned_memory_(std::make_shared<Gauge>()) {
+  kernels_.timeline = std::make_shared<Timeline>(device_->create_queue());
+}
+
+void Engine::share_queue_of_this_thread() {
+  if (sharing_thread_ == std::this_thread::get_id()) return;
+  std::shared_ptr<Timeline> shared = device_->commons().timeline_of_this_thread(*device_);
+  const std::scoped_lock lock(kernels_.mutex);
+  kernels_.timeline = std::move(shared);
+  sharing_thread_ = std::this_thread::get_id();
+}
+
+Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands) {
+  refuse_after_fork();
+  const std::scoped_lock lock(lane.mutex);
+  if (!lane.timeline) lane.timeline = std::make_shared<Timeline>(device_->create_queue());
+  lane.add_finished_intervals();
+  after.push_back(lane.latest);  // It may be in another timeline.
+  Queue& queue = lane.timeline->queue();
+  return lane.latest = lane.timeline->submit(after, [&] {
+    if (!profiling_) return commands(queue);
+    EventPtr start = queue.record(Timing::On);
+    commands(queue);
+    lane.intervals.emplace_back(std::move(start), queue.record(Timing::On));
+  });
+}
 
 std::shared_ptr<Buffer> Engine::allocate(std::size_t size) {
   return device_memory_->track(device_->allocate(size), size);
+}
+
+std::shared_ptr<Image> Engine::create_image(const ImageFormat& format) {
+  std::unique_ptr<Image> image = device_->create_image(format);
+  if (!image) return nullptr;
+  const std::size_t size = image->stride() * format.height;
+  return device_memory_->track(std::move(image), size);
 }
 
 std::shared_ptr<HostBuffer> Engine::allocate_host(std::size_t size) {
@@ -115,20 +135,18 @@ void Engine::count_transfer(Lane& lane, std::size_t size) const {
   lane.bytes += size;
 }
 
-EventPtr Engine::upload(const Buffer& target, const std::byte* source, std::size_t size,
-                        const std::vector<EventPtr>& after) {
+Moment Engine::upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after) {
   count_transfer(uploads_, size);
-  return uploads_.submit([&] { uploads_.queue->upload(target, source, size); }, after, profiling_);
+  return submit(uploads_, std::move(after), [&](Queue& queue) { queue.upload(target, source, size); });
 }
 
-EventPtr Engine::download(std::byte* target, const Buffer& source, std::size_t size,
-                          const std::vector<EventPtr>& after) {
+Moment Engine::download(std::byte* target, const Buffer& source, std::size_t size, Moments after) {
   count_transfer(downloads_, size);
-  return downloads_.submit([&] { downloads_.queue->download(target, source, size); }, after, profiling_);
+  return submit(downloads_, std::move(after), [&](Queue& queue) { queue.download(target, source, size); });
 }
 
-EventPtr Engine::compute(const std::function<void()>& launches, const std::vector<EventPtr>& after) {
-  return kernels_.submit(launches, after, profiling_);
+Moment Engine::compute(const std::function<void()>& launches, Moments after) {
+  return submit(kernels_, std::move(after), [&](Queue&) { launches(); });
 }
 
 Usage Engine::usage() {
@@ -144,7 +162,14 @@ Usage Engine::usage() {
 }
 
 void Engine::quiesce() noexcept {
-  for (Lane* lane : {&uploads_, &kernels_, &downloads_}) lane->queue->drain();
+  for (Lane* lane : {&uploads_, &kernels_, &downloads_}) {
+    std::unique_lock lock(lane->mutex);
+    const Moment latest = lane->latest;
+    const std::shared_ptr<Timeline> timeline = lane->timeline;
+    lock.unlock();
+    latest.outlast();
+    if (timeline) timeline->drain();
+  }
 }
 
 }  // namespace gpufilters

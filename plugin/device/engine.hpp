@@ -6,9 +6,9 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <vector>
+#include <thread>
 
-#include "device/device.hpp"
+#include "device/timeline.hpp"
 
 namespace gpufilters {
 
@@ -25,28 +25,31 @@ struct Usage {
   std::uint64_t download_time = 0;
 };
 
-/// One user's share of a device: queues that let uploads, kernels and downloads run at once, and the
-/// account of what they cost. Thread-safe.
+/// One user's share of a device: queues that let uploads, kernels and downloads run at once, each made when
+/// it is first needed, and the account of what they cost. One thread at a time computes; all else is
+/// thread-safe.
 class Engine {
  public:
   explicit Engine(std::shared_ptr<Device> device);
 
   [[nodiscard]] Device& device() const { return *device_; }
-  /// Where kernels run.
-  [[nodiscard]] Queue& queue() const { return *kernels_.queue; }
+  /// Where kernels run. Once it is shared, only `compute`'s launches may use it.
+  [[nodiscard]] Queue& queue() const { return kernels_.timeline->queue(); }
+  /// From now on, kernels go to the queue that this thread's other engines use.
+  void share_queue_of_this_thread();
 
   std::shared_ptr<Buffer> allocate(std::size_t size);
+  /// Null if the device has no such image.
+  std::shared_ptr<Image> create_image(const ImageFormat& format);
   /// Pinned if the device has its own memory and the system can pin that much; otherwise ordinary.
   std::shared_ptr<HostBuffer> allocate_host(std::size_t size);
   [[nodiscard]] bool pinned_memory_ran_out() const { return pinned_memory_ran_out_; }
 
-  /// Each of these starts once all of `after` have finished, and returns the event of its own end.
-  EventPtr upload(const Buffer& target, const std::byte* source, std::size_t size,
-                  const std::vector<EventPtr>& after);
-  EventPtr download(std::byte* target, const Buffer& source, std::size_t size,
-                    const std::vector<EventPtr>& after);
-  /// `launches` submits to queue().
-  EventPtr compute(const std::function<void()>& launches, const std::vector<EventPtr>& after);
+  /// Each of these starts once all of `after` have passed, and returns its own end.
+  Moment upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after);
+  Moment download(std::byte* target, const Buffer& source, std::size_t size, Moments after);
+  /// `launches` submits to queue(). They also come after those of the calls before.
+  Moment compute(const std::function<void()>& launches, Moments after = {});
 
   void set_profiling(bool profiling) { profiling_ = profiling; }
   /// Waits for the work that is being timed.
@@ -55,15 +58,15 @@ class Engine {
   void quiesce() noexcept;
 
  private:
-  /// A queue with the time spent in it.
+  /// One kind of work: where it goes, and what it has cost.
   struct Lane {
-    explicit Lane(Device& device) : queue(device.create_queue()) {}
-    EventPtr submit(const std::function<void()>& commands, const std::vector<EventPtr>& after, bool timed);
+    /// Hold the mutex.
+    void add_finished_intervals();
     std::uint64_t total_time();
-    void add_oldest_interval();
 
-    std::unique_ptr<Queue> queue;
     std::mutex mutex;
+    std::shared_ptr<Timeline> timeline;
+    Moment latest;
     std::deque<std::pair<EventPtr, EventPtr>> intervals;
     std::chrono::nanoseconds time{};
     std::atomic<std::uint64_t> transfers = 0;
@@ -71,12 +74,14 @@ class Engine {
   };
   class Gauge;
 
+  Moment submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands);
   void count_transfer(Lane& lane, std::size_t size) const;
 
   std::shared_ptr<Device> device_;
   Lane uploads_;
   Lane kernels_;
   Lane downloads_;
+  std::thread::id sharing_thread_;
   std::shared_ptr<Gauge> device_memory_;
   std::shared_ptr<Gauge> pinned_memory_;
   std::atomic<bool> profiling_ = false;

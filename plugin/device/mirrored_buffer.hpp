@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "device/engine.hpp"
 
@@ -22,22 +21,24 @@ class MirroredBuffer {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Device& device() const { return owner_->device(); }
 
+  /// Allocates the host side now, so that asking for it later cannot fail for want of memory.
+  void reserve_host();
   /// Block until the host side is current. They throw if the work that made the contents failed.
   const std::byte* read_on_host();
   std::byte* write_on_host();
   /// After a failure, has `repaint` replace the whole host side, and makes that current.
   std::byte* salvage_on_host(const std::function<void(std::byte*)>& repaint);
 
-  /// The device side, for kernels that start after the events added to `after`. Uploads through `engine`
+  /// The device side, for kernels that start after the moments added to `after`. Uploads through `engine`
   /// if need be. Once the kernels are submitted, report their end with the matching call below.
-  const Buffer& begin_read(Engine& engine, std::vector<EventPtr>& after);
-  const Buffer& begin_write(std::vector<EventPtr>& after);
-  void end_read(EventPtr done);
+  const Buffer& begin_read(Engine& engine, Moments& after);
+  const Buffer& begin_write(Moments& after);
+  void end_read(Moment done);
   /// `writer` pays for the download.
-  void end_write(std::shared_ptr<Engine> writer, EventPtr done);
+  void end_write(std::shared_ptr<Engine> writer, Moment done);
 
   /// Begins what read_on_host would otherwise have to wait for, after a write. Returns its end.
-  EventPtr start_download();
+  Moment start_download();
   /// Declares the contents unwanted, so that nothing is moved to keep them.
   void discard();
 
@@ -47,7 +48,7 @@ class MirroredBuffer {
   std::byte* host_side();
   const Buffer& device_side();
   void download_if_stale();
-  [[nodiscard]] std::vector<EventPtr> all_work() const;
+  [[nodiscard]] Moments all_work() const;
 
   std::shared_ptr<Engine> owner_;
   std::size_t size_;
@@ -57,10 +58,10 @@ class MirroredBuffer {
   std::shared_ptr<Buffer> device_;
   Current current_ = Current::Neither;
   std::shared_ptr<Engine> writer_;
-  EventPtr uploaded_;
-  EventPtr written_;
-  EventPtr downloaded_;
-  std::vector<EventPtr> reads_;
+  Moment uploaded_;
+  Moment written_;
+  Moment downloaded_;
+  Moments reads_;
 };
 
 }  // namespace gpufilters

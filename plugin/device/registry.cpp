@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "device/cuda/backend.hpp"
+#include "device/driver_guard.hpp"
 #include "device/opencl/backend.hpp"
 
 namespace gpufilters {
@@ -41,7 +42,10 @@ DeviceInfo pick(const std::vector<DeviceInfo>& matching, int index) {
 
 }  // namespace
 
-Survey survey(Backend backend) { return backend == Backend::Cuda ? cuda::survey() : opencl::survey(); }
+Survey survey(Backend backend) {
+  const DriverGuard guard;
+  return backend == Backend::Cuda ? cuda::survey() : opencl::survey();
+}
 
 Backend effective_backend(Backend backend) {
   const char* setting = std::getenv("GST_GPUFILTERS_BACKEND");
@@ -80,6 +84,7 @@ std::shared_ptr<Device> open_device(const DeviceInfo& info) {
   // Never destroyed: drivers may be gone by the time static destructors run.
   static auto* const registry = new Registry;
 
+  const DriverGuard guard;
   const std::scoped_lock lock(registry->mutex);
   std::erase_if(registry->devices, [](const auto& device) { return device->lost(); });
   for (const auto& device : registry->devices) {

@@ -37,37 +37,31 @@ class BinarizeElement final : public FilterElement<Binarize> {
         setting({"skip-transparent", "Skip transparent",
                  "Leave pixels of alpha 0 out of the otsu and triangle methods"},
                 &Settings::skip_transparent),
-        reading<BinarizeElement>(
-            {"current-threshold", "Current threshold", "The threshold of the latest finished frame"},
-            &BinarizeElement::current_threshold, -1, 256),
+        reading({"current-threshold", "Current threshold", "The threshold of the latest finished frame"},
+                &Settings::threshold, std::identity{}, -1, 256),
     };
   }
 
  private:
-  int current_threshold() {
-    const std::scoped_lock lock(filter_mutex);
-    refresh(latest_, &Binarize::current_threshold);
-    return has_filtered() ? latest_ : requested().threshold;
+  /// The adaptive method has no single threshold, and reports the setting.
+  Completion report_threshold(const Settings& settings) {
+    if (!settings.picks_threshold()) return threshold_.known(settings.threshold);
+    return threshold_.fetched([&picked = filter.fetch_threshold()] { return picked; });
   }
 
-  void destroy_filter() override {
-    refresh(latest_, &Binarize::current_threshold);
-    filter.reset();
+  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
+    return {.work = running(settings, [this, &settings] { return report_threshold(settings); })};
   }
 
-  int latest_ = 0;
+  Findings<int> threshold_{host};
 };
-
-constexpr ElementDescription kDescription{
-    "GstGpuBinarize",
-    "GPU threshold",
-    "Filter/Effect/Video",
-    "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL",
-    BinarizeElement::properties,
-    create<BinarizeElement>};
 
 }  // namespace
 
-GType register_binarize() { return register_element_type(kDescription); }
+GType register_binarize() {
+  return register_element<BinarizeElement>(
+      {"GstGpuBinarize", "GPU threshold", "Filter/Effect/Video",
+       "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL"});
+}
 
 }  // namespace gpufilters

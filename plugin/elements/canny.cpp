@@ -47,41 +47,34 @@ class CannyElement final : public FilterElement<Canny> {
         setting({"mode", "Mode", "How the edges are drawn"}, &Settings::mode, mode_type()),
         setting({"edge-color", "Edge colour", "The colour of an overlay's edges, as 0xAARRGGBB"},
                 &Settings::edge_color),
-        reading<CannyElement>(
-            {"current-low-threshold", "Current low threshold",
-             "The low threshold of the latest finished frame"},
-            [](CannyElement& element) { return element.current_thresholds().low; }, 0.0, G_MAXDOUBLE),
-        reading<CannyElement>(
-            {"current-high-threshold", "Current high threshold",
-             "The high threshold of the latest finished frame"},
-            [](CannyElement& element) { return element.current_thresholds().high; }, 0.0, G_MAXDOUBLE),
+        reading({"current-low-threshold", "Current low threshold",
+                 "The low threshold of the latest finished frame"},
+                given_thresholds, &GradientThresholds::low, 0.0, G_MAXDOUBLE),
+        reading({"current-high-threshold", "Current high threshold",
+                 "The high threshold of the latest finished frame"},
+                given_thresholds, &GradientThresholds::high, 0.0, G_MAXDOUBLE),
     };
   }
 
  private:
-  GradientThresholds current_thresholds() {
-    const std::scoped_lock lock(filter_mutex);
-    refresh(latest_, &Canny::current_thresholds);
-    return has_filtered() ? latest_ : given_thresholds(requested());
+  Completion report_thresholds(const Settings& settings) {
+    if (!settings.auto_threshold) return thresholds_.known(given_thresholds(settings));
+    return thresholds_.fetched(
+        [&picked = filter.fetch_thresholds(), settings] { return from_magnitudes(picked, settings); });
   }
 
-  void destroy_filter() override {
-    refresh(latest_, &Canny::current_thresholds);
-    filter.reset();
+  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
+    return {.work = running(settings, [this, &settings] { return report_thresholds(settings); })};
   }
 
-  GradientThresholds latest_;
+  Findings<GradientThresholds> thresholds_{host};
 };
-
-constexpr ElementDescription kDescription{"GstGpuCanny",
-                                          "GPU Canny edge detector",
-                                          "Filter/Effect/Video",
-                                          "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL",
-                                          CannyElement::properties,
-                                          create<CannyElement>};
 
 }  // namespace
 
-GType register_canny() { return register_element_type(kDescription); }
+GType register_canny() {
+  return register_element<CannyElement>({"GstGpuCanny", "GPU Canny edge detector", "Filter/Effect/Video",
+                                         "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL"});
+}
 
 }  // namespace gpufilters

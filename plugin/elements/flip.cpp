@@ -2,6 +2,7 @@
 #include "filters/flip.hpp"
 
 #include "elements/base/filter_element.hpp"
+#include "elements/flip_treatment.hpp"
 #include "elements/orientation_tags.hpp"
 
 namespace gpufilters {
@@ -38,6 +39,7 @@ struct OrientedSettings : FlipSettings {
 class FlipElement final : public FilterElement<Flip, OrientedSettings> {
  public:
   using FilterElement::FilterElement;
+  ~FlipElement() override { follow(Direction::Identity); }
 
   static Properties properties() {
     Properties both = {
@@ -51,71 +53,55 @@ class FlipElement final : public FilterElement<Flip, OrientedSettings> {
     return both;
   }
 
-  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
-    if (tags_.note(event.get())) follow_tags();
-    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return Element::on_event(std::move(event));
-    adopt_settings(Ref<GstCaps>(gst_pad_get_current_caps(transform()->sinkpad)).get(),
-                   OnRefusal::KeepWaiting);
-    return tags_.forward(std::move(event), active().method == GST_VIDEO_ORIENTATION_AUTO &&
-                                               active().direction == tags_.direction());
-  }
+  static Motion motion_of(const Settings& settings) { return Motion::of(settings.direction); }
 
-  void before_frame(GstBuffer* buffer) override {
-    Element::before_frame(buffer);
-    tags_.correct(transform()->srcpad, active().applies_tag());
-  }
-
- private:
-  static void set_method(Element& element, const GValue* value) {
-    const auto method = static_cast<GstVideoOrientationMethod>(g_value_get_enum(value));
-    if (method == GST_VIDEO_ORIENTATION_CUSTOM) {
-      return post_warning(element.gst(), "The direction custom is ignored. Use gpurotate for other angles.");
-    }
-    static_cast<FlipElement&>(element).request([method](Settings& settings) { settings.choose(method); });
-  }
-
-  void follow_tags() {
-    if (requested().tagged == tags_.direction()) return;
-    request([this](Settings& settings) {
-      settings.tagged = tags_.direction();
-      settings.choose(settings.method);
-    });
-  }
-
-  void destroy_filter() override {
-    tags_ = {};
-    follow_tags();
-    filter.reset();
-  }
-
-  [[nodiscard]] Motion motion_of(const Settings& settings) const override {
-    return Motion::of(settings.direction);
-  }
-
-  void copy_motion(const Settings& from, Settings& to) const override {
+  static void copy_motion(const Settings& from, Settings& to) {
     to.method = from.method;
     to.direction = from.direction;
   }
 
-  [[nodiscard]] Treatment treatment() const override {
-    if (active().direction == Direction::Identity) return Treatment::Untouched;
-    return Reflections::of(active().direction).transpose ? Treatment::Redrawn : Treatment::InPlace;
+ private:
+  static void set_method(std::any& settings, const GValue* value) {
+    const auto method = static_cast<GstVideoOrientationMethod>(g_value_get_enum(value));
+    if (method == GST_VIDEO_ORIENTATION_CUSTOM) {
+      throw IgnoredValue("The direction custom is ignored. Use gpurotate for other angles.");
+    }
+    typed(settings).choose(method);
+  }
+
+  void follow(Direction tagged) {
+    host.request([tagged](std::any& requested) {
+      Settings& settings = typed(requested);
+      if (std::exchange(settings.tagged, tagged) != tagged) settings.choose(settings.method);
+    });
+  }
+
+  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
+    if (tags_.note(event.get())) follow(tags_.direction());
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
+    const Settings active = typed(*host.adopt_settings());
+    return tags_.forward(std::move(event), active.method == GST_VIDEO_ORIENTATION_AUTO &&
+                                               active.direction == tags_.direction());
+  }
+
+  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
+    return {.treatment = treatment_for(settings.direction),
+            .motion = motion_of(settings),
+            .work = running(settings),
+            .finish = [this, &settings](Ref<GstBuffer>&, const Moment&) {
+              tags_.correct(host.source_pad(), settings.applies_tag());
+            }};
   }
 
   OrientationTags tags_;
 };
 
-constexpr ElementDescription kDescription{"GstGpuFlip",
-                                          "GPU flip",
-                                          "Filter/Effect/Video",
-                                          "Mirrors video or turns it by right angles, on CUDA or OpenCL",
-                                          FlipElement::properties,
-                                          create<FlipElement>};
-
 }  // namespace
 
 GType register_flip() {
-  const GType type = register_element_type(kDescription);
+  const GType type =
+      register_element<FlipElement>({"GstGpuFlip", "GPU flip", "Filter/Effect/Video",
+                                     "Mirrors video or turns it by right angles, on CUDA or OpenCL"});
   const GInterfaceInfo no_methods{};
   g_type_add_interface_static(type, GST_TYPE_VIDEO_DIRECTION, &no_methods);
   return type;

@@ -17,15 +17,11 @@ class GrayElement final : public FilterElement<Gray> {
   }
 };
 
-constexpr ElementDescription kDescription{"GstGpuGray",
-                                          "GPU grayscale",
-                                          "Filter/Effect/Video",
-                                          "Turns video gray, on CUDA or OpenCL",
-                                          GrayElement::properties,
-                                          create<GrayElement>};
-
 }  // namespace
 
-GType register_gray() { return register_element_type(kDescription); }
+GType register_gray() {
+  return register_element<GrayElement>(
+      {"GstGpuGray", "GPU grayscale", "Filter/Effect/Video", "Turns video gray, on CUDA or OpenCL"});
+}
 
 }  // namespace gpufilters

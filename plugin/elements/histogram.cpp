@@ -8,7 +8,6 @@ namespace gpufilters {
 namespace {
 
 constexpr const char* kMetaName = "GpuHistogramMeta";
-static_assert(Histogram::kDownloadSlots > kFramesInFlight, "A count must last until its message is posted.");
 
 GType channels_type() {
   return enum_type<Channels>("GstGpuHistogramChannels",
@@ -36,6 +35,39 @@ struct ReportingSettings : HistogramSettings {
   std::uint64_t interval = 0;
 };
 
+/// Which frames are counted: one in each interval. Intervals follow each other without drift, whichever frame
+/// was counted in them.
+class Schedule {
+ public:
+  [[nodiscard]] bool is_due(GstClockTime now, GstClockTime interval) const {
+    return !is_running(now, interval) || now - *start_ >= interval;
+  }
+  void count(GstClockTime now, GstClockTime interval) {
+    start_ = is_running(now, interval) ? now - (now - *start_) % interval : now;
+  }
+
+ private:
+  [[nodiscard]] bool is_running(GstClockTime now, GstClockTime interval) const {
+    return interval != 0 && GST_CLOCK_TIME_IS_VALID(now) && start_ && now >= *start_;
+  }
+
+  std::optional<GstClockTime> start_;
+};
+
+void post_message(GstElement* element, const HistogramReport& report) {
+  GstStructure* fields = gst_structure_new_empty("gpuhistogram");
+  report.write_to(fields);
+  gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields));
+}
+
+void attach_meta(Ref<GstBuffer>& output, const HistogramReport& report) {
+  output.reset(gst_buffer_make_writable(output.release()));
+  // A reader finds only one, so it must be that of the nearest element.
+  if (GstCustomMeta* earlier = gst_buffer_get_custom_meta(output.get(), kMetaName))
+    gst_buffer_remove_meta(output.get(), &earlier->meta);
+  report.write_to(gst_custom_meta_get_structure(gst_buffer_add_custom_meta(output.get(), kMetaName)));
+}
+
 class HistogramElement final : public FilterElement<Histogram, ReportingSettings> {
  public:
   using FilterElement::FilterElement;
@@ -43,7 +75,7 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
   static Properties properties() {
     const auto region = [](Label label, int Rectangle::*side) {
       return setting(
-          label, [side](Settings& settings) -> int& { return settings.region.*side; }, 0, G_MAXINT);
+          label, [side](auto& settings) -> auto& { return settings.region.*side; }, 0, G_MAXINT);
     };
     return {
         setting({"channels", "Channels", "What is counted"}, &Settings::channels, channels_type()),
@@ -68,108 +100,62 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
     };
   }
 
-  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) interval_start_.reset();
-    return Element::on_event(std::move(event));
-  }
-
-  void before_frame(GstBuffer* buffer) override {
-    Element::before_frame(buffer);
-    const GstSegment* segment = &transform()->segment;
-    const bool timed = segment->format == GST_FORMAT_TIME;
-    timestamp_ = GST_BUFFER_PTS(buffer);
-    duration_ = GST_BUFFER_DURATION(buffer);
-    stream_time_ =
-        timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp_) : GST_CLOCK_TIME_NONE;
-    running_time_ =
-        timed ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp_) : GST_CLOCK_TIME_NONE;
-  }
-
  private:
-  /// Running time advances in reverse play too.
-  [[nodiscard]] GstClockTime now() const {
-    return GST_CLOCK_TIME_IS_VALID(running_time_) ? running_time_ : timestamp_;
+  /// Gives a frame's report once the frame is done.
+  using PendingReport = std::function<HistogramReport()>;
+
+  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) schedule_ = {};
+    return event;
   }
 
-  [[nodiscard]] bool within_schedule() const {
-    return active().interval != 0 && GST_CLOCK_TIME_IS_VALID(now()) && interval_start_ &&
-           now() >= *interval_start_;
-  }
+  Plan plan(const Settings& settings, const Arrival& frame) override {
+    const FrameTimes times = FrameTimes::of(frame.buffer, frame.segment);
+    const bool counts = schedule_.is_due(times.for_schedule(), settings.interval);
+    const bool reports = counts && (settings.post_messages || settings.attach_meta);
+    const auto report = std::make_shared<PendingReport>();
 
-  [[nodiscard]] bool is_due() const {
-    return !within_schedule() || now() - *interval_start_ >= active().interval;
-  }
-
-  /// Intervals follow each other without drift, whichever frame was counted in them.
-  void start_interval() {
-    interval_start_ = within_schedule() ? now() - (now() - *interval_start_) % active().interval : now();
-  }
-
-  [[nodiscard]] Treatment treatment() const override {
-    if (active().chart != ChartPlace::None) return Treatment::InPlace;
-    return (active().post_messages || active().attach_meta) && is_due() ? Treatment::Inspected
-                                                                        : Treatment::Untouched;
-  }
-
-  void destroy_filter() override {
-    interval_start_.reset();
-    filter.reset();
-  }
-
-  Completion submit(const Frame& source, const Frame* target) override {
-    report_.reset();
-    if (is_due()) {
-      start_interval();
-      filter->count(source, active());
-      if (active().post_messages || active().attach_meta) report_ = report(source.info);
+    Plan plan{
+        .treatment = settings.chart != ChartPlace::None ? Treatment::InPlace
+                     : reports                          ? Treatment::Inspected
+                                                        : Treatment::Untouched,
+        .work = [=, this, &settings](const Frame& source, const Frame* target) -> Completion {
+          if (counts) {
+            schedule_.count(times.for_schedule(), settings.interval);
+            filter.count(source, settings);
+          }
+          if (reports) *report = fetch_report(times, source.info, settings.channels);
+          if (target != nullptr) filter.draw(source, *target, settings);
+          if (!reports || !settings.post_messages) return nullptr;
+          return [this, report] {
+            host.reporter().post([done = (*report)()](GstElement* element) { post_message(element, done); });
+          };
+        }};
+    if (reports && settings.attach_meta) {
+      plan.finish = [report](Ref<GstBuffer>& output, const Moment& kernels) {
+        kernels.wait();
+        attach_meta(output, (*report)());
+      };
     }
-    if (target != nullptr) filter->draw(source, *target, active());
-    if (!report_ || !active().post_messages) return {};
-    return [element = gst(), report = *report_] {
-      GstStructure* fields = gst_structure_new_empty("gpuhistogram");
-      report.write_to(fields);
-      gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields));
-    };
+    return plan;
   }
 
-  HistogramReport report(const FrameInfo& frame) {
-    const bool limited =
-        active().channels == Channels::Yuv && (!frame.format->is_yuv() || !frame.color.full_range);
-    return {timestamp_,        stream_time_, running_time_,     duration_,
-            active().channels, limited,      filter->download()};
+  PendingReport fetch_report(const FrameTimes& times, const FrameInfo& frame, Channels channels) {
+    const bool limited = channels == Channels::Yuv && (!frame.format->is_yuv() || !frame.color.full_range);
+    return [=, &bins = filter.fetch_bins()] { return HistogramReport{times, channels, limited, bins}; };
   }
 
-  void finish_output(Ref<GstBuffer>& output, const Event& done) override {
-    if (!report_ || !active().attach_meta) return;
-    done.wait();
-    output.reset(gst_buffer_make_writable(output.release()));
-    // A reader finds only one, so it must be that of the nearest element.
-    if (GstCustomMeta* earlier = gst_buffer_get_custom_meta(output.get(), kMetaName))
-      gst_buffer_remove_meta(output.get(), &earlier->meta);
-    report_->write_to(gst_custom_meta_get_structure(gst_buffer_add_custom_meta(output.get(), kMetaName)));
-  }
-
-  GstClockTime timestamp_ = GST_CLOCK_TIME_NONE;
-  GstClockTime stream_time_ = GST_CLOCK_TIME_NONE;
-  GstClockTime running_time_ = GST_CLOCK_TIME_NONE;
-  GstClockTime duration_ = GST_CLOCK_TIME_NONE;
-  std::optional<GstClockTime> interval_start_;
-  std::optional<HistogramReport> report_;  ///< Of the current frame.
+  Schedule schedule_;
 };
-
-constexpr ElementDescription kDescription{"GstGpuHistogram",
-                                          "GPU histogram",
-                                          "Filter/Analyzer/Video",
-                                          "Counts, reports and charts the levels of video, on CUDA or OpenCL",
-                                          HistogramElement::properties,
-                                          create<HistogramElement>};
 
 }  // namespace
 
 GType register_histogram() {
   std::array<const gchar*, 1> no_tags{};
   gst_meta_register_custom(kMetaName, no_tags.data(), nullptr, nullptr, nullptr);
-  return register_element_type(kDescription);
+  return register_element<HistogramElement>(
+      {"GstGpuHistogram", "GPU histogram", "Filter/Analyzer/Video",
+       "Counts, reports and charts the levels of video, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

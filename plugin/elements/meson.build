@@ -4,10 +4,12 @@ gst_sources += files(
   'base/element.cpp',
   'base/element_type.cpp',
   'base/fixation.cpp',
+  'base/live_settings.cpp',
   'base/metas.cpp',
   'base/negotiation.cpp',
   'base/properties.cpp',
   'base/reporter.cpp',
+  'base/stream.cpp',
   'histogram_report.cpp',
   'orientation_tags.cpp',
 )

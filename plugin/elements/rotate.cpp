@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "elements/base/filter_element.hpp"
+#include "elements/flip_treatment.hpp"
 
 namespace gpufilters {
 namespace {
@@ -60,15 +61,34 @@ class RotateElement final : public FilterElement<Rotate> {
     };
   }
 
+  static Motion motion_of(const Settings& settings) {
+    if (const auto flip = as_flip(settings)) return Motion::of(*flip);
+    const bool resizes = settings.canvas == Canvas::Expand || settings.canvas == Canvas::Crop;
+    return {.resamples = true,
+            .sizing = resizes ? Motion::Sizing::FromSettings : Motion::Sizing::Kept,
+            .size = [settings](const Geometry& input) { return Rotation::of(input, settings).output; },
+            .map = [settings](
+                       const Geometry& input,
+                       const Geometry&) { return PointMap(Rotation::of(input, settings).target_to_source); }};
+  }
+
+  static void copy_motion(const Settings& from, Settings& to) {
+    to.angle = from.angle;
+    to.canvas = from.canvas;
+    to.center_x = from.center_x;
+    to.center_y = from.center_y;
+  }
+
  private:
   /// GObject lets every double through to the setter, which has the warning for those that are not finite.
   static Property angle() {
     Property property =
         setting({"angle", "Angle", "Degrees, clockwise"}, &Settings::angle, -HUGE_VAL, HUGE_VAL);
     property.spec->flags = static_cast<GParamFlags>(property.spec->flags | G_PARAM_LAX_VALIDATION);
-    property.set = [set = property.set](Element& element, const GValue* value) {
-      if (std::isfinite(g_value_get_double(value))) return set(element, value);
-      post_warning(element.gst(), "The angle is not a finite number, and is ignored.");
+    property.set = [set = property.set](std::any& settings, const GValue* value) {
+      if (!std::isfinite(g_value_get_double(value)))
+        throw IgnoredValue("The angle is not a finite number, and is ignored.");
+      set(settings, value);
     };
     return property;
   }
@@ -77,40 +97,19 @@ class RotateElement final : public FilterElement<Rotate> {
     return Rotation::of({1, 1}, settings).flip;
   }
 
-  [[nodiscard]] Motion motion_of(const Settings& settings) const override {
-    if (const auto flip = as_flip(settings)) return Motion::of(*flip);
-    return {.resamples = true,
-            .resizes = settings.canvas == Canvas::Expand || settings.canvas == Canvas::Crop,
-            .place = [settings](const Geometry& input) {
-              const Rotation rotation = Rotation::of(input, settings);
-              return Motion::Placement{rotation.output, rotation.target_to_source};
-            }};
-  }
-
-  void copy_motion(const Settings& from, Settings& to) const override {
-    to.angle = from.angle;
-    to.canvas = from.canvas;
-    to.center_x = from.center_x;
-    to.center_y = from.center_y;
-  }
-
-  [[nodiscard]] Treatment treatment() const override {
-    const std::optional<Direction> flip = as_flip(active());
-    return flip == Direction::Identity ? Treatment::Untouched
-           : flip == Direction::Half   ? Treatment::InPlace
-                                       : Treatment::Redrawn;
+  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
+    const std::optional<Direction> flip = as_flip(settings);
+    return {.treatment = flip ? treatment_for(*flip) : Treatment::Redrawn,
+            .motion = motion_of(settings),
+            .work = running(settings)};
   }
 };
 
-constexpr ElementDescription kDescription{"GstGpuRotate",
-                                          "GPU rotate",
-                                          "Filter/Effect/Video",
-                                          "Turns video by any angle, on CUDA or OpenCL",
-                                          RotateElement::properties,
-                                          create<RotateElement>};
-
 }  // namespace
 
-GType register_rotate() { return register_element_type(kDescription); }
+GType register_rotate() {
+  return register_element<RotateElement>(
+      {"GstGpuRotate", "GPU rotate", "Filter/Effect/Video", "Turns video by any angle, on CUDA or OpenCL"});
+}
 
 }  // namespace gpufilters

@@ -1,72 +1,76 @@
 #include "filters/binarize.hpp"
 
 namespace gpufilters {
+namespace {
+
+int sums_pitch(const FrameInfo& frame) { return round_up(frame.width, 16); }
+
+}  // namespace
 
 Binarize::Binarize(Engine& engine)
-    : engine_(engine),
-      binarize_(engine),
+    : binarize_(engine),
       binarize_words_(engine),
       pick_threshold_(engine),
       sum_down_(engine),
       sum_across_(engine),
-      counter_(engine),
-      picked_(engine.allocate(sizeof(int))) {
+      counter_(engine) {
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
 }
 
-void Binarize::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
-  sums_pitch_ = round_up(input.width, 16);
-  const std::size_t count = std::size_t{1} * sums_pitch_ * round_up(input.height, kernel::GPU_ROWS);
-  strip_sums_ = block_sums_ = nullptr;
-  strip_sums_ = engine_.allocate(count * sizeof(std::uint16_t));
-  block_sums_ = engine_.allocate(count * sizeof(std::int32_t));
+void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
+                       const Settings& settings) {
+  if (settings.picks_threshold()) {
+    workspace.take(picked_, sizeof(int));
+    readback_.reserve(workspace);
+  } else if (settings.method == ThresholdMethod::Adaptive) {
+    const std::size_t count = std::size_t{1} * sums_pitch(input) * round_up(input.height, kernel::GPU_ROWS);
+    workspace.take(strip_sums_, count * sizeof(std::uint16_t));
+    workspace.take(block_sums_, count * sizeof(std::int32_t));
+  }
 }
 
 void Binarize::run(const Frame& source, const Frame& target, const Settings& settings) {
   const LevelSource levels = levels_of(source.info, settings.weights);
   const int block = settings.block_size | 1;
   const auto [black, white] = target.info.color.full_range ? std::pair(0, 255) : std::pair(16, 235);
-  latest_ = {.source = kernel::THRESHOLD_GIVEN,
-             .threshold = settings.threshold,
-             .block_area = block * block,
-             .offset = settings.offset,
-             .sums_pitch = sums_pitch_,
-             .above = settings.invert ? black : white,
-             .below = settings.invert ? white : black};
+  kernel::Comparison how{.source = kernel::THRESHOLD_GIVEN,
+                         .threshold = settings.threshold,
+                         .block_area = block * block,
+                         .offset = settings.offset,
+                         .sums_pitch = sums_pitch(source.info),
+                         .above = settings.invert ? black : white,
+                         .below = settings.invert ? white : black};
   if (settings.method == ThresholdMethod::Adaptive) {
     sum_blocks(source, levels, block / 2);
-    latest_.source = kernel::THRESHOLD_ADAPTIVE;
-  } else if (settings.method != ThresholdMethod::Fixed) {
+    how.source = kernel::THRESHOLD_ADAPTIVE;
+  } else if (settings.picks_threshold()) {
     pick_threshold(source, levels, settings);
-    latest_.source = kernel::THRESHOLD_PICKED;
+    how.source = kernel::THRESHOLD_PICKED;
   }
-  compare(source, levels, target);
+  compare(source, levels, target, how);
 }
 
-int Binarize::current_threshold() {
-  return latest_.source == kernel::THRESHOLD_PICKED ? read_back<int>(engine_, *picked_) : latest_.threshold;
-}
-
-void Binarize::compare(const Frame& source, const LevelSource& levels, const Frame& target) {
+void Binarize::compare(const Frame& source, const LevelSource& levels, const Frame& target,
+                       const kernel::Comparison& how) {
   const kernel::FrameLayout written = layout_of(target.info);
-  const bool is_adaptive = latest_.source == kernel::THRESHOLD_ADAPTIVE;
+  const bool is_adaptive = how.source == kernel::THRESHOLD_ADAPTIVE;
   if (const auto from = level_words(levels.layout), to = level_words(written); from && to && !is_adaptive) {
     return binarize_words_.across({spans(to->width), to->height}, {32, 8},
                                   {.source = source.buffer,
                                    .from = *from,
                                    .target = target.buffer,
                                    .to = *to,
-                                   .how = latest_,
-                                   .picked = *picked_});
+                                   .how = how,
+                                   .picked = picked_.get()});
   }
   binarize_.over_patches(target.info, {.source = source.buffer,
                                        .from = levels.layout,
                                        .weighing = levels.weighing,
                                        .target = target.buffer,
                                        .to = written,
-                                       .how = latest_,
-                                       .picked = *picked_,
-                                       .block_sums = *block_sums_});
+                                       .how = how,
+                                       .picked = picked_.get(),
+                                       .block_sums = block_sums_.get()});
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {
@@ -78,10 +82,10 @@ void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, co
                 .skip_transparent = settings.skip_transparent ? 1 : 0,
                 .channels = 1,
                 .chroma_as_stored = 0});
-  const int use_triangle = settings.method == ThresholdMethod::Triangle ? 1 : 0;
-  pick_threshold_.in_groups(
-      {1, 1}, kernel::BINS,
-      {.totals = counter_.totals(), .use_triangle = use_triangle, .threshold = *picked_});
+  pick_threshold_.in_groups({1, 1}, kernel::BINS,
+                            {.totals = counter_.totals(),
+                             .use_triangle = settings.method == ThresholdMethod::Triangle,
+                             .threshold = *picked_});
 }
 
 void Binarize::sum_blocks(const Frame& source, const LevelSource& levels, int radius) {
@@ -92,11 +96,11 @@ void Binarize::sum_blocks(const Frame& source, const LevelSource& levels, int ra
                     .from = levels.layout,
                     .weighing = levels.weighing,
                     .sums = *strip_sums_,
-                    .pitch = sums_pitch_});
+                    .pitch = sums_pitch(source.info)});
   sum_across_.in_groups({divide_up(width, kernel::SUM_COLUMNS), height}, 128,
                         {.strips = *strip_sums_,
                          .blocks = *block_sums_,
-                         .pitch = sums_pitch_,
+                         .pitch = sums_pitch(source.info),
                          .width = width,
                          .height = height,
                          .radius = radius});

@@ -8,6 +8,11 @@ namespace gpufilters {
 enum class ThresholdMethod { Fixed, Otsu, Triangle, Adaptive };
 
 struct BinarizeSettings {
+  /// Whether each frame has one threshold of its own.
+  [[nodiscard]] bool picks_threshold() const {
+    return method == ThresholdMethod::Otsu || method == ThresholdMethod::Triangle;
+  }
+
   int threshold = 123;
   Weights weights = Weights::Average;
   bool invert = false;
@@ -24,30 +29,29 @@ class Binarize {
 
   explicit Binarize(Engine& engine);
 
-  void configure(const FrameInfo& input, const FrameInfo& output);
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
-  /// That of the latest frame, which it waits for. The triangle method can give -1 and 256. The adaptive
-  /// method has no single threshold, and reports the `threshold` setting.
-  int current_threshold();
+  /// The threshold that the latest run picked, as Readback gives it. The triangle method can pick -1 and 256.
+  const int& fetch_threshold() { return readback_.fetch(binarize_.queue(), *picked_); }
 
  private:
-  void compare(const Frame& source, const LevelSource& levels, const Frame& target);
+  void compare(const Frame& source, const LevelSource& levels, const Frame& target,
+               const kernel::Comparison& how);
   void pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings);
   void sum_blocks(const Frame& source, const LevelSource& levels, int radius);
 
-  Engine& engine_;
   Launcher<kernel::Binarize> binarize_;
   Launcher<kernel::BinarizeWords> binarize_words_;
   Launcher<kernel::PickThreshold> pick_threshold_;
   Launcher<kernel::SumDown> sum_down_;
   Launcher<kernel::SumAcross> sum_across_;
   Counter counter_;
-  std::shared_ptr<Buffer> picked_;
-  std::shared_ptr<Buffer> strip_sums_;
-  std::shared_ptr<Buffer> block_sums_;
-  int sums_pitch_ = 0;
-  kernel::Comparison latest_{};
+  Scratch<> picked_;
+  Readback<int> readback_;
+  Scratch<> strip_sums_;
+  Scratch<> block_sums_;
 };
 
 }  // namespace gpufilters

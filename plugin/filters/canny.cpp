@@ -22,14 +22,14 @@ Canny::Canny(Engine& engine)
       join_pieces_(engine),
       settle_pieces_(engine),
       paint_edges_(engine),
-      paint_over_source_(engine),
-      measurements_(engine.allocate(sizeof(kernel::Measurements))),
-      picked_(engine.allocate(sizeof(kernel::Thresholds))) {
+      paint_over_source_(engine) {
   if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine);
   rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}});
 }
 
-void Canny::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
+void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
+                    const Settings& settings) {
+  constexpr auto kZeros = Workspace::Contents::Zeros;
   const int pitch = round_up(input.width, 16);
   sizes_ = {.width = input.width,
             .height = input.height,
@@ -38,51 +38,46 @@ void Canny::configure(const FrameInfo& input, const FrameInfo& /*output*/) {
             .block_pitch = pitch / kernel::BLOCK_WIDTH + 2};
   const std::size_t rows = round_up(input.height, kernel::BLOCK_HEIGHT);
   const std::size_t block_count = (rows / kernel::BLOCK_HEIGHT + 2) * sizes_.block_pitch;
-  const auto zeroed = [this](std::size_t size) {
-    std::shared_ptr<Buffer> buffer = engine_.allocate(size);
-    engine_.queue().clear(*buffer, size);
-    return buffer;
-  };
+  workspace.take(planes_.edges, block_count * sizeof(std::uint64_t), kZeros);
+  workspace.take(planes_.undecided, block_count * sizeof(std::uint64_t), kZeros);
+  workspace.take(planes_.labels, block_count * kernel::BLOCK_LABELS * sizeof(std::uint32_t));
 
-  planes_ = {};
-  planes_ = {.luma = engine_.allocate(rows * pitch),
-             .blurred = engine_.allocate(rows * pitch),
-             .gradients = zeroed((rows + 2) * sizes_.magnitude_pitch * sizeof(std::int32_t)),
-             .edges = zeroed(block_count * sizeof(std::uint64_t)),
-             .undecided = zeroed(block_count * sizeof(std::uint64_t)),
-             .labels = engine_.allocate(block_count * kernel::BLOCK_LABELS * sizeof(std::uint32_t))};
-  engine_.queue().clear(*planes_.luma, rows * pitch);  // The blur reads whole spans.
+  const kernel::Gaussian gaussian = gaussian_for(settings.sigma);
+  if (can_fuse(gaussian, settings)) return;
+  workspace.take(planes_.luma, rows * pitch, kZeros);  // The blur reads whole spans.
+  if (gaussian.radius > 0) workspace.take(planes_.blurred, rows * pitch);
+  workspace.take(planes_.gradients, (rows + 2) * sizes_.magnitude_pitch * sizeof(std::int32_t), kZeros);
+  if (settings.normalize || settings.auto_threshold)
+    workspace.take(measurements_, sizeof(kernel::Measurements));
+  if (!settings.auto_threshold) return;
+  workspace.take(picked_, sizeof(kernel::Thresholds));
+  readback_.reserve(workspace);
 }
 
 void Canny::run(const Frame& source, const Frame& target, const Settings& settings) {
-  settings_ = settings;
   const kernel::Gaussian gaussian = gaussian_for(settings.sigma);
-  if (can_fuse(gaussian)) {
-    find_candidates_fused(source, gaussian);
+  if (can_fuse(gaussian, settings)) {
+    find_candidates_fused(source, gaussian, settings);
   } else {
-    find_candidates_staged(source, gaussian);
+    find_candidates_staged(source, gaussian, settings);
   }
   trace();
-  paint(source, target);
-}
-
-GradientThresholds Canny::current_thresholds() {
-  if (!settings_.auto_threshold) return given_thresholds(settings_);
-  return from_magnitudes(read_back<kernel::Thresholds>(engine_, *picked_), settings_);
+  paint(source, target, settings);
 }
 
 Extent Canny::blocks() const {
   return {divide_up(sizes_.width, kernel::BLOCK_WIDTH), divide_up(sizes_.height, kernel::BLOCK_HEIGHT)};
 }
 
-bool Canny::can_fuse(const kernel::Gaussian& gaussian) const {
+bool Canny::can_fuse(const kernel::Gaussian& gaussian, const Settings& settings) const {
   return find_candidates_ && find_candidates_->max_group_size() >= kernel::FUSED_THREADS &&
-         gaussian.radius <= kernel::FUSED_RADIUS && settings_.aperture == Aperture::Three &&
-         !settings_.normalize && !settings_.auto_threshold &&
+         gaussian.radius <= kernel::FUSED_RADIUS && settings.aperture == Aperture::Three &&
+         !settings.normalize && !settings.auto_threshold &&
          std::min(sizes_.width, sizes_.height) > kernel::FUSED_RADIUS;
 }
 
-void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian) {
+void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian,
+                                  const Settings& settings) {
   const LevelSource luma = levels_of(source.info, Weights::Luma);
   find_candidates_->in_groups({divide_up(sizes_.width, kernel::FUSED_COLUMNS), blocks().y},
                               kernel::FUSED_THREADS,
@@ -91,19 +86,20 @@ void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& g
                                .weighing = luma.weighing,
                                .planes = sizes_,
                                .gaussian = gaussian,
-                               .squared = sobel_for(settings_).squared,
-                               .thresholds = to_magnitudes(given_thresholds(settings_), settings_),
+                               .squared = sobel_for(settings).squared,
+                               .thresholds = to_magnitudes(given_thresholds(settings), settings),
                                .edges = *planes_.edges,
                                .undecided = *planes_.undecided,
                                .labels = *planes_.labels});
 }
 
-void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian) {
+void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian,
+                                   const Settings& settings) {
   const int row_part = thin_.has_cpu_shape() ? kernel::CPU_ROW_PART : kernel::GPU_ROW_PART;
   const Extent row_parts = {divide_up(sizes_.width, row_part), sizes_.height};
   const LevelSource luma = levels_of(source.info, Weights::Luma);
-  const kernel::Sobel sobel = sobel_for(settings_);
-  if (settings_.normalize || settings_.auto_threshold) {
+  const kernel::Sobel sobel = sobel_for(settings);
+  if (settings.normalize || settings.auto_threshold) {
     engine_.queue().clear(*measurements_, sizeof(kernel::Measurements));
   }
 
@@ -116,7 +112,7 @@ void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& 
   if (gaussian.radius > 0)
     blur_.in_groups(row_parts, 128,
                     {.luma = *planes_.luma, .blurred = blurred, .planes = sizes_, .gaussian = gaussian});
-  if (settings_.normalize) {
+  if (settings.normalize) {
     find_range_.filling_device(sizes_.height, 256,
                                {.blurred = blurred, .planes = sizes_, .found = *measurements_});
     stretch_.across({spans(sizes_.width), sizes_.height}, {64, 4},
@@ -126,23 +122,23 @@ void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& 
       row_parts, 128,
       {.blurred = blurred, .gradients = *planes_.gradients, .planes = sizes_, .sobel = sobel});
 
-  const kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings_), settings_);
-  if (settings_.auto_threshold) {
+  const kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings), settings);
+  if (settings.auto_threshold) {
     count_magnitudes_.filling_device(
         sizes_.height, 256, {.gradients = *planes_.gradients, .planes = sizes_, .found = *measurements_});
     pick_thresholds_.in_groups({1, 1}, 256,
                                {.found = *measurements_,
                                 .planes = sizes_,
                                 .squared = sobel.squared,
-                                .floor = least_automatic_magnitude(settings_),
+                                .floor = least_automatic_magnitude(settings),
                                 .picked = *picked_});
   }
   thin_.across(blocks(), {32, 2},
                {.gradients = *planes_.gradients,
                 .planes = sizes_,
                 .given = thresholds,
-                .use_picked = settings_.auto_threshold,
-                .picked = *picked_,
+                .use_picked = settings.auto_threshold,
+                .picked = picked_.get(),
                 .edges = *planes_.edges,
                 .undecided = *planes_.undecided,
                 .labels = *planes_.labels});
@@ -167,18 +163,18 @@ void Canny::trace() {
   launch(settle_pieces_);
 }
 
-void Canny::paint(const Frame& source, const Frame& target) {
-  if (settings_.mode == EdgeMode::Edges) {
+void Canny::paint(const Frame& source, const Frame& target, const Settings& settings) {
+  if (settings.mode == EdgeMode::Edges) {
     paint_edges_.over_patches(
         target.info,
         {.edges = *planes_.edges, .planes = sizes_, .target = target.buffer, .to = layout_of(target.info)});
     return;
   }
   const ColorSpace space = target.info.color_space();
-  const bool is_mask = settings_.mode == EdgeMode::Mask;
+  const bool is_mask = settings.mode == EdgeMode::Mask;
   const kernel::Painting painting{
       .mode = is_mask ? kernel::PAINT_MASK : kernel::PAINT_OVERLAY,
-      .color = static_cast<int>(to_pixel(is_mask ? 0 : settings_.edge_color, space))};
+      .color = static_cast<int>(to_pixel(is_mask ? 0 : settings.edge_color, space))};
   paint_over_source_.over_patches(target.info, {.edges = *planes_.edges,
                                                 .planes = sizes_,
                                                 .source = source.buffer,

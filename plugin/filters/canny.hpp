@@ -16,22 +16,24 @@ class Canny {
 
   explicit Canny(Engine& engine);
 
-  void configure(const FrameInfo& input, const FrameInfo& output);
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
-  /// Those of the latest frame, which it waits for.
-  GradientThresholds current_thresholds();
+  /// The magnitudes that the latest run picked with `auto_threshold`, as Readback gives them.
+  const kernel::Thresholds& fetch_thresholds() { return readback_.fetch(engine_.queue(), *picked_); }
 
  private:
   struct Planes {
-    std::shared_ptr<Buffer> luma, blurred, gradients, edges, undecided, labels;
+    Scratch<> luma, blurred, gradients, edges, undecided, labels;
   };
 
-  [[nodiscard]] bool can_fuse(const kernel::Gaussian& gaussian) const;
-  void find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian);
-  void find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian);
+  [[nodiscard]] bool can_fuse(const kernel::Gaussian& gaussian, const Settings& settings) const;
+  void find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian, const Settings& settings);
+  void find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian,
+                              const Settings& settings);
   void trace();
-  void paint(const Frame& source, const Frame& target);
+  void paint(const Frame& source, const Frame& target, const Settings& settings);
   [[nodiscard]] Extent blocks() const;
 
   Engine& engine_;
@@ -49,11 +51,11 @@ class Canny {
   Launcher<kernel::PaintEdges> paint_edges_;
   Launcher<kernel::PaintOverSource> paint_over_source_;
 
-  std::shared_ptr<Buffer> measurements_;
-  std::shared_ptr<Buffer> picked_;
+  Scratch<> measurements_;
+  Scratch<> picked_;
+  Readback<kernel::Thresholds> readback_;
   kernel::CannyPlanes sizes_{};
   Planes planes_;
-  Settings settings_;  ///< Of the latest frame.
 };
 
 }  // namespace gpufilters

@@ -27,6 +27,8 @@ struct CannySettings {
 struct GradientThresholds {
   double low = 0;
   double high = 0;
+
+  bool operator==(const GradientThresholds&) const = default;
 };
 
 kernel::Gaussian gaussian_for(double sigma);

@@ -10,22 +10,15 @@ struct Move {
   kernel::Flipping flipping;
 };
 
-bool fills_words(const kernel::SampleGrid& grid) {
-  return (grid.access == kernel::ELEMENTS_BYTES || grid.access == kernel::ELEMENTS_SHORTS) &&
-         grid.width * grid.bytes % 4 == 0;
-}
-
-kernel::SampleGrid as_words(const kernel::SampleGrid& grid) {
-  return dense_grid(grid.width * grid.bytes / 4, grid.height, 4, grid.offset, grid.stride);
-}
-
 /// Moves several small elements at once where both sides' rows are whole words.
 Move widened(Move move) {
-  if (!fills_words(move.from) || !fills_words(move.to)) return move;
+  const auto from = as_words(move.from);
+  const auto to = as_words(move.to);
+  if (!from || !to) return move;
   move.flipping.rows_per_element = 4 / move.from.bytes;
   move.flipping.selector = move.from.bytes == 1 ? 0x0123 : 0x1032;
   move.flipping.picked_bits = 0xffff;
-  return {as_words(move.from), as_words(move.to), move.flipping};
+  return {*from, *to, move.flipping};
 }
 
 std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflections reflections) {
@@ -70,11 +63,18 @@ Flip::Flip(Engine& engine) : mirror_(engine), turn_(engine), converter_(engine) 
   rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
 }
 
+void Flip::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+                   const Settings& settings) {
+  converter_.build_for(input, output);
+  if (settings.direction != Direction::Identity) converter_.reserve_staging(workspace, input, output);
+}
+
 void Flip::run(const Frame& source, const Frame& target, const Settings& settings) {
-  if (settings.direction == Direction::Identity && converter_.converts())
+  if (settings.direction == Direction::Identity && needs_conversion(source.info, target.info))
     return converter_.run(source, target);
-  converter_.after(
-      target, [&](const Frame& moved) { move_planes(source, moved, Reflections::of(settings.direction)); });
+  converter_.after(source.info, target, [&](const Frame& moved) {
+    move_planes(source, moved, Reflections::of(settings.direction));
+  });
 }
 
 void Flip::move_planes(const Frame& source, const Frame& target, Reflections reflections) {

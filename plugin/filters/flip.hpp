@@ -18,11 +18,11 @@ class Flip {
 
   explicit Flip(Engine& engine);
 
-  void configure(const FrameInfo& input, const FrameInfo& output) { converter_.configure(input, output); }
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
   /// `source` may be `target` if the direction does not transpose.
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
-  /// For filters that move samples in their own way.
   Converter& converter() { return converter_; }
 
  private:

@@ -16,7 +16,6 @@ class Gray {
 
   explicit Gray(Engine& engine);
 
-  void configure(const FrameInfo& /*input*/, const FrameInfo& /*output*/) {}
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
  private:

@@ -39,14 +39,16 @@ kernel::Chart chart_for(const Rectangle& panel, ChartPlace place, Channels chann
 }  // namespace
 
 Histogram::Histogram(Engine& engine)
-    : engine_(engine),
-      counter_(engine),
-      copy_(engine),
-      shape_curves_(engine),
-      draw_chart_(engine),
-      curves_(engine.allocate(sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH)),
-      slots_(engine.allocate_host(kDownloadSlots * Counter::kTotalsBytes)) {
+    : counter_(engine), copier_(engine), converter_(engine), shape_curves_(engine), draw_chart_(engine) {
   rehearse(engine, *this, {{.chart = ChartPlace::Full}});
+}
+
+void Histogram::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+                        const Settings& settings) {
+  converter_.build_for(input, output);
+  readback_.reserve(workspace);
+  if (settings.chart != ChartPlace::None)
+    workspace.take(curves_, sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH);
 }
 
 void Histogram::count(const Frame& source, const Settings& settings) {
@@ -76,15 +78,13 @@ void Histogram::count(const Frame& source, const Settings& settings) {
   counted_ = settings.channels;
 }
 
-Histogram::Bins Histogram::download() {
-  std::byte* slot = slots_->data() + downloads_++ % kDownloadSlots * Counter::kTotalsBytes;
-  engine_.queue().download(slot, counter_.totals(), Counter::kTotalsBytes);
-  return Bins(reinterpret_cast<const std::uint32_t*>(slot), Bins::extent);
-}
-
 void Histogram::draw(const Frame& source, const Frame& target, const Settings& settings) {
   if (settings.chart != ChartPlace::Full && &source.buffer != &target.buffer) {
-    copy_.run(source, target, {Direction::Identity});
+    if (needs_conversion(source.info, target.info)) {
+      converter_.run(source, target);
+    } else {
+      copier_.run(source, target);
+    }
   }
   if (settings.chart == ChartPlace::None) return;
 

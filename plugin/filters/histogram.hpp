@@ -1,9 +1,9 @@
 #pragma once
 
-#include <span>
+#include <array>
 
+#include "filters/common/converter.hpp"
 #include "filters/common/counter.hpp"
-#include "filters/flip.hpp"
 
 namespace gpufilters {
 
@@ -24,15 +24,15 @@ class Histogram {
  public:
   using Settings = HistogramSettings;
   /// 256 bins for each of three channels. Luma fills the first.
-  using Bins = std::span<const std::uint32_t, std::size_t{kernel::MAX_CHANNELS} * kernel::BINS>;
-  static constexpr std::size_t kDownloadSlots = 8;
+  using Bins = std::array<std::uint32_t, std::size_t{kernel::MAX_CHANNELS} * kernel::BINS>;
 
   explicit Histogram(Engine& engine);
 
-  void configure(const FrameInfo& input, const FrameInfo& output) { copy_.configure(input, output); }
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
   void count(const Frame& source, const Settings& settings);
-  /// The latest count, once the queue has come this far. It lasts until kDownloadSlots more are asked for.
-  Bins download();
+  /// The latest count, as Readback gives it.
+  const Bins& fetch_bins() { return readback_.fetch(draw_chart_.queue(), counter_.totals()); }
   /// Copies or converts the video, under a chart of the latest count if one is wanted. `source` may be
   /// `target`.
   void draw(const Frame& source, const Frame& target, const Settings& settings);
@@ -42,15 +42,16 @@ class Histogram {
     draw(source, target, settings);
   }
 
+  Converter& converter() { return converter_; }
+
  private:
-  Engine& engine_;
   Counter counter_;
-  Flip copy_;
+  Copier copier_;
+  Converter converter_;
   Launcher<kernel::ShapeCurves> shape_curves_;
   Launcher<kernel::DrawChart> draw_chart_;
-  std::shared_ptr<Buffer> curves_;
-  std::shared_ptr<HostBuffer> slots_;
-  std::size_t downloads_ = 0;
+  Scratch<> curves_;
+  Readback<Bins> readback_;
   Channels counted_ = Channels::Rgb;
 };
 

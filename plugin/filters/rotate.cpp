@@ -73,8 +73,6 @@ kernel::SampleGrid pixels_of(const kernel::SampleGrid& pairs) {
   return dense_grid(2 * pairs.width, pairs.height, 2, pairs.offset, pairs.stride);
 }
 
-constexpr Extent kImageGroup = {32, 4};
-
 }  // namespace
 
 Rotate::ImageKernels::ImageKernels(Engine& engine)
@@ -89,68 +87,41 @@ Rotate::Rotate(Engine& engine) : engine_(engine), flip_(engine), rotate_buffer_(
   for (const char* format : {"GRAY8", "YUY2"}) rehearse(engine, *this, each_kernel, format);
 }
 
-void Rotate::configure(const FrameInfo& input, const FrameInfo& output) {
-  engine_.queue().finish();  // Earlier frames may still be reading the images.
-  flip_.configure(input, output);
-  images_.clear();
-  pair_images_ = {};
-  for (const ComponentGrid& grid : grids_of(input, 1))
-    images_.push_back(make_image(grid.grid, input.format->sample_bytes()));
+bool Rotate::wants_image(const Settings& settings) const {
+  return sampling_ &&
+         (settings.sampling == Sampling::Image ||
+          (settings.sampling == Sampling::Auto && engine_.device().info().type != DeviceType::Cpu));
+}
+
+void Rotate::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+                     const Settings& settings) {
+  if (const auto flip = Rotation::of(input.geometry(), settings).flip)
+    return flip_.reserve(workspace, input, output, {*flip});
+  converter().build_for(input, output);
+  converter().reserve_staging(workspace, input, output);
+  if (!wants_image(settings)) return;
+  const std::vector<ComponentGrid> grids = grids_of(input, 1);
+  for (std::size_t i = 0; i < grids.size(); ++i)
+    planes_.at(i).reserve(workspace, grids[i].grid, input.format->sample_bytes());
   if (const auto pairs = pixel_pairs(FrameInfo::packed(*input.format, input.width, input.height))) {
-    pair_images_ = {make_image(pixels_of(*pairs), 1), make_image(*pairs, 1)};
+    packed_pixels_.reserve(workspace, pixels_of(*pairs), 1);
+    packed_pairs_.reserve(workspace, *pairs, 1);
   }
 }
 
 void Rotate::run(const Frame& source, const Frame& target, const Settings& settings) {
   const Rotation rotation = Rotation::of(source.info.geometry(), settings);
   if (rotation.flip) return flip_.run(source, target, {*rotation.flip});
-  flip_.converter().after(
-      target, [&](const Frame& turned) { resample(source, turned, rotation.target_to_source, settings); });
-}
-
-Rotate::ImageOfGrid Rotate::make_image(const kernel::SampleGrid& grid, int sample_bytes) {
-  for (const int channels : {1, 2, 4}) {
-    const int bytes = channels * sample_bytes;
-    if (bytes < grid.bytes || bytes > 4) continue;
-    if (auto image = engine_.device().create_image({grid.width, grid.height, channels, sample_bytes})) {
-      const std::size_t size = image->preferred_stride() * grid.height;
-      return {std::move(image), size > 0 ? engine_.allocate(size) : nullptr, bytes};
-    }
-  }
-  return {};
-}
-
-const Image& Rotate::load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
-                                int sample_type) {
-  // A GPU's driver copies into an image several times slower than a kernel does.
-  const bool loads_fast = image.rows || engine_.device().info().type == DeviceType::Cpu;
-  const bool is_plain = sample_type == kernel::SAMPLE_8 || sample_type == kernel::SAMPLE_16_LITTLE;
-  if (loads_fast && is_plain && grid.step == image.element_bytes && grid.bytes == grid.step &&
-      image.image->accepts(source, grid.offset, grid.stride)) {
-    engine_.queue().load_image(*image.image, source, grid.offset, grid.stride);
-    return *image.image;
-  }
-  const std::size_t stride = image.image->preferred_stride();
-  sampling_->fill_image.across(image_threads(grid), kImageGroup,
-                               {.source = source,
-                                .from = grid,
-                                .image = image.rows ? Argument(*image.rows) : Argument(*image.image),
-                                .to = dense_grid(grid.width, grid.height, image.element_bytes, 0, stride),
-                                .sample_type = sample_type});
-  if (image.rows) engine_.queue().load_image(*image.image, *image.rows, 0, stride);
-  return *image.image;
-}
-
-Extent Rotate::image_threads(const kernel::SampleGrid& target) const {
-  return {target.width,
-          divide_up(target.height, rotate_buffer_.has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN)};
+  converter().after(source.info, target, [&](const Frame& turned) {
+    resample(source, turned, rotation.target_to_source, settings);
+  });
 }
 
 bool Rotate::resample_pairs(const Frame& source, const Frame& target, const Affine& map,
                             const Settings& settings) {
   const auto from = pixel_pairs(source.info);
   const auto to = pixel_pairs(target.info);
-  if (!from || !to || !pair_images_[0].image || !pair_images_[1].image) return false;
+  if (!from || !to || !packed_pixels_.exists() || !packed_pairs_.exists()) return false;
   const std::string_view order = source.info.format->order;
   const kernel::Resampling luma = resampling(source.info, {*from, "YY"}, map, settings);
   const kernel::Resampling chroma =
@@ -160,11 +131,11 @@ bool Rotate::resample_pairs(const Frame& source, const Frame& target, const Affi
   const kernel::SampleGrid pixels = pixels_of(*from);
   const int luma_bits = order[0] == 'Y' ? 0x00ff00ff : ~0x00ff00ff;
   sampling_->rotate_pairs.across(
-      image_threads(*to), kImageGroup,
-      {.pixel_image = load_image(pair_images_[0], source.buffer, pixels, kernel::SAMPLE_8),
+      SampledPlane::threads_for(rotate_buffer_, *to), SampledPlane::kGroup,
+      {.pixel_image = packed_pixels_.load(sampling_->fill_image, source.buffer, pixels, kernel::SAMPLE_8),
        .pixels = pixels,
        .luma = luma,
-       .pair_image = load_image(pair_images_[1], source.buffer, *from, kernel::SAMPLE_8),
+       .pair_image = packed_pairs_.load(sampling_->fill_image, source.buffer, *from, kernel::SAMPLE_8),
        .pairs = *from,
        .chroma = chroma,
        .target = target.buffer,
@@ -174,10 +145,7 @@ bool Rotate::resample_pairs(const Frame& source, const Frame& target, const Affi
 }
 
 void Rotate::resample(const Frame& source, const Frame& target, const Affine& map, const Settings& settings) {
-  const bool wants_image =
-      settings.sampling == Sampling::Image ||
-      (settings.sampling == Sampling::Auto && engine_.device().info().type != DeviceType::Cpu);
-  if (wants_image && resample_pairs(source, target, map, settings)) return;
+  if (wants_image(settings) && resample_pairs(source, target, map, settings)) return;
 
   const std::vector<ComponentGrid> sources = grids_of(source.info, 1);
   const std::vector<ComponentGrid> targets = grids_of(target.info, 1);
@@ -185,20 +153,21 @@ void Rotate::resample(const Frame& source, const Frame& target, const Affine& ma
     const kernel::SampleGrid& from = sources[i].grid;
     const kernel::SampleGrid& to = targets[i].grid;
     const kernel::Resampling how = resampling(source.info, sources[i], map, settings);
-    if (!wants_image || !images_[i].image) {
+    if (!wants_image(settings) || !planes_[i].exists()) {
       const int rows = rotate_buffer_.has_cpu_shape() ? kernel::CPU_ROTATE_ROWS : kernel::GPU_ROTATE_ROWS;
       rotate_buffer_.across(
           {spans(to.width), divide_up(to.height, rows)}, {8, 16},
           {.source = source.buffer, .from = from, .target = target.buffer, .to = to, .how = how});
       continue;
     }
-    const Image& image = load_image(images_[i], source.buffer, from, how.sample_type);
+    const Image& image = planes_[i].load(sampling_->fill_image, source.buffer, from, how.sample_type);
+    const Extent threads = SampledPlane::threads_for(rotate_buffer_, to);
     if (suits_sampler(how)) {
       sampling_->rotate_bilinear.across(
-          image_threads(to), kImageGroup,
+          threads, SampledPlane::kGroup,
           {.image = image, .from = from, .target = target.buffer, .to = to, .how = how});
     } else {
-      sampling_->rotate_image.across(image_threads(to), kImageGroup,
+      sampling_->rotate_image.across(threads, SampledPlane::kGroup,
                                      {.image = image,
                                       .source = source.buffer,
                                       .from = from,

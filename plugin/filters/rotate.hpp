@@ -1,5 +1,6 @@
 #pragma once
 
+#include "filters/common/sampled_plane.hpp"
 #include "filters/flip.hpp"
 #include "filters/rotation.hpp"
 
@@ -12,10 +13,13 @@ class Rotate {
 
   explicit Rotate(Engine& engine);
 
-  void configure(const FrameInfo& input, const FrameInfo& output);
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
   /// The target has the size that Rotation::of gives. Where the device has no image for a plane, the plane is
   /// sampled from its buffer.
   void run(const Frame& source, const Frame& target, const Settings& settings);
+
+  Converter& converter() { return flip_.converter(); }
 
  private:
   struct ImageKernels {
@@ -27,27 +31,18 @@ class Rotate {
     Launcher<kernel::RotateImage> rotate_image;
   };
 
-  /// An image for one grid, and, if it lies over a buffer, room to lay the grid out as it needs.
-  struct ImageOfGrid {
-    std::unique_ptr<Image> image;
-    std::shared_ptr<Buffer> rows;
-    int element_bytes = 0;
-  };
-
-  ImageOfGrid make_image(const kernel::SampleGrid& grid, int sample_bytes);
-  const Image& load_image(ImageOfGrid& image, const Buffer& source, const kernel::SampleGrid& grid,
-                          int sample_type);
+  [[nodiscard]] bool wants_image(const Settings& settings) const;
   void resample(const Frame& source, const Frame& target, const Affine& map, const Settings& settings);
   /// False if the frames or the settings do not suit it.
   bool resample_pairs(const Frame& source, const Frame& target, const Affine& map, const Settings& settings);
-  [[nodiscard]] Extent image_threads(const kernel::SampleGrid& target) const;
 
   Engine& engine_;
   Flip flip_;
   Launcher<kernel::RotateBuffer> rotate_buffer_;
   std::optional<ImageKernels> sampling_;  ///< On a device with images.
-  std::vector<ImageOfGrid> images_;
-  std::array<ImageOfGrid, 2> pair_images_;  ///< Packed 4:2:2, as pixels and as pairs of them.
+  std::array<SampledPlane, 4> planes_;    ///< One for each grid.
+  SampledPlane packed_pixels_;            ///< Packed 4:2:2, as pixels and as pairs of them.
+  SampledPlane packed_pairs_;
 };
 
 }  // namespace gpufilters

@@ -95,7 +95,7 @@ gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
   try {
     return storage.salvage_on_host([&](std::byte* data) { paint_black(data, storage.size(), frame.frame); });
   } catch (const std::exception&) {
-    return nullptr;  // There is no host memory at all.
+    return nullptr;  // There is no host memory, or this is a forked process.
   }
 }
 
@@ -173,6 +173,24 @@ MirroredBuffer* storage_of(GstBuffer* buffer) {
   GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
   const bool is_ours = memory->allocator != nullptr && G_OBJECT_TYPE(memory->allocator) == allocator_type();
   return is_ours && memory->offset == 0 ? whole(memory).storage.get() : nullptr;
+}
+
+bool is_sole_owner(GstBuffer* buffer) {
+  // GStreamer calls a view writable though its parent has other users, and so a memory that someone has
+  // mapped.
+  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+  return gst_buffer_is_writable(buffer) && GST_MINI_OBJECT_REFCOUNT_VALUE(memory) == 1 &&
+         memory->parent == nullptr && !GST_MEMORY_IS_READONLY(memory);
+}
+
+bool reserve_host_side(GstBuffer* buffer) {
+  try {
+    storage_of(buffer)->reserve_host();
+    return true;
+  } catch (const std::exception& error) {
+    recycler_of(gst_buffer_peek_memory(buffer, 0)->allocator).on_failure(error);
+    return false;
+  }
 }
 
 }  // namespace gpufilters

@@ -2,19 +2,13 @@
 // device.
 #pragma once
 
-#include <functional>
-
 #include "device/mirrored_buffer.hpp"
-#include "memory/gst_ref.hpp"
-#include "video/frame.hpp"
+#include "memory/kind.hpp"
 
 namespace gpufilters {
 
-/// Told, from any thread and at any time, that a map found its frame's device work failed. The frame maps as
-/// black.
-using FailureHandler = std::function<void(const std::exception&)>;
-
 /// It keeps a few freed frames for the next pool, since some decoders ask for a new one with every frame.
+/// A frame whose device work failed maps as black, and `on_failure` is told.
 Ref<GstAllocator> make_frame_allocator(std::shared_ptr<Engine> engine, FailureHandler on_failure);
 
 /// `allocator` is from make_frame_allocator, and `size` covers the frame.
@@ -22,5 +16,12 @@ Ref<GstMemory> allocate_frame(GstAllocator* allocator, const FrameInfo& frame, s
 
 /// The bytes of a buffer that is one whole memory of ours; otherwise null.
 MirroredBuffer* storage_of(GstBuffer* buffer);
+
+/// Whether nobody but the buffer's holder can see the bytes that `storage_of` gives.
+bool is_sole_owner(GstBuffer* buffer);
+
+/// Makes sure that a map of such a buffer will have memory. False, and the failure handler told, if it
+/// cannot.
+bool reserve_host_side(GstBuffer* buffer);
 
 }  // namespace gpufilters

@@ -1,27 +1,20 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "memory/allocator.hpp"
-#include "memory/cuda_bridge.hpp"
+#include "memory/kind.hpp"
 #include "memory/pool.hpp"
-#include "memory/video_format.hpp"
+#include "memory/transaction.hpp"
 
 namespace gpufilters {
 
-/// The most frames that one element has on the device at once: one each for upload, kernels and download.
-inline constexpr guint kFramesInFlight = 3;
-
-/// A buffer's frame where kernels can reach it.
-struct BoundFrame {
-  [[nodiscard]] FrameIn<Buffer> frame() const { return {*memory, info}; }
-
-  const Buffer* memory = nullptr;
-  FrameInfo info{};
-  MirroredBuffer* storage = nullptr;  ///< If the memory is ours.
-  Ref<GstBuffer> buffer{};            ///< If it is a new one: an output, or the copy of a foreign input.
-  std::shared_ptr<CudaMapping> cuda{};
-  std::shared_ptr<void> loan{};  ///< Someone else's memory: keep this until the kernels are done.
+/// What a filter does to a frame.
+enum class Treatment {
+  Untouched,  ///< It stays as it is.
+  Inspected,  ///< It stays as it is, but the filter reads it.
+  InPlace,    ///< The filter may write over its source.
+  Redrawn,
 };
 
 /// What the element downstream said in its allocation query.
@@ -29,52 +22,48 @@ struct Consumer {
   bool is_ours = false;
   bool reads_video_meta = false;
   bool reads_crop_meta = false;
+  guint buffers_held = 0;
 };
 
-/// Gets one element's frames to the device and back, in whatever memory its neighbours use. For the streaming
-/// thread.
+/// Gets one element's frames to the device and back, in whatever memory its neighbours use. It is for the
+/// streaming thread, but any may call the first three.
 class FrameExchange {
  public:
-  FrameExchange(std::shared_ptr<Engine> engine, std::shared_ptr<const CudaBridge> cuda,
-                const FailureHandler& on_failure);
+  explicit FrameExchange(Opening opening);
+
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+  /// Those that it can use, in the order of kMemoryKinds.
+  [[nodiscard]] std::vector<const MemoryKind*> kinds() const;
+  bool answer_context_query(GstQuery* query) const;
 
   void set_caps(GstCaps* input, GstCaps* output);
+  /// With no format until caps are set.
   [[nodiscard]] const VideoFormat& input() const { return input_; }
   [[nodiscard]] const VideoFormat& output() const { return output_; }
 
   void decide_allocation(GstQuery* query);
-  /// An element that passes buffers on promises upstream only what its own consumer can take.
-  void propose_allocation(GstQuery* query, bool passes_buffers_on) const;
   [[nodiscard]] const Consumer& consumer() const { return consumer_; }
+  /// Whether upstream's own buffers go on downstream.
+  [[nodiscard]] bool passes_buffers_on(Treatment treatment) const;
+  /// An element that passes buffers on promises upstream only what its own consumer can take, and asks for as
+  /// many more as that holds.
+  void propose_allocation(GstQuery* query, Treatment treatment) const;
 
-  /// Whether the output caps describe the input as well.
-  [[nodiscard]] bool keeps_format() const;
-  /// Whether downstream can take this very buffer.
-  [[nodiscard]] bool can_pass_on(GstBuffer* buffer) const;
-  /// Whether kernels can change this buffer's frame on the device and leave an output as good as a new one.
-  [[nodiscard]] bool can_change_in_place(GstBuffer* buffer) const;
-
-  /// These add what the kernels must wait for to `after`.
-  BoundFrame read(GstBuffer* buffer, std::vector<EventPtr>& after);
-  BoundFrame new_output(std::vector<EventPtr>& after);
-  /// Hands a written frame over once its kernels are submitted. Returns the end of all work on it.
-  EventPtr publish(BoundFrame& frame, const EventPtr& done);
+  /// The frame gets the treatment if its buffer and downstream allow, and is otherwise redrawn.
+  Transaction open(Ref<GstBuffer> input, Treatment treatment);
 
  private:
-  [[nodiscard]] MirroredBuffer* own_storage(GstBuffer* buffer) const;
-  BoundFrame map_cuda(GstBuffer* buffer, const FrameInfo& frame, GstMapFlags access,
-                      std::vector<EventPtr>& after);
-  BoundFrame read_foreign(GstBuffer* buffer, const FrameInfo& frame, std::vector<EventPtr>& after);
+  [[nodiscard]] Port* port_of(const MemoryKind* kind) const;
+  [[nodiscard]] bool keeps_format() const;
+  [[nodiscard]] bool suits_consumer(GstBuffer* buffer) const;
+  std::optional<Lease> acquire_input(GstBuffer* buffer, Access access, Moments& after) const;
 
   std::shared_ptr<Engine> engine_;
-  std::shared_ptr<const CudaBridge> cuda_;
-  Ref<GstAllocator> input_allocator_;
-  Ref<GstAllocator> output_allocator_;
+  std::vector<std::pair<const MemoryKind*, std::unique_ptr<Port>>> ports_;  ///< The last kind's first.
   Ref<GstCaps> output_caps_;
   VideoFormat input_;
   VideoFormat output_;
   Consumer consumer_;
-  std::optional<ActivePool> staging_;
   std::optional<ActivePool> outputs_;
 };
 

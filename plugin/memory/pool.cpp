@@ -1,6 +1,7 @@
 #include "memory/pool.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "memory/allocator.hpp"
 #include "memory/video_format.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 struct PoolState {
   Ref<GstAllocator> allocator;
+  Filler filler;
   VideoFormat format{};
   std::size_t size = 0;
   bool adds_meta = false;
@@ -62,9 +64,12 @@ GstFlowReturn alloc_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoo
 
 GstFlowReturn acquire_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams* params) {
   const GstFlowReturn result = parent_class()->acquire_buffer(pool, buffer, params);
-  // Otherwise a producer's map for writing would first download the frame that was here before.
-  if (MirroredBuffer* storage = result == GST_FLOW_OK ? storage_of(*buffer) : nullptr) storage->discard();
-  return result;
+  MirroredBuffer* storage = result == GST_FLOW_OK ? storage_of(*buffer) : nullptr;
+  if (storage == nullptr) return result;
+  storage->discard();  // Otherwise a producer's map for writing would first download the frame that was here.
+  if (state_of(pool).filler == Filler::Device || reserve_host_side(*buffer)) return GST_FLOW_OK;
+  parent_class()->release_buffer(pool, std::exchange(*buffer, nullptr));
+  return GST_FLOW_ERROR;
 }
 
 void init_class(gpointer klass, gpointer /*data*/) {
@@ -81,12 +86,12 @@ void init_class(gpointer klass, gpointer /*data*/) {
 
 }  // namespace
 
-Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator) {
+Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator, Filler filler) {
   static const GType type =
       g_type_register_static_simple(GST_TYPE_BUFFER_POOL, "GstGpuFiltersPool", sizeof(GstBufferPoolClass),
                                     init_class, sizeof(FramePool), nullptr, GTypeFlags{});
   auto* pool = static_cast<FramePool*>(g_object_ref_sink(g_object_new(type, nullptr)));
-  pool->state = new PoolState{share(allocator)};
+  pool->state = new PoolState{share(allocator), filler};
   return Ref<GstBufferPool>(&pool->parent);
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "memory/kind.hpp"
+
 namespace gpufilters {
 namespace {
 
@@ -27,10 +29,6 @@ void set_planes(FrameInfo& frame, const gsize* offsets, const gint* strides) {
   for (int plane = 0; plane < frame.format->planes(); ++plane) {
     frame.planes[plane] = {offsets[plane], static_cast<std::size_t>(std::ptrdiff_t{strides[plane]})};
   }
-}
-
-std::string size_text(std::int64_t width, std::int64_t height) {
-  return std::to_string(width) + "x" + std::to_string(height);
 }
 
 [[noreturn]] void refuse_short(const FrameInfo& frame, std::size_t size) {
@@ -67,6 +65,10 @@ GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int h
   return color;
 }
 
+std::string size_text(std::int64_t width, std::int64_t height) {
+  return std::to_string(width) + "x" + std::to_string(height);
+}
+
 bool has_negative_stride(const FrameInfo& frame) {
   return std::ranges::any_of(
       frame.planes, [](const Plane& plane) { return static_cast<std::ptrdiff_t>(plane.stride) < 0; });
@@ -81,7 +83,7 @@ VideoFormat VideoFormat::of(const GstCaps* caps) {
     throw StreamError(
         "The caps do not describe raw video in a supported format. Put videoconvert before this element.");
   }
-  format.in_cuda_memory = gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature);
+  format.memory = &MemoryKind::of(gst_caps_get_features(caps, 0));
 
   FrameInfo& frame = format.frame;
   frame.format = &format_named(GST_VIDEO_INFO_NAME(&video));

@@ -14,7 +14,7 @@ class StreamError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline constexpr const char* kCudaFeature = "memory:CUDAMemory";
+struct MemoryKind;
 
 /// What fixed caps say.
 struct VideoFormat {
@@ -31,7 +31,7 @@ struct VideoFormat {
 
   GstVideoInfo video{};
   FrameInfo frame;  ///< In GStreamer's default layout.
-  bool in_cuda_memory = false;
+  const MemoryKind* memory = nullptr;
 };
 
 /// The colorimetry string's range and matrix, each replaced by its default if it is unknown. GstVideoInfo
@@ -39,5 +39,13 @@ struct VideoFormat {
 GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height);
 
 bool has_negative_stride(const FrameInfo& frame);
+
+/// Kernels count bytes in 32 bits, and forwards.
+inline bool is_addressable(const FrameInfo& frame) {
+  return !has_negative_stride(frame) && frame.end() <= UINT32_MAX;
+}
+
+/// Such as 640x480.
+std::string size_text(std::int64_t width, std::int64_t height);
 
 }  // namespace gpufilters

@@ -3,20 +3,24 @@
 #include <functional>
 
 #include "video/direction.hpp"
+#include "video/point_map.hpp"
 
 namespace gpufilters {
 
 /// How an element's settings move pixels. Caps, metas and pointer events all follow from it.
 struct Motion {
-  struct Placement {
-    Geometry output;
-    Affine target_to_source;
+  enum class Sizing {
+    Kept,  ///< But for an exchange of width and height.
+    FromSettings,
+    FromDownstream,
   };
 
   static Motion of(Direction direction) {
-    return {.reflections = Reflections::of(direction), .place = [direction](const Geometry& input) {
-              return Placement{flipped(input, direction), flip_target_to_source(input, direction)};
-            }};
+    return {
+        .reflections = Reflections::of(direction),
+        .size = [direction](const Geometry& input) { return flipped(input, direction); },
+        .map = [direction](const Geometry& input,
+                           const Geometry&) { return PointMap(flip_target_to_source(input, direction)); }};
   }
 
   [[nodiscard]] bool mixes_fields() const { return resamples || reflections.transpose; }
@@ -29,10 +33,11 @@ struct Motion {
 
   Reflections reflections{};  ///< Unless it resamples.
   bool resamples = false;
-  bool resizes = false;  ///< Other than by exchanging width and height.
-  std::function<Placement(const Geometry&)> place = [](const Geometry& input) {
-    return Placement{input, {}};
-  };
+  Sizing sizing = Sizing::Kept;
+  /// The output's; where downstream decides, the one that is preferred.
+  std::function<Geometry(const Geometry& input)> size = std::identity{};
+  std::function<PointMap(const Geometry& input, const Geometry& output)> map =
+      [](const Geometry&, const Geometry&) { return PointMap(); };
 };
 
 }  // namespace gpufilters

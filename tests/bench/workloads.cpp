@@ -17,10 +17,20 @@ using reference::Picture;
 constexpr int kSamplerTolerance = 3;
 
 template <typename Filter>
+struct Prepared : Filter {
+  Prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
+           const typename Filter::Settings& settings)
+      : Filter(engine), workspace(engine) {
+    workspace.prepare<Filter>(*this, input, output, settings);
+  }
+
+  Workspace workspace;
+};
+
+template <typename Filter>
 auto filter(typename Filter::Settings settings = {}) {
   return [settings](Engine& engine, const FrameInfo& input, const FrameInfo& output) -> Launchable {
-    auto made = std::make_shared<Filter>(engine);
-    made->configure(input, output);
+    auto made = std::make_shared<Prepared<Filter>>(engine, input, output, settings);
     return {
         [made, settings](const Frame& source, const Frame& target) { made->run(source, target, settings); }};
   };
@@ -38,11 +48,10 @@ void append_bins(Bytes& bytes, std::span<const std::uint32_t> bins) {
 }
 
 Launchable histogram(Engine& engine, const FrameInfo& input, const FrameInfo& output) {
-  auto made = std::make_shared<Histogram>(engine);
-  made->configure(input, output);
+  auto made = std::make_shared<Prepared<Histogram>>(engine, input, output, HistogramSettings{});
   return {[made](const Frame& source, const Frame&) { made->count(source, {}); },
           [made, &engine] {
-            const Histogram::Bins bins = made->download();
+            const Histogram::Bins& bins = made->fetch_bins();
             engine.queue().finish();
             Bytes bytes;
             append_bins(bytes, bins);

@@ -144,6 +144,17 @@ TEST_F(Choice, AWrongIndexOrTypeIsAnErrorThatListsTheDevices) {
               AllOf(HasSubstr("accelerator"), HasSubstr("device-type"), HasSubstr(best.name)));
 }
 
+TEST_F(Choice, ActingAsAGpuIsOffForZeroOrNothing) {
+  in_new_process([] {
+    unsetenv("GST_GPUFILTERS_ACT_AS_GPU");
+    const std::vector<DeviceInfo> usual = survey(Backend::OpenCl).devices;
+    for (const char* off : {"0", ""}) {
+      setenv("GST_GPUFILTERS_ACT_AS_GPU", off, 1);
+      EXPECT_TRUE(survey(Backend::OpenCl).devices == usual);
+    }
+  });
+}
+
 using NoDevice = WithFolder;
 
 TEST_F(NoDevice, TheErrorSaysWhatWasTriedAndWhatToInstall) {

@@ -14,7 +14,7 @@ test(
   'device',
   executable(
     'device-test',
-    files('host_test.cpp', 'work_test.cpp'),
+    files('flight_test.cpp', 'host_test.cpp', 'work_test.cpp'),
     dependencies: targets_dep,
     override_options: ['optimization=0'],
   ),

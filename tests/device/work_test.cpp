@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "device/adder.hpp"
-#include "device/completion_queue.hpp"
 #include "device/mirrored_buffer.hpp"
 #include "device/registry.hpp"
 #include "device/targets.hpp"
@@ -157,17 +156,23 @@ TEST_P(Devices, ReportBadProgramsAndCarryOn) {
   EXPECT_GE(adder()->max_group_size(), 1);
 }
 
-TEST_P(Devices, AcceptImagesAtTheirPreferredStride) {
+TEST_P(Devices, RefuseRowsThatDoNotSuitAnImageAndCountItsMemory) {
   if (!device().info().has_images) GTEST_SKIP() << "The device has no images.";
   const ImageFormat format{.width = 33, .height = 5, .channels = 4, .sample_bytes = 1};
-  const auto image = device().create_image(format);
+  const auto image = engine->create_image(format);
   ASSERT_NE(image, nullptr) << "every device with images has 8-bit RGBA";
+  EXPECT_GE(engine->usage().device_memory, 33U * 5 * 4);
   const auto buffer = device().allocate(kSize);
-  // An image with memory of its own prefers no stride, and copies from rows without padding.
-  const std::size_t stride = std::max(image->preferred_stride(), format.row_bytes());
-  EXPECT_TRUE(image->accepts(*buffer, 0, stride));
-  EXPECT_FALSE(image->accepts(*buffer, 1, stride));
-  EXPECT_FALSE(image->accepts(*buffer, 0, format.row_bytes() - 4));
+  EXPECT_FALSE(engine->queue().show_rows(*image, *buffer, 1, image->stride()));
+  EXPECT_FALSE(engine->queue().show_rows(*image, *buffer, 0, format.row_bytes() - 4));
+}
+
+TEST_P(Devices, KnowAProgramByItsContents) {
+  static constexpr Program kNamesake = {
+      kAdder.name, "kernel void other() {}",
+      ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry other() { ret; }"};
+  EXPECT_NE(adder(), nullptr);
+  EXPECT_NE(device().create_kernel(kNamesake, "other"), nullptr);
 }
 
 class MirroredBuffers : public Queues {
@@ -176,10 +181,10 @@ class MirroredBuffers : public Queues {
   static void submit(const std::shared_ptr<Engine>& user, MirroredBuffer& target, MirroredBuffer& source,
                      int amount) {
     const auto kernel = user->device().create_kernel(kAdder, "add");
-    std::vector<EventPtr> after;
+    Moments after;
     const Buffer& from = source.begin_read(*user, after);
     const Buffer& to = target.begin_write(after);
-    const EventPtr done = user->compute([&] { add(user->queue(), *kernel, to, from, kSize, amount); }, after);
+    const Moment done = user->compute([&] { add(user->queue(), *kernel, to, from, kSize, amount); }, after);
     source.end_read(done);
     target.end_write(user, done);
   }
@@ -317,57 +322,29 @@ TEST_P(MirroredBuffers, WorkIsTimedOnlyWhenAsked) {
   }
 }
 
-/// An event that the test ends, well or badly.
-class ManualEvent final : public Event {
- public:
-  void succeed() { promise_.set_value(); }
-  void fail() { promise_.set_exception(std::make_exception_ptr(DeviceError("the device failed"))); }
+TEST_P(MirroredBuffers, EnginesOfOneThreadShareAQueueAndKeepTheirOrderWhenTheyMove) {
+  const auto second = another_engine();
+  for (const auto& user : {engine, second}) user->share_queue_of_this_thread();
+  EXPECT_EQ(&engine->queue(), &second->queue());
 
-  void wait() const override { future_.get(); }
-  bool finished() const override { return future_.wait_for(0s) == std::future_status::ready; }
-  std::chrono::nanoseconds since(const Event&) const override { return {}; }
-
- private:
-  std::promise<void> promise_;
-  std::shared_future<void> future_ = promise_.get_future().share();
-};
-
-TEST(CompletionQueue, KeepsOrderAndReportsFailuresInTheirPlace) {
-  std::vector<std::string> log;
-  const auto held = std::make_shared<int>();
-  std::array<std::shared_ptr<ManualEvent>, 4> events;
-  CompletionQueue queue(8, [&](const std::exception& error) { log.emplace_back(error.what()); });
-  for (auto& event : events) event = std::make_shared<ManualEvent>();
-  queue.push(events[0], [&log, held] { log.emplace_back("first"); });
-  queue.push(events[1], [&log, held] { log.emplace_back("never"); });
-  queue.push(events[2], [held] { throw std::runtime_error("the callback failed"); });
-  queue.push(events[3], [&log, held] { log.emplace_back("last"); });
-
-  events[3]->succeed();
-  events[2]->succeed();
-  events[1]->fail();
-  events[0]->succeed();
-  queue.drain();
-  EXPECT_THAT(log, ElementsAre("first", "the device failed", "the callback failed", "last"));
-  EXPECT_EQ(held.use_count(), 1);
-}
-
-TEST(CompletionQueue, BoundsTheWorkInFlightAndFinishesItWhenDestroyed) {
-  int completed = 0;
-  {
-    CompletionQueue queue(2, [](const std::exception& error) { ADD_FAILURE() << error.what(); });
-    const std::array events = {std::make_shared<ManualEvent>(), std::make_shared<ManualEvent>()};
-    for (const auto& event : events) {
-      queue.wait_for_room();
-      queue.push(event, [&] { ++completed; });
-    }
-    auto room = std::async(std::launch::async, [&] { queue.wait_for_room(); });
-    EXPECT_EQ(room.wait_for(20ms), std::future_status::timeout);
-    events[0]->succeed();
-    room.get();
-    events[1]->succeed();
+  // Nothing but the engine orders these, as with a filter's working memory.
+  const auto kernel = adder();
+  const auto scratch = engine->allocate(kSize);
+  const std::vector<std::byte> zeros = ramp(0);
+  Moment latest = engine->upload(*scratch, zeros.data(), kSize, {});
+  engine->compute([] {}, {latest});
+  for (int turn = 0; turn < 10; ++turn) {
+    const auto step = [&] {
+      engine->share_queue_of_this_thread();
+      latest = engine->compute([&] { add(engine->queue(), *kernel, *scratch, *scratch, kSize, 1); });
+    };
+    step();
+    std::thread(step).join();
+    EXPECT_NE(&engine->queue(), &second->queue());
   }
-  EXPECT_EQ(completed, 2);
+  std::vector<std::byte> result(kSize);
+  engine->download(result.data(), *scratch, kSize, {latest}).wait();
+  EXPECT_TRUE(holds_ramp(result.data(), 20));
 }
 
 }  // namespace

@@ -115,6 +115,19 @@ TEST_P(Faults, NoMemoryOnTheDeviceForALargerFrame) {
   expect_recovery(driver);
 }
 
+TEST_P(Faults, AFlushEndsTheFailureOfALargerFrame) {
+  seam::Watch driver;
+  Harness harness(filter().description());
+  EXPECT_TRUE(filters(harness, sample_picture()));
+  driver.fail_every(seam::Purpose::create);
+  EXPECT_NE(harness.push(reference::scene("NV12", 320, 240)), GST_FLOW_OK);
+  EXPECT_TRUE(one_says(harness.take_errors(), "smaller frames"));
+  driver.mend();
+  harness.flush();
+  EXPECT_TRUE(filters(harness, sample_picture()));
+  harness.take_warnings();
+}
+
 TEST_P(Faults, TheSamePipelinePlaysAgainAfterAFault) {
   seam::Watch driver;
   Pipeline pipeline(between_app_elements(filter().description()));

@@ -359,5 +359,23 @@ TEST_P(BadInput, FrameAboveTheSizeLimit) {
   }
 }
 
+TEST_P(BadInput, FailsOnlyItselfAndIsReportedAgainAfterAGoodFrameOrAFlush) {
+  Harness harness(filter().description());
+  harness.set_input(caps_of(sample_picture()));
+  const auto expect_one_error = [&] {
+    for (int frame = 0; frame < 2; ++frame)
+      EXPECT_EQ(harness.push(own(gst_buffer_new_allocate(nullptr, 10, nullptr))), GST_FLOW_ERROR);
+    EXPECT_TRUE(one_says(harness.take_errors(), "too short"));
+  };
+  expect_one_error();
+  harness.flush();
+  expect_one_error();
+  harness.flush();
+  EXPECT_TRUE(filters(harness, sample_picture()));
+  expect_one_error();
+  EXPECT_TRUE(filters(harness, sample_picture()));
+  expect_one_error();
+}
+
 }  // namespace
 }  // namespace support

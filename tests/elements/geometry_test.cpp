@@ -1,5 +1,9 @@
 // What travels with a frame: metas, navigation events, pixel aspect ratio, field order and orientation tags.
 
+#ifdef WITH_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
 #include <cmath>
 
 #include "support/checks.hpp"
@@ -148,7 +152,7 @@ TEST(Regions, AreClippedToTheFrameOrDropped) {
   EXPECT_EQ(gst_buffer_get_video_region_of_interest_meta(output.get()), nullptr);
 }
 
-TEST(Overlays, AreNeverLeftWhereThePictureWas) {
+TEST(Overlays, AreNotAskedForSoThatTextIsDrawnIntoTheFrame) {
   for (const char* description : {"gpuflip", "gpuflip video-direction=90r", "gpurotate angle=30"}) {
     SCOPED_TRACE(description);
     Harness harness(description);
@@ -157,15 +161,85 @@ TEST(Overlays, AreNeverLeftWhereThePictureWas) {
     gst_harness_add_propose_allocation_meta(harness.raw(), GST_VIDEO_AFFINE_TRANSFORMATION_META_API_TYPE,
                                             nullptr);
     harness.set_input(caps_of(marked_picture()));
-    // So text renderers draw into the frame themselves.
     EXPECT_FALSE(offers_meta(harness, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE));
     EXPECT_FALSE(offers_meta(harness, GST_VIDEO_AFFINE_TRANSFORMATION_META_API_TYPE));
+  }
+}
+
+// A meta that only GStreamer can move, which it does from 1.28 on and only along the axes.
+struct PlacedMeta {
+  Owned<GstBuffer> (*add)(Owned<GstBuffer>);
+  std::optional<Rectangle> (*find)(GstBuffer*);
+};
+
+void expect_moved_or_dropped(const PlacedMeta& meta) {
+  guint major = 0, minor = 0, micro = 0, nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  std::vector<std::pair<std::string, bool>> cases = {{"gpugray", true},
+                                                     {"videocrop right=4 bottom=2 ! gpugray", true}};
+  for (const auto& [description, slack] : movements()) {
+    cases.emplace_back(description, description == "gpuflip method=0" || (slack == 0 && minor >= 28));
+    cases.emplace_back("videocrop left=6 top=4 ! " + description, slack == 0 && minor >= 28);
+  }
+  for (const char* element : {"gpugray", "gpubinarize", "gpuhistogram"}) {
+    cases.emplace_back(std::string("videocrop left=6 top=4 ! ") + element + " ! gpugray", minor >= 28);
+  }
+
+  for (auto [description, is_kept] : cases) {
+    SCOPED_TRACE(description);
+    // Only an element that applies the crop can be told from videocrop doing so itself.
+    Harness harness(description + " ! gpugray");
+    harness.set_input(caps_of(marked_picture()));
     for (const bool pooled : {false, true}) {
-      const auto output = harness.process(
-          with_overlay(pooled ? harness.pooled(marked_picture()) : buffer_of(marked_picture())));
-      EXPECT_EQ(gst_buffer_get_video_overlay_composition_meta(output.get()), nullptr);
+      const auto output =
+          harness.process(meta.add(pooled ? harness.pooled(marked_picture()) : buffer_of(marked_picture())));
+      const std::optional<Rectangle> found = meta.find(output.get());
+      ASSERT_EQ(found.has_value(), is_kept);
+      if (!found) continue;
+      const Rectangle want = white_bounds(read_picture(output.get(), harness.output_caps().get()));
+      EXPECT_EQ(std::tie(found->x, found->y, found->width, found->height),
+                std::tie(want.x, want.y, want.width, want.height));
     }
   }
+}
+
+TEST(Overlays, FollowThePictureOrAreDropped) {
+  REQUIRE_ELEMENTS("videocrop");
+  expect_moved_or_dropped(
+      {with_overlay, [](GstBuffer* buffer) -> std::optional<Rectangle> {
+         const GstVideoOverlayCompositionMeta* meta = gst_buffer_get_video_overlay_composition_meta(buffer);
+         if (meta == nullptr) return std::nullopt;
+         gint x = 0, y = 0;
+         guint width = 0, height = 0;
+         gst_video_overlay_rectangle_get_render_rectangle(
+             gst_video_overlay_composition_get_rectangle(meta->overlay, 0), &x, &y, &width, &height);
+         return Rectangle{x, y, static_cast<int>(width), static_cast<int>(height)};
+       }});
+}
+
+TEST(AnalyticsBoxes, FollowThePictureOrAreDropped) {
+#ifdef WITH_ANALYTICS
+  REQUIRE_ELEMENTS("videocrop");
+  const auto add = [](Owned<GstBuffer> buffer) {
+    GstAnalyticsODMtd box;
+    gst_analytics_relation_meta_add_od_mtd(gst_buffer_add_analytics_relation_meta(buffer.get()),
+                                           g_quark_from_static_string("face"), kMark.x, kMark.y, kMark.width,
+                                           kMark.height, 1, &box);
+    return buffer;
+  };
+  expect_moved_or_dropped({add, [](GstBuffer* buffer) -> std::optional<Rectangle> {
+                             GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
+                             GstAnalyticsODMtd box;
+                             if (meta == nullptr || !gst_analytics_relation_meta_get_od_mtd(meta, 0, &box))
+                               return std::nullopt;
+                             Rectangle place;
+                             gst_analytics_od_mtd_get_location(&box, &place.x, &place.y, &place.width,
+                                                               &place.height, nullptr);
+                             return place;
+                           }});
+#else
+  GTEST_SKIP() << "This GStreamer has no analytics library";
+#endif
 }
 
 TEST(Pointers, AreMappedBackToTheSource) {

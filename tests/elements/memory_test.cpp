@@ -206,6 +206,32 @@ TEST_P(Memory, MirrorWorksInPlaceOnlyOnAFrameThatItOwns) {
   }
 }
 
+TEST_P(Memory, AFrameThatTheApplicationCanStillSeeIsNeverChangedInPlace) {
+  // Each gives what the application keeps, and what it sends on, of one memory.
+  using Split = std::pair<GstMemory*, GstMemory*>;
+  const std::function<Split(GstMemory*)> splits[] = {[](GstMemory* whole) {
+                                                       return Split{whole, gst_memory_share(whole, 0, -1)};
+                                                     },
+                                                     [](GstMemory* whole) {
+                                                       return Split{gst_memory_share(whole, 0, -1), whole};
+                                                     },
+                                                     [](GstMemory* whole) {
+                                                       return Split{whole, gst_memory_ref(whole)};
+                                                     }};
+  for (const char* description : {"gpuflip", "gpurotate angle=180", "gpuhistogram chart=full"}) {
+    Harness next(description);
+    const Picture want = next.process(flip(input(), "GRAY8"));
+    for (const auto& split : splits) {
+      auto output = fresh_output();
+      const auto [kept, sent] = split(gst_buffer_get_memory(output.get(), 0));
+      gst_buffer_remove_all_memory(output.get());
+      gst_buffer_append_memory(output.get(), sent);
+      EXPECT_EQ(bytes_of(next.process(std::move(output)).get()), reference::pack(want)) << description;
+      EXPECT_EQ(bytes_in(own(kept).get()), mirrored()) << description;
+    }
+  }
+}
+
 void expect_no_allocation_once_running(const std::function<void(int frame)>& play) {
   const seam::Watch driver;
   const auto allocations = [&] {
@@ -314,6 +340,45 @@ TEST(Chain, StaysOnTheDeviceAcrossATee) {
   EXPECT_EQ(pipeline.run({sample_picture(), sample_picture()}).size(), 2);
   EXPECT_EQ(pipeline.total("uploads"), 2);
   EXPECT_EQ(pipeline.total("downloads"), 4) << "One for each of the two sinks";
+}
+
+TEST(Chain, AsksUpstreamForAsManyBuffersAsDownstreamHoldsOfThem) {
+  const auto minimum = [](const std::string& elements) {
+    Harness harness(elements);
+    const auto hold_forty = [](GstPad*, GstPadProbeInfo* info, gpointer) {
+      GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
+      if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
+      gst_query_add_allocation_pool(query, nullptr, 0, 40, 0);
+      return GST_PAD_PROBE_HANDLED;
+    };
+    gst_pad_add_probe(harness.raw()->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, hold_forty, nullptr,
+                      nullptr);
+    harness.set_input(caps_of(sample_picture()));
+    guint buffers = 0;
+    gst_query_parse_nth_allocation_pool(harness.ask_allocation().get(), 0, nullptr, nullptr, &buffers,
+                                        nullptr);
+    return buffers;
+  };
+  for (const char* passing :
+       {"gpuhistogram", "gpuflip video-direction=auto", "gpurotate", "gpurotate ! gpuhistogram"}) {
+    EXPECT_GT(minimum(passing), 40) << passing;
+  }
+  EXPECT_LT(minimum("gpuhistogram ! gpugray"), 10);
+}
+
+TEST(Chain, NeedsNoEventBetweenNeighboursOfOneThread) {
+  const auto orderings = [](const std::string& elements) {
+    const seam::Watch driver;
+    Harness harness(elements);
+    for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
+    const int before = driver.orderings();
+    for (int frame = 0; frame < 8; ++frame) harness.process(sample_picture());
+    return driver.orderings() - before;
+  };
+  const ScopedOwnMemory own_memory;
+  const int of_one = orderings("gpugray");
+  EXPECT_GT(of_one, 0);
+  EXPECT_EQ(orderings("gpugray ! gpuflip ! gpucanny ! gpugray"), of_one);
 }
 
 }  // namespace

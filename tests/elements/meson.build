@@ -22,24 +22,28 @@ element_support_dep = declare_dependency(
 )
 
 sanitizer_sources = get_option('b_sanitize') == 'thread' ? files('support/glib_synchronisation.cpp') : []
+analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_type: 'system')
 element_tests = executable(
   'element-tests',
   files(
     'cuda_memory_test.cpp',
+    'extension_test.cpp',
     'faults_test.cpp',
     'formats_test.cpp',
     'geometry_test.cpp',
+    'handlers_test.cpp',
     'hard_use_test.cpp',
     'histogram_test.cpp',
     'interface_test.cpp',
     'memory_test.cpp',
+    'renegotiation_test.cpp',
     'seam.cpp',
     'settings_test.cpp',
     'timing_test.cpp',
   ),
   sanitizer_sources,
-  cpp_args: have_cuda ? ['-DWITH_CUDA'] : [],
-  dependencies: element_support_dep,
+  cpp_args: [have_cuda ? ['-DWITH_CUDA'] : [], analytics_dep.found() ? ['-DWITH_ANALYTICS'] : []],
+  dependencies: [element_support_dep, analytics_dep],
   override_options: unoptimised,
 )
 # GLib's own allocator would hide blocks from the sanitizers.

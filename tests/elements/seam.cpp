@@ -22,6 +22,7 @@ struct State {
   bool broken = false;
   std::string failed_function;
   std::map<Purpose, int> calls;
+  int orderings = 0;
   int live_objects = 0;
   std::set<std::string> launched_kernels;
 };
@@ -36,6 +37,9 @@ enum class Verdict { pass, fail, ignore };
 Verdict judge(const char* function, Purpose purpose, bool does_work = false) {
   const std::scoped_lock lock(mutex);
   ++state.calls[purpose];
+  const std::string_view name = function;
+  if (name.ends_with("WithWaitList") || name == "cuEventRecord" || name == "cuStreamWaitEvent")
+    ++state.orderings;
   const bool its_turn = state.countdown > 0 && --state.countdown == 0;
   if (its_turn || state.failing == purpose || (state.broken && purpose == Purpose::finish)) {
     state.failed_function = function;
@@ -203,6 +207,11 @@ std::string Watch::failed_function() const {
 int Watch::calls(Purpose purpose) const {
   const std::scoped_lock lock(mutex);
   return state.calls[purpose];
+}
+
+int Watch::orderings() const {
+  const std::scoped_lock lock(mutex);
+  return state.orderings;
 }
 
 int Watch::live_objects() const {

@@ -34,6 +34,9 @@ class Watch {
 
   int calls(Purpose purpose) const;
 
+  /// Events that were recorded, or that a queue was made to wait for.
+  int orderings() const;
+
   /// Buffers, images, kernels, queues and events that were made and not released since this began.
   int live_objects() const;
 

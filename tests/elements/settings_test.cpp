@@ -266,42 +266,6 @@ TEST(Rotate, RefusesToStartWithACanvasPastTheSizeLimit) {
   EXPECT_TRUE(one_says(pipeline.take_errors(), "16384"));
 }
 
-TEST(Rotate, KeepsItsSettingWhenTheCanvasWouldPassTheSizeLimit) {
-  Harness harness("gpurotate angle=180 canvas=expand");
-  const Picture input = noise("GRAY8", 16384, 200);
-  const Picture before = harness.process(input);
-  harness.set("angle=1");
-  EXPECT_TRUE(same(harness.process(input), before));
-  EXPECT_TRUE(one_says(harness.take_warnings(), "16384"));
-  EXPECT_EQ(harness.get("angle"), "180");
-}
-
-TEST(SizeChange, ThatDownstreamRefusesLeavesTheOldSetting) {
-  const std::tuple<const char*, const char*, const char*, const char*> cases[] = {
-      {"gpuflip video-direction=180", "video-direction", "90r", "identity"},
-      {"gpurotate angle=180 canvas=expand", "angle", "30", "0"}};
-  for (const auto& [description, property, refused, upright] : cases) {
-    Harness harness(description, "video/x-raw,width=64,height=48");
-    const Picture before = harness.process(sample_picture());
-    harness.set(property + std::string("=") + refused);
-    for (int frame = 0; frame < 3; ++frame) EXPECT_TRUE(same(harness.process(sample_picture()), before));
-    EXPECT_TRUE(one_says(harness.take_warnings(), "ownstream"));
-    EXPECT_EQ(harness.get(property), "180");
-
-    harness.set(property + std::string("=") + upright);
-    EXPECT_TRUE(same(harness.process(sample_picture()), sample_picture()));
-  }
-}
-
-TEST(SizeChange, DoesNotDisturbASourceThatCouldChangeToo) {
-  Pipeline pipeline(std::string("videotestsrc ! gpuflip ! video/x-raw,format=NV12,width=64,height=48 ! ") +
-                    kAppSink + " max-buffers=1");
-  ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
-  pipeline.set("video-direction=90r");
-  for (int frame = 0; frame < 6; ++frame) ASSERT_TRUE(pipeline.pull());
-  pipeline.take_warnings();
-}
-
 TEST(Paused, ChangeTakesEffectOnTheNextFrame) {
   Pipeline pipeline(between_app_elements("gpubinarize"));
   ASSERT_TRUE(pipeline.set_state(GST_STATE_PAUSED));
@@ -341,6 +305,68 @@ TEST(Controller, SetsEachElementOnTheFrameOfItsTime) {
       EXPECT_TRUE(same(controlled.process(sample_picture()), fixed.process(sample_picture())))
           << property << "=" << value;
     }
+  }
+}
+
+TEST(Compiler, IsNotWaitedForByASettingThatBeginsToConvert) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {"gpuhistogram chart=full", "video/x-raw,format=BGRx", "chart=none"},
+      {"gpuhistogram chart=full", "video/x-raw", "chart=corner"},
+      {"gpuflip", "video/x-raw,format=NV12,width=64; video/x-raw,format=BGRx,width=48",
+       "video-direction=90r"},
+      {"gpurotate canvas=expand", "video/x-raw,format=NV12,width=64; video/x-raw,format=BGRx,width=48",
+       "angle=90"}};
+  for (const auto& [description, downstream, change] : cases) {
+    const seam::Watch driver;
+    Harness harness(description, downstream);
+    const Picture before = harness.process(sample_picture());
+    const auto kernels = driver.launched_kernels();
+    const int built = driver.calls(seam::Purpose::compile);
+    harness.set(change);
+    EXPECT_NE(harness.process(sample_picture()), before) << change;
+    EXPECT_EQ(driver.launched_kernels(), kernels) << change;
+    EXPECT_EQ(driver.calls(seam::Purpose::compile), built) << change;
+  }
+}
+
+// Each change, and the least that it takes in bytes for each pixel.
+constexpr std::tuple<const char*, const char*, double> kHungrySettings[] = {
+    {"gpubinarize", "method=adaptive", 6}, {"gpurotate angle=30 sampling=buffer", "sampling=image", 1}};
+
+TEST(WorkingMemory, IsTakenAndCountedWhenASettingFirstNeedsIt) {
+  for (const auto& [description, change, bytes] : kHungrySettings) {
+    Harness harness(description);
+    const Picture input = scene("GRAY8", 512, 256);
+    for (int frame = 0; frame < 4; ++frame) harness.process(input);
+    const uint64_t before = harness.total("device-memory");
+    harness.set(change);
+    harness.process(input);
+    EXPECT_GE(harness.total("device-memory") - before, bytes * 512 * 256) << change;
+  }
+}
+
+TEST(WorkingMemory, ThatCannotBeHadLeavesTheOldSetting) {
+  const std::tuple<const char*, const char*, const char*, const char*> cases[] = {
+      {"gpubinarize", "method", "fixed", "adaptive"},
+      {"gpucanny", "auto-threshold", "false", "true"},
+      {"gpuhistogram", "chart", "none", "corner"},
+      {"gpurotate angle=30 sampling=buffer", "sampling", "buffer", "image"}};
+  for (const auto& [description, property, old_value, refused] : cases) {
+    seam::Watch driver;
+    Harness harness(description);
+    for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
+    const Picture before = harness.process(sample_picture());
+    driver.fail_every(seam::Purpose::create);
+    harness.set(std::string(property) + "=" + refused);
+    EXPECT_TRUE(same(harness.process(sample_picture()), before)) << property;
+    EXPECT_TRUE(one_says(harness.take_warnings(), "memory"));
+    EXPECT_EQ(harness.get(property), old_value);
+
+    driver.mend();
+    harness.set(std::string(property) + "=" + refused);
+    const Picture after =
+        Harness(std::string(description) + " " + property + "=" + refused).process(sample_picture());
+    EXPECT_TRUE(same(harness.process(sample_picture()), after)) << property;
   }
 }
 

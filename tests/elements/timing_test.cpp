@@ -103,11 +103,7 @@ TEST_P(Timing, PlaysOnAfterTheEndAndAFlush) {
   Harness harness(filter().description());
   EXPECT_TRUE(filters(harness, sample_picture()));
   harness.finish();
-  harness.send(gst_event_new_flush_start());
-  harness.send(gst_event_new_flush_stop(TRUE));
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
-  harness.send(gst_event_new_segment(&segment));
+  harness.flush();
   EXPECT_TRUE(filters(harness, sample_picture("NV12", 1)));
 }
 

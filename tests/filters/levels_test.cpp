@@ -146,7 +146,7 @@ TEST_P(CannyFilter, PicksThresholdsThatCanBeSetAgain) {
       for (const Norm norm : {Norm::l2, Norm::l1}) {
         const CannySettings automatic{.norm = norm, .aperture = aperture, .auto_threshold = true};
         check(automatic, input);
-        const auto [low, high] = rig->canny_thresholds();
+        const auto [low, high] = rig->picked_thresholds(automatic);
         EXPECT_DOUBLE_EQ(low, canny_thresholds(luma(input), automatic).low);
         EXPECT_DOUBLE_EQ(high, canny_thresholds(luma(input), automatic).high);
         EXPECT_EQ(rig->run(CannySettings{low, high, 1, norm, aperture}, input, "GRAY8"),
@@ -220,13 +220,13 @@ TEST_P(BinarizeFilter, OtsuTakesTheLowestOfEqualScores) {
   // Large enough that the scores' products need more than 128 bits.
   Picture thirds = gray_picture(2400, 1800, [](int x, int) { return x / 800 * 127; });
   rig->run(BinarizeSettings{Method::otsu}, thirds, "GRAY8");
-  EXPECT_EQ(rig->binarize_threshold(), 0);
+  EXPECT_EQ(rig->picked_threshold(), 0);
   thirds.components[0](0, 0) = 1;
   rig->run(BinarizeSettings{Method::otsu}, thirds, "GRAY8");
-  EXPECT_EQ(rig->binarize_threshold(), 127);
+  EXPECT_EQ(rig->picked_threshold(), 127);
 
   check(BinarizeSettings{Method::otsu}, gray_picture(2, 1, [](int x, int) { return 50 + 150 * x; }));
-  EXPECT_EQ(rig->binarize_threshold(), 50);
+  EXPECT_EQ(rig->picked_threshold(), 50);
 }
 
 TEST_P(BinarizeFilter, SkipsTransparentPixels) {

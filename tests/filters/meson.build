@@ -4,9 +4,16 @@ filter_rig = static_library(
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=1'],
 )
+tiles = files('../tiles/tiles.cl')
+tile_kernels = [
+  custom_target(input: tiles, output: 'tile_arguments.hpp', depfile: 'arguments.d', command: embed_command),
+  custom_target(input: [tiles, have_cuda ? fatbins.process(tiles) : []], output: 'tile_programs.cpp',
+                depfile: 'programs.d', command: embed_command),
+]
 filters_test = executable(
   'filters-test',
-  files('frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp', 'random_test.cpp'),
+  files('frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp', 'random_test.cpp', '../tiles/tile_test.cpp'),
+  tile_kernels,
   link_with: filter_rig,
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=0'],

@@ -94,16 +94,19 @@ class Lazy {
  public:
   Filter& operator*() { return filter_.value(); }
 
-  Filter& prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output) {
-    if (!filter_) filter_.emplace(engine);
-    const std::array wanted = {without_placement(input), without_placement(output)};
-    if (std::exchange(configured_, wanted) != wanted) filter_->configure(wanted[0], wanted[1]);
+  Filter& prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
+                   const typename Filter::Settings& settings) {
+    if (!filter_) {
+      filter_.emplace(engine);
+      workspace_.emplace(engine);
+    }
+    workspace_->prepare(*filter_, without_placement(input), without_placement(output), settings);
     return *filter_;
   }
 
   void run(Engine& engine, const Frame& source, const Frame& target,
            const typename Filter::Settings& settings) {
-    prepared(engine, source.info, target.info).run(source, target, settings);
+    prepared(engine, source.info, target.info, settings).run(source, target, settings);
   }
 
  private:
@@ -115,7 +118,7 @@ class Lazy {
   }
 
   std::optional<Filter> filter_;
-  std::array<FrameInfo, 2> configured_{};
+  std::optional<Workspace> workspace_;
 };
 
 }  // namespace
@@ -214,9 +217,10 @@ Picture Rig::run(const Step& step, const Picture& input, const Encoding& to, con
 std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& settings, const Picture& input,
                                         const Placement& from) {
   const DeviceFrame source(engine_, input, from);
-  Histogram& histogram = filters_->histogram.prepared(engine_, source.frame().info, source.frame().info);
+  Histogram& histogram =
+      filters_->histogram.prepared(engine_, source.frame().info, source.frame().info, translate(settings));
   histogram.count(source.frame(), translate(settings));
-  const Histogram::Bins all = histogram.download();
+  const Histogram::Bins& all = histogram.fetch_bins();
   EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
 
   std::vector<reference::Bins> channels(settings.channels == reference::Channels::luma ? 1 : 3);
@@ -239,12 +243,18 @@ Picture Rig::chart_in_place(const HistogramSettings& settings, const Picture& in
   return frame.read();
 }
 
-reference::Thresholds Rig::canny_thresholds() {
-  const GradientThresholds thresholds = (*filters_->canny).current_thresholds();
+reference::Thresholds Rig::picked_thresholds(const reference::CannySettings& settings) {
+  const kernel::Thresholds& magnitudes = (*filters_->canny).fetch_thresholds();
+  engine_.queue().finish();
+  const GradientThresholds thresholds = from_magnitudes(magnitudes, translate(settings));
   return {thresholds.low, thresholds.high};
 }
 
-int Rig::binarize_threshold() { return (*filters_->binarize).current_threshold(); }
+int Rig::picked_threshold() {
+  const int& threshold = (*filters_->binarize).fetch_threshold();
+  engine_.queue().finish();
+  return threshold;
+}
 
 void FilterTest::SetUp() {
   TargetTest::SetUp();
@@ -262,8 +272,9 @@ void FilterTest::check(const Step& step, const Picture& input, const Encoding& t
   const int tolerance = approximate ? 2 * to.format->max_sample() / 255 : 0;
   EXPECT_EQ(difference(rig->run(step, input, to, from, into), expected(step, input, to), tolerance), "");
 
-  if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step)) {
-    EXPECT_EQ(rig->binarize_threshold(), binarize_threshold(input, *settings));
+  if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step);
+      settings != nullptr && translate(*settings).picks_threshold()) {
+    EXPECT_EQ(rig->picked_threshold(), binarize_threshold(input, *settings));
   }
 }
 

@@ -25,7 +25,7 @@ std::string to_string(const Step& step);
 Size size_after(const Step& step, Size size);
 Picture expected(const Step& step, const Picture& input, const Encoding& to);
 
-/// Keeps one of each filter, and configures it anew only when formats or sizes change, as an element does.
+/// Keeps one of each filter, with its working memory, as an element does.
 class Rig {
  public:
   explicit Rig(Engine& engine);
@@ -43,9 +43,9 @@ class Rig {
                 const Placement& placement = {});
   Picture chart_in_place(const HistogramSettings& settings, const Picture& input);
 
-  /// What the latest frame used.
-  reference::Thresholds canny_thresholds();
-  int binarize_threshold();
+  /// What the latest frame picked.
+  reference::Thresholds picked_thresholds(const reference::CannySettings& settings);
+  int picked_threshold();
 
  private:
   struct Filters;

@@ -17,7 +17,7 @@ ALLOWED = {
     "kernels": ['"(arguments|common)/', '"{stem}/'],
     "kernels/arguments": ['"arguments/'],
     "kernels/common": ['"(arguments|common)/'],
-    "plugin": [STANDARD, GSTREAMER, '"elements/base/'],
+    "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
     "plugin/device": [STANDARD, r'"os/|"device/\w+\.hpp', r'"device/\w+/backend\.hpp'],

@@ -4,6 +4,7 @@
 #include <gio/gio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <clocale>
@@ -11,6 +12,7 @@
 #include <fstream>
 #include <locale>
 #include <sstream>
+#include <thread>
 
 #include "scratch_folder.hpp"
 #include "support/checks.hpp"
@@ -101,7 +103,14 @@ class CommandLine : public testing::Test {
   const char* camera_ = std::getenv("GST_GPUFILTERS_TEST_CAMERA");
 };
 
-TEST_F(CommandLine, ACamerasEdgesAppearInAWindow) {
+// autovideosink takes glimagesink where that is installed, whose shader's arithmetic can be a level off.
+class Window : public CommandLine, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, Window, testing::Values("ximagesink", "glimagesink"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(Window, ShowsACamerasEdges) {
+  const bool is_gl = GetParam() == std::string("glimagesink");
+  REQUIRE_ELEMENTS(GetParam());
   if (!is_installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
   REQUIRE_ELEMENTS("autovideosink ximagesink ximagesrc");
   const ScratchFolder folder;
@@ -114,7 +123,8 @@ TEST_F(CommandLine, ACamerasEdgesAppearInAWindow) {
                 "-noreset"});
   const std::string display = ":" + screen.line_with("");
   Child command =
-      launch({"WAYLAND_DISPLAY=", "DISPLAY=" + display, "MOCK_CAMERA_YUY2=" + folder / "seen.yuy2"},
+      launch({"WAYLAND_DISPLAY=", "DISPLAY=" + display, "MOCK_CAMERA_YUY2=" + folder / "seen.yuy2",
+              is_gl ? "GST_PLUGIN_FEATURE_RANK=" : "GST_PLUGIN_FEATURE_RANK=glimagesink:NONE"},
              "v4l2src ! gpucanny ! autovideosink");
   ASSERT_NE(command.line_with("Setting pipeline to PLAYING"), "");
 
@@ -123,8 +133,8 @@ TEST_F(CommandLine, ACamerasEdgesAppearInAWindow) {
                        " ! video/x-raw,framerate=10/1 ! " + kAppSink + " max-buffers=1 drop=true");
   ASSERT_TRUE(screenshots.set_state(GST_STATE_PLAYING));
   const auto window = [&] { return convert(read_picture(screenshots.pull().get()), "GRAY8"); };
-  for (int tries = 0; tries < 600 && !same(window(), edges); ++tries) continue;
-  for (int later = 0; later < 3; ++later) EXPECT_TRUE(same(window(), edges));
+  for (int tries = 0; tries < 600 && !same(window(), edges, is_gl ? 1 : 0); ++tries) continue;
+  for (int later = 0; later < 3; ++later) EXPECT_TRUE(same(window(), edges, is_gl ? 1 : 0));
   command.signal(SIGINT);
   EXPECT_TRUE(command.wait());
 }
@@ -209,6 +219,70 @@ TEST(Host, MayExitWhilePlaying) {
   EXPECT_EXIT(exit_while_playing(), testing::ExitedWithCode(42), "");
 }
 
+TEST(Host, MayExitWhileAnotherThreadStartsAnElement) {
+  const ScratchFolder folder;
+  for (const int milliseconds : {0, 5, 15, 30, 60, 120, 400}) {
+    const auto exit_meanwhile = [&] {
+      alarm(120);
+      setenv("POCL_CACHE_DIR", (folder / "cache").c_str(), 1);
+      GstElement* element = gst_element_factory_make("gpucanny", nullptr);
+      std::thread([element] { gst_element_set_state(element, GST_STATE_PAUSED); }).detach();
+      std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+      std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+      std::exit(42);
+    };
+    EXPECT_EXIT(exit_meanwhile(), testing::ExitedWithCode(42), "") << milliseconds;
+  }
+}
+
+void in_a_forked_child(const std::function<void()>& body) {
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    alarm(60);
+    body();
+    std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(Host, MayForkBeforeADeviceIsOpened) {
+  IN_A_NEW_PROCESS([] {
+    const Pipeline unstarted("gpugray ! fakesink");
+    in_a_forked_child([] { expect_all_six_work(); });
+  });
+}
+
+TEST(Host, IsToldInAChildThatWasForkedLater) {
+  IN_A_NEW_PROCESS([] {
+    Harness inherited("gpuhistogram ! gpuflip");
+    inherited.process(sample_picture());
+    const auto kept = inherited.process(buffer_of(sample_picture()));
+    const std::vector<uint8_t> bytes = bytes_of(kept.get());
+    inherited.drain();
+    inherited.finish();
+    inherited.flush();
+    const bool is_pinned = test_device().has_own_memory;
+
+    in_a_forked_child([&] {
+      for (const Filter& filter : filters()) {
+        Harness fresh(filter.description());
+        EXPECT_FALSE(fresh.started());
+        EXPECT_TRUE(one_says(fresh.take_errors(), "fork"));
+      }
+      EXPECT_EQ(inherited.push(sample_picture()), GST_FLOW_ERROR);
+      EXPECT_TRUE(one_says(inherited.take_errors(), "fork"));
+      EXPECT_EQ(gst_element_set_state(inherited.bin(), GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
+      GstMapInfo map;
+      ASSERT_EQ(gst_buffer_map(kept.get(), &map, GST_MAP_READ) == FALSE, is_pinned);
+      EXPECT_TRUE(is_pinned || std::equal(bytes.begin(), bytes.end(), map.data));
+    });
+    EXPECT_TRUE(same(inherited.process(sample_picture()), flip(sample_picture(), "NV12")));
+  });
+}
+
 TEST(Host, KeepsItsCurrentCudaContext) {
   if (test_device().backend != "cuda") GTEST_SKIP() << "The back end is not CUDA";
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -257,15 +331,18 @@ TEST(Host, MayHaveNoPlaceForAKernelCache) {
   });
 }
 
+void leave_room_for(size_t bytes) {
+  const rlimit limit{std::stoul(contents_of("/proc/self/statm")) * getpagesize() + bytes, RLIM_INFINITY};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+}
+
 TEST(Host, UnderAMemoryCapIsToldThatAFrameIsTooBig) {
   if (!test_device().is_cpu) GTEST_SKIP() << "A cap on the address space does not reach a GPU's memory";
   IN_A_NEW_PROCESS([] {
     constexpr size_t kFrameBytes = size_t{16384} * 16384;
     void* zeros = mmap(nullptr, kFrameBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     expect_all_six_work();
-    const rlim_t cap = std::stoul(contents_of("/proc/self/statm")) * getpagesize() + kFrameBytes * 3 / 4;
-    const rlimit limit{cap, cap};
-    ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+    leave_room_for(kFrameBytes * 3 / 4);
     alarm(60);
 
     for (const Filter& filter : filters()) {
@@ -279,6 +356,32 @@ TEST(Host, UnderAMemoryCapIsToldThatAFrameIsTooBig) {
       harness.take_warnings();
     }
     expect_all_six_work();
+  });
+}
+
+TEST(Host, UnderAnyMemoryCapGetsItsFrameOrAnError) {
+  if (!test_device().is_cpu) GTEST_SKIP() << "A cap on the address space does not reach a GPU's memory";
+  IN_A_NEW_PROCESS([] {
+    constexpr size_t kFrameBytes = size_t{6144} * 3456 * 4;
+    for (const char* element : {"gpugray", "gpurotate angle=1 interpolation=nearest sampling=image"}) {
+      std::set<bool> outcomes;
+      for (size_t room = kFrameBytes / 2; !outcomes.contains(true) && room < 8 * kFrameBytes;
+           room += kFrameBytes / 2) {
+        leave_room_for(64 * kFrameBytes);
+        Pipeline pipeline(std::string("videotestsrc num-buffers=1 ! "
+                                      "video/x-raw,format=RGBA,width=6144,height=3456 ! ") +
+                          element + " ! fakesink");
+        ASSERT_EQ(gst_element_set_state(pipeline.element(), GST_STATE_PAUSED), GST_STATE_CHANGE_SUCCESS);
+        leave_room_for(room);
+        pipeline.run();
+        pipeline.set_state(GST_STATE_NULL);
+        const std::vector<std::string> errors = pipeline.take_errors();
+        outcomes.insert(errors.empty());
+        EXPECT_TRUE(errors.empty() || one_says(errors, "smaller frames")) << element << " in " << room;
+        pipeline.take_warnings();
+      }
+      EXPECT_EQ(outcomes.size(), 2) << element;
+    }
   });
 }
 

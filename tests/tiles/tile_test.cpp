@@ -7,6 +7,7 @@
 #include "filters/common/layout.hpp"
 #include "filters/device_frame.hpp"
 #include "reference/reference.hpp"
+#include "tile_arguments.hpp"
 
 namespace gpufilters::test {
 namespace {
@@ -44,8 +45,8 @@ std::vector<Loaded> load_tiles(Engine& engine, const Picture& picture, const Pla
                                const Tiling& how) {
   const DeviceFrame source(engine, picture, placement);
   const Frame frame = source.frame();
-  const auto copy_out = [&](const char* kernel, const auto& layout, const auto& meaning) {
-    Launcher launcher(engine, "tiles", kernel);
+  const auto copy_out = [&](const auto& layout, const auto& arguments_for) {
+    Launcher<decltype(arguments_for(frame.buffer))> launcher(engine);
     const int halo_columns =
         round_up(how.halo, launcher.has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN);
     const Extent tiles = {divide_up(layout.width, how.tile.width), divide_up(layout.height, how.tile.height)};
@@ -53,19 +54,37 @@ std::vector<Loaded> load_tiles(Engine& engine, const Picture& picture, const Pla
     std::vector<int> values(tiles.x * tiles.y * cells.width * cells.height);
     const auto bytes = std::as_writable_bytes(std::span(values));
     const auto buffer = engine.allocate(bytes.size());
-    launcher.in_groups(tiles, how.group_size,
-                       {frame.buffer, layout, meaning, how.tile.width, how.tile.height, how.halo, how.border,
-                        how.fill, *buffer});
+    launcher.in_groups(tiles, how.group_size, arguments_for(*buffer));
     engine.queue().download(bytes.data(), *buffer, bytes.size());
     engine.queue().finish();
     return Copies{tiles, halo_columns, cells, values};
   };
 
   const LevelSource levels = levels_of(frame.info, Weights::Luma);
-  std::vector<Loaded> loaded = {{"", copy_out("copy_level_tiles", levels.layout, levels.weighing)}};
+  std::vector<Loaded> loaded = {{"", copy_out(levels.layout, [&](const Buffer& copies) {
+                                   return kernel::CopyLevelTiles{.source = frame.buffer,
+                                                                 .from = levels.layout,
+                                                                 .weighing = levels.weighing,
+                                                                 .width = how.tile.width,
+                                                                 .height = how.tile.height,
+                                                                 .halo = how.halo,
+                                                                 .border = how.border,
+                                                                 .fill = how.fill,
+                                                                 .copies = copies};
+                                 })}};
   const int sample_type = static_cast<int>(frame.info.format->sample_type);
   for (const ComponentGrid& each : grids_of(frame.info, 1)) {
-    loaded.push_back({each.components, copy_out("copy_element_tiles", each.grid, sample_type)});
+    loaded.push_back({each.components, copy_out(each.grid, [&](const Buffer& copies) {
+                        return kernel::CopyElementTiles{.source = frame.buffer,
+                                                        .from = each.grid,
+                                                        .sample_type = sample_type,
+                                                        .width = how.tile.width,
+                                                        .height = how.tile.height,
+                                                        .halo = how.halo,
+                                                        .border = how.border,
+                                                        .fill = how.fill,
+                                                        .copies = copies};
+                      })});
   }
   return loaded;
 }

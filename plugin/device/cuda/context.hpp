@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "device/cuda/driver.hpp"
+#include "os/process.hpp"
 
 namespace gpufilters::cuda {
 
@@ -16,14 +17,35 @@ class Context {
   [[nodiscard]] CUcontext handle() const { return handle_; }
   [[nodiscard]] bool lost() const { return lost_; }
 
-  /// Calls a driver function in this context, and leaves the thread's current context as it was.
+  /// Makes the context current for as long as it lives, and then leaves the thread's as it was.
+  class Entry {
+   public:
+    explicit Entry(const Context& context) : outer_(entered_) {
+      if (outer_ == &context) return;
+      result_ = driver().cuCtxPushCurrent(context.handle_);
+      if (result_ == CUDA_SUCCESS) entered_ = &context;
+    }
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    ~Entry() {
+      CUcontext popped = nullptr;
+      if (std::exchange(entered_, outer_) != outer_) driver().cuCtxPopCurrent(&popped);
+    }
+
+    [[nodiscard]] CUresult result() const { return result_; }
+
+   private:
+    static inline thread_local const Context* entered_ = nullptr;
+    const Context* outer_;
+    CUresult result_ = CUDA_SUCCESS;
+  };
+
+  /// Calls a driver function in this context.
   template <typename Function, typename... Arguments>
   CUresult attempt(Function function, Arguments... arguments) const noexcept {
-    CUresult result = driver().cuCtxPushCurrent(handle_);
-    if (result != CUDA_SUCCESS) return result;
-    result = function(arguments...);
-    CUcontext popped = nullptr;
-    driver().cuCtxPopCurrent(&popped);
+    if (os::is_forked_from_driver_user()) return CUDA_ERROR_NOT_INITIALIZED;
+    const Entry entry(*this);
+    const CUresult result = entry.result() == CUDA_SUCCESS ? function(arguments...) : entry.result();
     if (is_fatal(result)) lost_ = true;
     return result;
   }

@@ -46,9 +46,11 @@ class CudaQueue final : public Queue {
     submit("clear memory", driver().cuMemsetD8Async, address_of(target), 0, size);
   }
 
-  void load_image(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
-    static_cast<CudaImage&>(image).show(address_of(source) + offset, stride, stream_.get());
+  bool show_rows(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
+    return static_cast<CudaImage&>(image).show(address_of(source) + offset, stride, stream_.get());
   }
+
+  void show_written(Image& image) override { static_cast<CudaImage&>(image).show_own(stream_.get()); }
 
   void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) override {
     std::array<void*, 16> locations{};
@@ -60,7 +62,7 @@ class CudaQueue final : public Queue {
   }
 
   EventPtr record(Timing timing) override {
-    auto event = std::make_shared<CudaEvent>(stream_.context(), timing);
+    auto event = events_->take(stream_.context(), timing);
     submit("record an event", driver().cuEventRecord, event->handle.get());
     return event;
   }
@@ -72,6 +74,11 @@ class CudaQueue final : public Queue {
 
   void drain() noexcept override { context().attempt(driver().cuStreamSynchronize, stream_.get()); }
 
+  void batch(const std::function<void()>& commands) override {
+    const Context::Entry entry(context());
+    commands();
+  }
+
  private:
   [[nodiscard]] const Context& context() const { return *stream_.context(); }
 
@@ -81,6 +88,7 @@ class CudaQueue final : public Queue {
   }
 
   Handle<CUstream> stream_;
+  std::shared_ptr<EventPool> events_ = std::make_shared<EventPool>();
 };
 
 }  // namespace

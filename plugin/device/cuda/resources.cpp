@@ -27,6 +27,20 @@ std::chrono::nanoseconds CudaEvent::since(const Event& start) const {
       std::chrono::duration<double, std::milli>(milliseconds));
 }
 
+std::shared_ptr<CudaEvent> EventPool::take(const ContextPtr& context, Timing timing) {
+  auto& spare = spare_[static_cast<std::size_t>(timing)];
+  std::unique_ptr<CudaEvent> event;
+  if (const std::scoped_lock lock(mutex_); !spare.empty()) {
+    event = std::move(spare.back());
+    spare.pop_back();
+  }
+  if (!event) event = std::make_unique<CudaEvent>(context, timing);
+  return {event.release(), [pool = shared_from_this(), &spare](CudaEvent* returned) {
+            const std::scoped_lock lock(pool->mutex_);
+            spare.emplace_back(returned);
+          }};
+}
+
 CudaBuffer::CudaBuffer(ContextPtr context, std::size_t size)
     : address(std::move(context), "allocate device memory", driver().cuMemFree, driver().cuMemAlloc, size) {}
 
@@ -44,23 +58,23 @@ CudaImage::View::View(const ContextPtr& context, const CUDA_RESOURCE_DESC& rows,
               &sampler, nullptr) {}
 
 CudaImage::CudaImage(ContextPtr context, const ImageFormat& format, Alignment alignment)
-    : context_(std::move(context)), format_(format), alignment_(alignment) {}
+    : context_(std::move(context)),
+      format_(format),
+      alignment_(alignment),
+      own_(context_, stride() * format.height) {}
 
-bool CudaImage::accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const {
-  return (address_of(buffer) + offset) % alignment_.start == 0 && stride % alignment_.stride == 0 &&
-         stride >= format_.row_bytes();
-}
-
-std::size_t CudaImage::preferred_stride() const {
+std::size_t CudaImage::stride() const {
   return (format_.row_bytes() + alignment_.stride - 1) / alignment_.stride * alignment_.stride;
 }
 
-void CudaImage::show(CUdeviceptr start, std::size_t stride, CUstream stream) {
+bool CudaImage::show(CUdeviceptr start, std::size_t stride, CUstream stream) {
+  if (start % alignment_.start != 0 || stride % alignment_.stride != 0 || stride < format_.row_bytes())
+    return false;
   const auto known = std::ranges::find_if(
       views_, [&](const View& view) { return view.start == start && view.stride == stride; });
   if (known != views_.end()) {
     views_.splice(views_.begin(), views_, known);
-    return;
+    return true;
   }
 
   // Pools recycle their frames, so this many views are reached only when a pool has been replaced.
@@ -83,6 +97,7 @@ void CudaImage::show(CUdeviceptr start, std::size_t stride, CUstream stream) {
   sampler.addressMode[0] = sampler.addressMode[1] = CU_TR_ADDRESS_MODE_CLAMP;
   sampler.filterMode = CU_TR_FILTER_MODE_LINEAR;
   views_.emplace_front(context_, rows, sampler);
+  return true;
 }
 
 CudaKernel::CudaKernel(std::shared_ptr<const Handle<CUmodule>> module, const char* name)

@@ -1,7 +1,10 @@
 // The objects that a CUDA device hands out.
 #pragma once
 
+#include <array>
 #include <list>
+#include <mutex>
+#include <vector>
 
 #include "device/cuda/context.hpp"
 #include "device/device.hpp"
@@ -17,6 +20,17 @@ class CudaEvent final : public Event {
   [[nodiscard]] std::chrono::nanoseconds since(const Event& start) const override;
 
   const Handle<CUevent> handle;
+};
+
+/// Takes its events back when nobody holds them. Recording one again does not disturb the work that was made
+/// to wait for it. Thread-safe.
+class EventPool : public std::enable_shared_from_this<EventPool> {
+ public:
+  std::shared_ptr<CudaEvent> take(const ContextPtr& context, Timing timing);
+
+ private:
+  std::mutex mutex_;
+  std::array<std::vector<std::unique_ptr<CudaEvent>>, 2> spare_;  ///< For each Timing.
 };
 
 class CudaBuffer final : public Buffer {
@@ -41,7 +55,7 @@ class PinnedMemory final : public HostBuffer {
   Handle<void*> memory_;
 };
 
-/// Texture objects straight over the frames' own memory: loading one copies nothing.
+/// Texture objects straight over the rows that it shows, which copies nothing.
 class CudaImage final : public Image {
  public:
   struct Alignment {
@@ -51,10 +65,12 @@ class CudaImage final : public Image {
 
   CudaImage(ContextPtr context, const ImageFormat& format, Alignment alignment);
 
-  [[nodiscard]] bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const override;
-  [[nodiscard]] std::size_t preferred_stride() const override;
+  [[nodiscard]] Argument writable() const override { return own_; }
+  [[nodiscard]] std::size_t stride() const override;
 
-  void show(CUdeviceptr start, std::size_t stride, CUstream stream);
+  /// False if the rows are not aligned for a texture.
+  bool show(CUdeviceptr start, std::size_t stride, CUstream stream);
+  void show_own(CUstream stream) { show(address_of(own_), stride(), stream); }
   [[nodiscard]] const CUtexObject& texture() const { return views_.front().texture.get(); }
 
  private:
@@ -69,6 +85,7 @@ class CudaImage final : public Image {
   ContextPtr context_;
   ImageFormat format_;
   Alignment alignment_;
+  CudaBuffer own_;
   std::list<View> views_;  ///< The most recently shown first.
 };
 

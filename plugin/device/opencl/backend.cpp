@@ -35,7 +35,8 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform, int i
                           : (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu
                                                              : DeviceType::Accelerator;
   // Lets contributors without a GPU run the kernel shapes and the transfers of one.
-  const bool act_as_gpu = std::getenv("GST_GPUFILTERS_ACT_AS_GPU") != nullptr;
+  const char* setting = std::getenv("GST_GPUFILTERS_ACT_AS_GPU");
+  const bool act_as_gpu = setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
   return {.backend = Backend::OpenCl,
           .index = index,
           .type = type,
@@ -80,7 +81,7 @@ class ClDevice final : public Device {
  public:
   ClDevice(DeviceInfo info, const cl::Device& device)
       : Device(std::move(info)),
-        context_(std::make_shared<Context>(device)),
+        context_(std::make_shared<Context>(device, this->info())),
         mapping_queue_(make_command_queue(*context_)) {}
 
   [[nodiscard]] bool lost() const override { return context_->lost; }
@@ -91,9 +92,7 @@ class ClDevice final : public Device {
     // NVIDIA's driver would take any size here, and fail only at first use.
     if (size > query<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(context_->device))
       check(CL_INVALID_BUFFER_SIZE, "allocate memory");
-    // Host memory that is asked for now can fail now; PoCL aborts if it runs out at first use instead.
-    const cl_mem_flags flags = info().type == DeviceType::Cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
-    return std::make_unique<ClBuffer>(*context_, flags, size, nullptr);
+    return std::make_unique<ClBuffer>(*context_, context_->allocating_now(), size, nullptr);
   }
 
   std::unique_ptr<HostBuffer> allocate_pinned(std::size_t size) override {

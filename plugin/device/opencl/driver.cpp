@@ -1,7 +1,5 @@
 #include "device/opencl/driver.hpp"
 
-#include "device/device_info.hpp"
-
 namespace gpufilters::opencl {
 
 void check(cl_int result, const char* action) {
@@ -15,7 +13,8 @@ void check(cl_int result, const char* action) {
                      : " " + code + "Restart the pipeline; if that fails too, update the OpenCL driver."));
 }
 
-Context::Context(const cl::Device& chosen) : device(chosen) {
+Context::Context(const cl::Device& chosen, const DeviceInfo& info)
+    : device(chosen), is_cpu(info.type == DeviceType::Cpu) {
   cl_int result = CL_SUCCESS;
   handle = cl::Context(chosen, nullptr, nullptr, nullptr, &result);
   check(result, "open the device");

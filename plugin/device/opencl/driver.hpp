@@ -8,6 +8,8 @@
 #include <atomic>
 #include <memory>
 
+#include "device/device_info.hpp"
+
 namespace gpufilters::opencl {
 
 /// Throws DeviceError unless `result` is success. `action` completes "OpenCL could not ...".
@@ -23,12 +25,16 @@ auto query(const Object& object, Arguments... arguments) {
 
 /// A context on one device.
 struct Context {
-  explicit Context(const cl::Device& chosen);
+  Context(const cl::Device& chosen, const DeviceInfo& info);
 
   /// As check, for commands that run on the device: OpenCL promises nothing of a context once one has failed.
   void check_work(cl_int result, const char* action) const;
 
+  /// The flags that make an allocation fail now. PoCL would allocate at first use, and abort if it cannot.
+  [[nodiscard]] cl_mem_flags allocating_now() const { return is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0; }
+
   cl::Device device;
+  bool is_cpu;
   cl::Context handle;
   mutable std::atomic<bool> lost = false;
 };

@@ -41,13 +41,20 @@ class ClQueue final : public Queue {
     check(queue_.enqueueFillBuffer(handle_of(target), cl_uchar{0}, 0, size), "clear memory");
   }
 
-  void load_image(Image& image, const Buffer& source, std::size_t offset, std::size_t) override {
+  bool show_rows(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
     const auto& target = static_cast<const ClImage&>(image);
-    const cl::array<std::size_t, 3> region = {static_cast<std::size_t>(target.format().width),
-                                              static_cast<std::size_t>(target.format().height), 1};
+    const ImageFormat& format = target.format();
+    // A GPU's driver copies into an image several times slower than a kernel does.
+    if (!context_->is_cpu || stride != format.row_bytes() || offset % (stride / format.width) != 0)
+      return false;
+    const cl::array<std::size_t, 3> region = {static_cast<std::size_t>(format.width),
+                                              static_cast<std::size_t>(format.height), 1};
     check(queue_.enqueueCopyBufferToImage(handle_of(source), target.handle(), offset, {0, 0, 0}, region),
           "load an image");
+    return true;
   }
+
+  void show_written(Image&) override {}
 
   void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) override {
     SetArgument set{static_cast<ClKernel&>(kernel).handle(), 0};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/process.hpp"
+
 namespace gpufilters::opencl {
 
 void ClEvent::wait() const { context_->check_work(event_.wait(), "finish a frame"); }
@@ -36,6 +38,7 @@ PinnedMemory::PinnedMemory(const Context& context, cl::CommandQueue queue, std::
 }
 
 PinnedMemory::~PinnedMemory() {
+  if (os::is_forked_from_driver_user()) return;
   queue_.enqueueUnmapMemObject(buffer_.handle(), data_);
   queue_.finish();
 }
@@ -63,13 +66,10 @@ std::unique_ptr<ClImage> ClImage::create(const Context& context, const ImageForm
   }
 
   cl_int result = CL_SUCCESS;
-  cl::Image2D image(context.handle, CL_MEM_READ_WRITE, wanted, width, height, 0, nullptr, &result);
+  cl::Image2D image(context.handle, CL_MEM_READ_WRITE | context.allocating_now(), wanted, width, height, 0,
+                    nullptr, &result);
   check(result, "allocate an image");
   return std::make_unique<ClImage>(std::move(image), format);
-}
-
-bool ClImage::accepts(const Buffer&, std::size_t offset, std::size_t stride) const {
-  return stride == format_.row_bytes() && offset % (stride / format_.width) == 0;
 }
 
 ClKernel::ClKernel(const Context& context, const cl::Program& program, const char* name) {

@@ -48,15 +48,15 @@ class PinnedMemory final : public HostBuffer {
   void* data_ = nullptr;
 };
 
-/// An image object. OpenCL 1.2 cannot lay one over a buffer, so loading copies, from rows without padding.
+/// An image object. OpenCL 1.2 cannot lay one over a buffer, so showing rows copies them.
 class ClImage final : public Image {
  public:
   /// Null if the device has no such image.
   static std::unique_ptr<ClImage> create(const Context& context, const ImageFormat& format);
   ClImage(cl::Image2D image, const ImageFormat& format) : image_(std::move(image)), format_(format) {}
 
-  [[nodiscard]] bool accepts(const Buffer& buffer, std::size_t offset, std::size_t stride) const override;
-  [[nodiscard]] std::size_t preferred_stride() const override { return 0; }
+  [[nodiscard]] Argument writable() const override { return *this; }
+  [[nodiscard]] std::size_t stride() const override { return format_.row_bytes(); }
   [[nodiscard]] const cl::Image2D& handle() const { return image_; }
   [[nodiscard]] const ImageFormat& format() const { return format_; }
 

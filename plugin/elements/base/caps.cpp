@@ -2,22 +2,18 @@
 
 #include <string>
 
-#include "memory/cuda_bridge.hpp"
-#include "memory/video_format.hpp"
-
 namespace gpufilters {
 namespace {
 
-Ref<GstCaps> all_formats_in(bool cuda_memory) {
+Ref<GstCaps> all_formats_in(const MemoryKind& kind) {
   std::string list;
   for (const Format& format : all_formats()) {
-    if (!cuda_memory || fits_cuda_memory(format))
-      list += (list.empty() ? "" : ", ") + std::string(format.name);
+    if (kind.holds(format)) list += (list.empty() ? "" : ", ") + std::string(format.name);
   }
   const std::string side = "(int)[1, " + std::to_string(kMaxFrameSide) + "]";
-  const std::string text = std::string("video/x-raw") +
-                           (cuda_memory ? "(" + std::string(kCudaFeature) + ")" : "") + ", format=(string){" +
-                           list + "}, width=" + side + ", height=" + side +
+  const std::string media =
+      kind.is_system() ? "video/x-raw" : std::string("video/x-raw(") + kind.feature + ")";
+  const std::string text = media + ", format=(string){" + list + "}, width=" + side + ", height=" + side +
                            ", framerate=(fraction)[0/1, 2147483647/1]";
   return Ref<GstCaps>(gst_caps_from_string(text.c_str()));
 }
@@ -42,18 +38,26 @@ void exchange_sides(GstStructure* structure) {
   }
 }
 
-void transform_size(GstStructure* structure, GstPadDirection direction, const Motion& motion) {
+/// False if the size is refused.
+bool transform_size(GstStructure* structure, GstPadDirection direction, const CapsRules& rules) {
+  const Motion& motion = rules.motion;
   if (motion.reflections.transpose) exchange_sides(structure);
-  if (!motion.resizes) return;
-  // A size past the limit stays open, so that the caps arrive and get an error that names the cause.
-  const std::optional<Geometry> input = direction == GST_PAD_SINK ? geometry_of(structure) : std::nullopt;
-  if (const Geometry output = input ? motion.place(*input).output : Geometry{};
-      input && within_size_limit(output)) {
+  if (motion.sizing == Motion::Sizing::Kept) return true;
+  const bool is_derived = direction == GST_PAD_SINK && motion.sizing == Motion::Sizing::FromSettings;
+  const std::optional<Geometry> input = is_derived ? geometry_of(structure) : std::nullopt;
+  if (const Geometry output = input ? motion.size(*input) : Geometry{}; input && within_size_limit(output)) {
     gst_structure_set(structure, "width", G_TYPE_INT, output.width, "height", G_TYPE_INT, output.height,
                       nullptr);
-  } else {
-    gst_structure_remove_fields(structure, "width", "height", nullptr);
+    return true;
   }
+  gst_structure_remove_fields(structure, "width", "height", nullptr);
+  if (motion.sizing == Motion::Sizing::FromDownstream)
+    gst_structure_remove_field(structure, "pixel-aspect-ratio");
+  return !input || !rules.refuses_oversize;
+}
+
+Ref<GstCaps> intersect(const Ref<GstCaps>& first, GstCaps* second) {
+  return Ref<GstCaps>(gst_caps_intersect_full(first.get(), second, GST_CAPS_INTERSECT_FIRST));
 }
 
 void transform_fields(GstStructure* structure, GstPadDirection direction, const Motion& motion) {
@@ -78,7 +82,9 @@ void transform_fields(GstStructure* structure, GstPadDirection direction, const 
 }  // namespace
 
 Ref<GstCaps> template_caps() {
-  return Ref<GstCaps>(gst_caps_merge(all_formats_in(false).release(), all_formats_in(true).release()));
+  GstCaps* caps = gst_caps_new_empty();
+  for (const MemoryKind* kind : kMemoryKinds) gst_caps_append(caps, all_formats_in(*kind).release());
+  return Ref<GstCaps>(caps);
 }
 
 std::optional<Geometry> geometry_of(const GstStructure* structure) {
@@ -93,7 +99,7 @@ std::optional<Geometry> geometry_of(const GstStructure* structure) {
   return fixed ? std::optional(frame) : std::nullopt;
 }
 
-Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Motion& motion, bool with_cuda) {
+Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules) {
   Ref<GstCaps> same_format(gst_caps_new_empty());
   Ref<GstCaps> any_format(gst_caps_new_empty());
   const auto add = [](Ref<GstCaps>& list, const GstStructure* structure) {
@@ -101,13 +107,13 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Moti
   };
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
     const Ref<GstStructure> structure(gst_structure_copy(gst_caps_get_structure(caps, i)));
-    const bool needs_cuda = gst_caps_features_contains(gst_caps_get_features(caps, i), kCudaFeature);
-    if ((needs_cuda && !with_cuda) || has_value(structure.get(), "interlace-mode", "alternate") ||
-        has_value(structure.get(), "interlace-mode", "fields")) {
+    if (std::ranges::count(rules.kinds, &MemoryKind::of(gst_caps_get_features(caps, i))) == 0 ||
+        has_value(structure.get(), "interlace-mode", "alternate") ||
+        has_value(structure.get(), "interlace-mode", "fields") ||
+        !transform_size(structure.get(), direction, rules)) {
       continue;
     }
-    transform_size(structure.get(), direction, motion);
-    transform_fields(structure.get(), direction, motion);
+    transform_fields(structure.get(), direction, rules.motion);
     // Upstream had best make the colours that downstream wants; what the output gets is settled in fixation.
     if (direction == GST_PAD_SRC) add(same_format, structure.get());
     gst_structure_remove_fields(structure.get(), "colorimetry", "chroma-site", nullptr);
@@ -116,17 +122,29 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Moti
     add(any_format, structure.get());
   }
 
-  const Ref<GstCaps> in_system(gst_caps_merge(same_format.release(), any_format.release()));
-  Ref<GstCaps> result(
-      gst_caps_intersect_full(in_system.get(), all_formats_in(false).get(), GST_CAPS_INTERSECT_FIRST));
-  if (with_cuda && !gst_caps_is_empty(in_system.get())) {
-    const Ref<GstCaps> in_cuda(gst_caps_copy(in_system.get()));
-    gst_caps_set_features_simple(in_cuda.get(), gst_caps_features_new(kCudaFeature, nullptr));
-    result.reset(gst_caps_merge(
-        result.release(),
-        gst_caps_intersect_full(in_cuda.get(), all_formats_in(true).get(), GST_CAPS_INTERSECT_FIRST)));
+  const Ref<GstCaps> frames(gst_caps_merge(same_format.release(), any_format.release()));
+  Ref<GstCaps> result(gst_caps_new_empty());
+  if (gst_caps_is_empty(frames.get())) return result;
+  for (const MemoryKind* kind : rules.kinds) {
+    const Ref<GstCaps> in_kind(gst_caps_copy(frames.get()));
+    if (!kind->is_system())
+      gst_caps_set_features_simple(in_kind.get(), gst_caps_features_new(kind->feature, nullptr));
+    gst_caps_append(result.get(), intersect(in_kind, all_formats_in(*kind).get()).release());
   }
   return result;
+}
+
+Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
+                        const CapsRules& rules) {
+  const Ref<GstCaps> possible(gst_pad_get_pad_template_caps(other_pad));  // Both pads have the same.
+  Ref<GstCaps> asked = filter != nullptr
+                           ? transform_caps(intersect(share(filter), possible.get()).get(), direction, rules)
+                           : nullptr;
+  if (asked && gst_caps_is_empty(asked.get())) return asked;
+  const Ref<GstCaps> peer =
+      intersect(Ref<GstCaps>(gst_pad_peer_query_caps(other_pad, asked.get())), possible.get());
+  Ref<GstCaps> result = transform_caps(peer.get(), GST_PAD_DIRECTION(other_pad), rules);
+  return filter != nullptr ? intersect(share(filter), result.get()) : std::move(result);
 }
 
 }  // namespace gpufilters

@@ -3,18 +3,31 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
-#include "memory/gst_ref.hpp"
-#include "video/frame.hpp"
+#include "memory/kind.hpp"
 #include "video/motion.hpp"
 
 namespace gpufilters {
 
+/// All that decides it. A query is answered by one such value, whatever changes meanwhile.
+struct CapsRules {
+  Motion motion;
+  std::vector<const MemoryKind*> kinds;
+  /// Otherwise an input whose output would pass the size limit is let in, to get an error that names the
+  /// cause.
+  bool refuses_oversize = false;
+};
+
 Ref<GstCaps> template_caps();
 
-/// What the other pad can have when the pad of `direction` has `caps`. The same format comes first, and
-/// system memory before CUDAMemory.
-Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Motion& motion, bool with_cuda);
+/// What the other pad can have when the pad of `direction` has `caps`. Kinds of memory keep their order, and
+/// within each the same format comes first.
+Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules);
+
+/// What the pad of `direction` can have, given the peer of `other_pad`. `filter` may be null.
+Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
+                        const CapsRules& rules);
 
 /// The size and pixel aspect ratio of one structure, if they are fixed.
 std::optional<Geometry> geometry_of(const GstStructure* structure);

@@ -21,8 +21,8 @@ GType device_type_type() {
 
 }  // namespace
 
-Properties Element::common_properties() {
-  const auto request = [](Label label, auto field, auto... limits) -> Property {
+std::vector<CommonProperty> Element::common_properties() {
+  const auto request = [](Label label, auto field, auto... limits) -> CommonProperty {
     return {make_spec(label, kUpToReady, DeviceRequest{}.*field, limits...),
             [field](Element& element, const GValue* value) {
               const std::scoped_lock lock(element.mutex_);
@@ -32,10 +32,14 @@ Properties Element::common_properties() {
               to_value(value, element.shared(&Shared::request).*field);
             }};
   };
+  const auto reading = [](Label label, std::string Shared::*field) -> CommonProperty {
+    return {make_spec(label, kReadOnly, std::string()), nullptr,
+            [field](Element& element, GValue* value) { to_value(value, element.shared(field)); }};
+  };
   const auto set_profile = [](Element& element, const GValue* value) {
     const std::scoped_lock lock(element.mutex_);
     from_value(value, element.shared_.profile);
-    if (element.shared_.engine) element.shared_.engine->set_profiling(element.shared_.profile);
+    if (element.shared_.stream) element.shared_.stream->engine().set_profiling(element.shared_.profile);
   };
 
   return {
@@ -46,10 +50,8 @@ Properties Element::common_properties() {
       request(
           {"device-index", "Device index", "The device's number in gpufilters-devices, or -1 for the best"},
           &DeviceRequest::index, -1, G_MAXINT),
-      reading<Element>({"active-backend", "Active back end", "The back end that was chosen"},
-                       [](Element& element) { return element.shared(&Shared::backend); }),
-      reading<Element>({"device-name", "Device name", "The device that was chosen"},
-                       [](Element& element) { return element.shared(&Shared::device_name); }),
+      reading({"active-backend", "Active back end", "The back end that was chosen"}, &Shared::backend),
+      reading({"device-name", "Device name", "The device that was chosen"}, &Shared::device_name),
       {make_spec({"profile", "Profile", "Time the device's work, and post the stats before end of stream"},
                  kAnyTime, false),
        set_profile,
@@ -64,13 +66,13 @@ Properties Element::common_properties() {
 
 Ref<GstStructure> Element::stats() const {
   const Shared state = shared(std::identity{});
-  const Usage usage = state.engine ? state.engine->usage() : state.final_usage;
+  const Usage usage = state.stream ? state.stream->engine().usage() : state.final_usage;
   Ref<GstStructure> stats(gst_structure_new_empty("gpufilters-stats"));
   const auto add = [&](std::initializer_list<std::pair<const char*, guint64>> fields) {
     for (const auto& [name, value] : fields)
       gst_structure_set(stats.get(), name, G_TYPE_UINT64, value, nullptr);
   };
-  add({{"frames", frames_},
+  add({{"frames", state.stream ? state.stream->frames() : state.final_frames},
        {"uploads", usage.uploads},
        {"downloads", usage.downloads},
        {"bytes-uploaded", usage.bytes_uploaded},

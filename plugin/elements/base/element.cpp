@@ -1,193 +1,131 @@
 #include "elements/base/element.hpp"
 
-#include "elements/base/metas.hpp"
-
-#define GST_CAT_DEFAULT gpufilters_debug
+#include "os/process.hpp"
 
 namespace gpufilters {
 namespace {
 
-/// If a frame fails half way, what was submitted must end before the memory that it uses is let go.
-class QuiesceOnFailure {
+/// A pad lets queries in whatever its element's state, and events from just before the start. Those that
+/// belong to the stream hold this lock, and so meet an element that is either wholly running or stopped.
+class StreamLock {
  public:
-  explicit QuiesceOnFailure(Engine& engine) : engine_(engine) {}
-  QuiesceOnFailure(const QuiesceOnFailure&) = delete;
-  QuiesceOnFailure& operator=(const QuiesceOnFailure&) = delete;
-  ~QuiesceOnFailure() {
-    if (std::uncaught_exceptions() > before_) engine_.quiesce();
-  }
+  explicit StreamLock(GstBaseTransform* transform) : pad_(transform->sinkpad) { GST_PAD_STREAM_LOCK(pad_); }
+  StreamLock(const StreamLock&) = delete;
+  StreamLock& operator=(const StreamLock&) = delete;
+  ~StreamLock() { GST_PAD_STREAM_UNLOCK(pad_); }
 
  private:
-  Engine& engine_;
-  int before_ = std::uncaught_exceptions();
+  GstPad* pad_;
 };
 
 }  // namespace
 
-Element::Run::Run(std::shared_ptr<Device> device, const std::shared_ptr<const CudaBridge>& cuda,
-                  const FailureHandler& on_failure)
-    : engine(std::make_shared<Engine>(std::move(device))),
-      exchange(engine, cuda, on_failure),
-      completions(kFramesInFlight, on_failure) {}
-
-Element::Element(GstBaseTransform* transform) : transform_(transform) {
-  shared_.reporter = std::make_shared<Reporter>(gst());
+Element::Element(GstBaseTransform* transform, const ElementDescription& description,
+                 const Properties& properties)
+    : transform_(transform), description_(description), settings_(properties, description.defaults()) {
+  shared_.reporter = std::make_shared<Reporter>(GST_ELEMENT_CAST(transform));
   gst_base_transform_set_qos_enabled(transform, TRUE);
-  gst_base_transform_set_prefer_passthrough(transform, FALSE);  // It would put downstream's CUDAMemory first.
+  os::expect_exit_on_this_thread();
 }
 
-std::shared_ptr<Reporter> Element::reporter() const { return shared(&Shared::reporter); }
+void Element::set(const Property& property, const GValue* value) {
+  try {
+    for (GParamSpec* changed :
+         settings_.request([&](std::any& settings) { property.set(settings, value); })) {
+      if (changed != property.spec) g_object_notify_by_pspec(G_OBJECT(transform_), changed);
+    }
+  } catch (const IgnoredValue& reason) {
+    post_warning(GST_ELEMENT_CAST(transform_), reason.what());
+  }
+}
+
+void Element::get(const Property& property, GValue* value) const {
+  // Whoever has just mapped a frame expects that frame's findings.
+  if (const auto running = property.set ? nullptr : stream()) running->collect();
+  settings_.get(property, value);
+}
 
 void Element::start() {
-  const auto reporter = std::make_shared<Reporter>(gst());
-  DeviceRequest request;
+  const auto reporter = std::make_shared<Reporter>(GST_ELEMENT_CAST(transform_));
   {
     const std::scoped_lock lock(mutex_);
-    request = shared_.request;
-    shared_.reporter = reporter;
-    shared_.backend = shared_.device_name = "";
-    shared_.final_usage = {};
+    shared_ = {.request = shared_.request, .profile = shared_.profile, .reporter = reporter};
   }
-  frames_ = 0;
-
-  const DeviceInfo chosen = choose_device(request);
-  const auto cuda =
-      chosen.backend == Backend::Cuda ? CudaBridge::join(gst(), chosen, request.index < 0) : nullptr;
-  auto run = std::make_unique<Run>(cuda ? cuda->device() : open_device(chosen), cuda,
-                                   [reporter](const std::exception& error) { reporter->fail(error); });
-  const DeviceInfo& device = run->engine->device().info();
-  GST_INFO_OBJECT(gst(), "using %s device %d: %s", name_of(device.backend), device.index,
-                  device.name.c_str());
+  reporter->notify(settings_.publish({}));
   {
-    const QuiesceOnFailure guard(*run->engine);
-    const std::scoped_lock lock(filter_mutex);
-    create_filter(*run->engine);
-  }
-  run_ = std::move(run);
-  {
+    const StreamLock stream_lock(transform_);
+    auto started = std::make_shared<Stream>(Stream::Setup{transform_, description_, settings_, reporter},
+                                            shared(&Shared::request));
+    reporter->begin_run();
+    const DeviceInfo& device = started->engine().device().info();
     const std::scoped_lock lock(mutex_);
-    run_->engine->set_profiling(shared_.profile);
-    shared_.engine = run_->engine;
-    shared_.cuda = cuda;
+    started->engine().set_profiling(shared_.profile);
+    shared_.stream = std::move(started);
     shared_.backend = name_of(device.backend);
     shared_.device_name = device.name;
   }
-  g_object_notify(G_OBJECT(gst()), "active-backend");
-  g_object_notify(G_OBJECT(gst()), "device-name");
+  g_object_notify(G_OBJECT(transform_), "active-backend");
+  g_object_notify(G_OBJECT(transform_), "device-name");
 }
 
 void Element::stop() {
-  if (!run_) return;
-  drain();
-  run_->engine->quiesce();
+  const std::shared_ptr<Stream> running = stream();
+  if (!running) return;
   {
-    const std::scoped_lock lock(filter_mutex);
-    destroy_filter();
-  }
-  const Usage usage = run_->engine->usage();
-  {
+    const StreamLock stream_lock(transform_);
+    if (os::is_forked_from_driver_user()) {
+      static_cast<void>(new std::shared_ptr(running));  // What it would wait for is in the parent.
+    } else {
+      running->close();
+    }
+    const Usage usage = running->engine().usage();
     const std::scoped_lock lock(mutex_);
-    shared_.reporter->detach();
+    shared_.final_frames = running->frames();
     shared_.final_usage = usage;
-    shared_.engine = nullptr;
-    shared_.cuda = nullptr;
-    shared_.input.reset();
+    shared_.stream = nullptr;
   }
-  run_.reset();
+  running->reporter().end_run();
 }
 
-void Element::drain() { run_->completions.drain(); }
-
-Ref<GstEvent> Element::on_event(Ref<GstEvent> event) {
-  const GstEventType type = GST_EVENT_TYPE(event.get());
-  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_FLUSH_STOP) drain();
-  if (type == GST_EVENT_EOS && shared(&Shared::profile)) {
-    gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), stats().release()));
-  }
-  return event;
+Snapshot Element::settings_for_caps() const {
+  const std::shared_ptr<Stream> running = stream();
+  return running ? running->settings_for_caps() : settings_.requested();
 }
 
-void Element::before_frame(GstBuffer* buffer) {
-  if (transform_->segment.format == GST_FORMAT_TIME) {
-    const GstClockTime time =
-        gst_segment_to_stream_time(&transform_->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
-    if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(gst()), time);
-  }
-  const Ref<GstCaps> caps(gst_pad_get_current_caps(transform_->sinkpad));
-  if (caps) adopt_settings(caps.get(), OnRefusal::GiveUp);
+CapsRules Element::caps_rules(const Snapshot& settings) const {
+  if (const std::shared_ptr<Stream> running = stream()) return running->caps_rules(settings);
+  CapsRules rules{description_.motion_of(*settings), {}};
+  std::ranges::copy_if(kMemoryKinds, std::back_inserter(rules.kinds),
+                       [backend = shared(&Shared::request).backend](const MemoryKind* kind) {
+                         return kind->may_go_with(backend);
+                       });
+  return rules;
 }
 
-Ref<GstBuffer> Element::process(Ref<GstBuffer> input) {
-  FrameExchange& exchange = run_->exchange;
-  if (passes_buffers_on() != run_->passes_buffers_on) {
-    run_->passes_buffers_on = !run_->passes_buffers_on;
-    gst_base_transform_reconfigure_sink(transform_);
-  }
-
-  // A gap need not have pixels.
-  if (GST_BUFFER_FLAG_IS_SET(input.get(), GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(input.get()) == 0)
-    return input;
-
-  const Treatment wanted = treatment();
-  const bool passes = wanted <= Treatment::Inspected && exchange.can_pass_on(input.get());
-  const bool in_place = wanted == Treatment::InPlace && exchange.can_change_in_place(input.get());
-  Ref<GstBuffer> output = passes && wanted == Treatment::Untouched
-                              ? std::move(input)
-                              : filter_frame(std::move(input), passes, in_place);
-  ++frames_;
-
-  if (run_->engine->pinned_memory_ran_out() && !std::exchange(run_->warned_of_pinning, true)) {
-    post_warning(gst(),
-                 "Pinned memory ran out, so frames go through ordinary memory, which is slower. Use fewer "
-                 "streams or shorter queues.");
-  }
-  return output;
+Ref<GstCaps> Element::other_caps(GstPadDirection direction, GstCaps* caps) const {
+  return transform_caps(caps, direction, caps_rules(settings_for_caps()));
 }
 
-Ref<GstBuffer> Element::filter_frame(Ref<GstBuffer> input, bool passes, bool in_place) {
-  FrameExchange& exchange = run_->exchange;
-  Engine& engine = *run_->engine;
-  run_->completions.wait_for_room();
-
-  std::vector<EventPtr> after;
-  BoundFrame source = exchange.read(input.get(), after);
-  BoundFrame target;
-  const QuiesceOnFailure guard(engine);
-  if (in_place) {
-    target = {&source.storage->begin_write(after), source.info, source.storage};
-  } else if (!passes) {
-    target = exchange.new_output(after);
+Ref<GstCaps> Element::answer_caps_query(GstPadDirection direction, GstCaps* filter) const {
+  GstPad* other_pad = direction == GST_PAD_SINK ? transform_->srcpad : transform_->sinkpad;
+  constexpr int kMostTries = 4;
+  for (int tries = 1;; ++tries) {
+    const Snapshot settings = settings_for_caps();
+    CapsRules rules = caps_rules(settings);
+    rules.refuses_oversize = gst_pad_has_current_caps(transform_->srcpad);
+    Ref<GstCaps> answer = query_caps(direction, other_pad, filter, rules);
+    // A neighbour's answer may go with newer settings of ours than the question did.
+    if (!gst_caps_is_empty(answer.get()) || settings == settings_for_caps() || tries == kMostTries)
+      return answer;
   }
+}
 
-  Completion then;
-  EventPtr done = engine.compute(
-      [&] {
-        const std::scoped_lock lock(filter_mutex);
-        if (target.storage != nullptr && exchange.output().has_padding())
-          engine.queue().clear(*target.memory, target.storage->size());
-        const std::optional<Frame> written = passes ? std::nullopt : std::optional(target.frame());
-        then = submit(source.frame(), written ? &*written : nullptr);
-      },
-      after);
-  if (source.storage != nullptr && !in_place) source.storage->end_read(done);
-  const EventPtr all_done = passes ? done : exchange.publish(target, done);
-  run_->completions.push(all_done, [then = std::move(then), loan = source.loan] {
-    if (then) then();
+void Element::post_stats() const {
+  if (!shared(&Shared::profile)) return;
+  reporter()->post([fields = std::shared_ptr<GstStructure>(stats())](GstElement* element) {
+    gst_element_post_message(element,
+                             gst_message_new_element(GST_OBJECT(element), gst_structure_copy(fields.get())));
   });
-
-  // A copy that is on the device already spares the next element of ours its upload.
-  Ref<GstBuffer> output = std::move(passes && exchange.consumer().is_ours ? source.buffer : target.buffer);
-  if (output) {
-    copy_metadata(output.get(), input.get(), exchange.input());
-  } else {
-    output = std::move(input);
-  }
-  if (!passes) {
-    GST_BUFFER_FLAG_UNSET(output.get(), GST_BUFFER_FLAG_GAP);
-    move_metadata(output.get(), shared_.motion, exchange.input(), exchange.output());
-  }
-  finish_output(output, *done);
-  return output;
 }
 
 }  // namespace gpufilters

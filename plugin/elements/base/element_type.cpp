@@ -1,6 +1,4 @@
-#include "elements/base/element_type.hpp"
-
-#include "elements/base/caps.hpp"
+// The GObject types: thin GstBaseTransforms that hand everything to an Element and its Stream.
 #include "elements/base/element.hpp"
 
 namespace gpufilters {
@@ -14,11 +12,19 @@ struct Instance {
 struct Class {
   GstBaseTransformClass parent;
   const ElementDescription* description;
+  const Properties* properties;
 };
 
 Element& element_of(gpointer instance) { return *static_cast<Instance*>(instance)->element; }
 GstBaseTransformClass* parent_class() {
   return GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
+}
+
+/// The error is on the bus before the failure reaches a neighbour, which adds a vaguer one.
+void fail(Element& element, const std::exception& error) {
+  const std::shared_ptr<Reporter> reporter = element.reporter();
+  reporter->fail(error);
+  reporter->settle();
 }
 
 /// The one place where exceptions become element errors. False if there was one.
@@ -29,41 +35,32 @@ gboolean attempt(gpointer instance, Action action) noexcept {
     std::invoke(action, element);
     return TRUE;
   } catch (const std::exception& error) {
-    element.reporter()->fail(error);
+    fail(element, error);
     return FALSE;
   }
 }
 
-/// A pad lets queries in whatever its element's state, and events from just before the start. Those that
-/// belong to the stream hold this lock, and so meet an element that is either wholly running or stopped.
-template <void (Element::*kChange)()>
-gboolean start_or_stop(GstBaseTransform* self) {
-  GST_PAD_STREAM_LOCK(self->sinkpad);
-  const gboolean done = attempt(self, kChange);
-  GST_PAD_STREAM_UNLOCK(self->sinkpad);
-  return done;
+/// As attempt, for the callbacks that hold the stream lock. False too if the element is stopped.
+template <typename Action>
+gboolean in_stream(gpointer instance, Action action) noexcept {
+  const std::shared_ptr<Stream> stream = element_of(instance).stream();
+  return stream && attempt(instance, [&](Element&) { action(*stream); });
 }
 
-GQuark property_quark() { return g_quark_from_static_string("gpufilters-property"); }
-
-const Property& property_of(GParamSpec* spec) {
-  return *static_cast<Property*>(g_param_spec_get_qdata(spec, property_quark()));
-}
-
-void install(gpointer klass, const Properties& properties) {
-  GObjectClass* object = G_OBJECT_CLASS(klass);
-  object->set_property = [](GObject* self, guint, const GValue* value, GParamSpec* spec) {
-    attempt(self, [&](Element& element) { property_of(spec).set(element, value); });
-  };
-  object->get_property = [](GObject* self, guint, GValue* value, GParamSpec* spec) {
-    attempt(self, [&](Element& element) { property_of(spec).get(element, value); });
-  };
+/// A property's id is its place in the list, from 1.
+template <typename Rows>
+void install(gpointer klass, const Rows& rows) {
   guint id = 0;
-  for (const Property& property : properties) {
-    g_param_spec_set_qdata(property.spec, property_quark(),
-                           new Property(property));  // Classes live for ever.
-    g_object_class_install_property(object, ++id, property.spec);
-  }
+  for (const auto& row : rows) g_object_class_install_property(G_OBJECT_CLASS(klass), ++id, row.spec);
+}
+
+const std::vector<CommonProperty>& common_properties() {
+  static const auto* const all = new std::vector(Element::common_properties());  // Classes live for ever.
+  return *all;
+}
+
+const Property& property_of(GParamSpec* spec, guint id) {
+  return static_cast<Class*>(g_type_class_peek(spec->owner_type))->properties->at(id - 1);
 }
 
 GstCaps* on_transform_caps(GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
@@ -78,12 +75,12 @@ GstCaps* on_fixate_caps(GstBaseTransform* self, GstPadDirection /*direction*/, G
                         GstCaps* owned) {
   const Ref<GstCaps> allowed(owned);
   Ref<GstCaps> chosen(gst_caps_new_empty());
-  attempt(self, [&](Element& element) { chosen = element.choose_caps(input, allowed.get()); });
+  in_stream(self, [&](Stream& stream) { chosen = stream.choose_caps(input, allowed.get()); });
   return chosen.release();
 }
 
 gboolean on_decide_allocation(GstBaseTransform* self, GstQuery* query) {
-  const gboolean decided = attempt(self, [&](Element& element) { element.decide_allocation(query); });
+  const gboolean decided = in_stream(self, [&](Stream& stream) { stream.decide_allocation(query); });
   // The element has its own pool, so the base class is left none to start and stop.
   while (gst_query_get_n_allocation_pools(query) > 0) gst_query_remove_nth_allocation_pool(query, 0);
   return decided;
@@ -91,7 +88,7 @@ gboolean on_decide_allocation(GstBaseTransform* self, GstQuery* query) {
 
 gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, GstQuery* query) {
   try {
-    element_of(self).propose_allocation(query);
+    element_of(self).stream()->propose_allocation(query);
     return TRUE;
   } catch (const std::exception&) {
     return FALSE;  // Upstream then allocates for itself.
@@ -100,11 +97,18 @@ gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, Gs
 
 gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   const GstQueryType type = GST_QUERY_TYPE(query);
-  if (type == GST_QUERY_CONTEXT && element_of(self).answer_context_query(query)) return TRUE;
-  if (direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION)) {
-    if (!element_of(self).is_running()) return FALSE;
-    element_of(self).drain();
+  if (type == GST_QUERY_CAPS) {
+    GstCaps* filter = nullptr;
+    gst_query_parse_caps(query, &filter);
+    return attempt(self, [&](Element& element) {
+      gst_query_set_caps_result(query, element.answer_caps_query(direction, filter).get());
+    });
   }
+  if (const auto stream = type == GST_QUERY_CONTEXT ? element_of(self).stream() : nullptr) {
+    if (stream->answer_context_query(query)) return TRUE;
+  }
+  const bool drains = direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION);
+  if (drains && !in_stream(self, [](Stream& stream) { stream.drain(); })) return FALSE;
   return parent_class()->query(self, direction, query);
 }
 
@@ -113,17 +117,15 @@ gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* q
 GstFlowReturn on_sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* owned) {
   GstBaseTransform* self = GST_BASE_TRANSFORM_CAST(parent);
   Ref<GstEvent> event(owned);
-  if (GST_EVENT_IS_SERIALIZED(owned) && !element_of(self).is_running()) return GST_FLOW_FLUSHING;
+  Element& element = element_of(self);
+  const bool is_serialized = GST_EVENT_IS_SERIALIZED(owned);
+  if (is_serialized && !element.stream()) return GST_FLOW_FLUSHING;
+  if (GST_EVENT_TYPE(owned) == GST_EVENT_FLUSH_START) element.reporter()->begin_flush();
   const bool is_caps = GST_EVENT_TYPE(owned) == GST_EVENT_CAPS;
-  const gboolean handled = attempt(self, [&](Element& element) {
-    if (is_caps) {
-      GstCaps* caps = nullptr;
-      gst_event_parse_caps(event.get(), &caps);
-      element.prepare_for_caps(caps);
-    }
-    event = element.on_event(std::move(event));
+  const bool handled = !is_serialized || in_stream(self, [&](Stream& stream) {
+    event = stream.on_event(std::move(event), [&] { element.post_stats(); });
   });
-  if (handled && parent_class()->sink_event(self, event.release())) return GST_FLOW_OK;
+  if (handled && (!event || parent_class()->sink_event(self, event.release()))) return GST_FLOW_OK;
   GST_OBJECT_LOCK(self->srcpad);
   const bool is_flushing = GST_PAD_IS_FLUSHING(self->srcpad);
   GST_OBJECT_UNLOCK(self->srcpad);
@@ -131,17 +133,21 @@ GstFlowReturn on_sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* owned)
 }
 
 gboolean on_src_event(GstBaseTransform* self, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION) event = element_of(self).map_navigation(event);
+  const auto stream = GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION ? element_of(self).stream() : nullptr;
+  if (stream) event = stream->map_navigation(event);
   return parent_class()->src_event(self, event);
 }
 
 GstFlowReturn on_generate_output(GstBaseTransform* self, GstBuffer** output) {
   Ref<GstBuffer> input(std::exchange(self->queued_buf, nullptr));
   if (!input) return GST_FLOW_OK;
-  const bool done = !element_of(self).reporter()->failed() && attempt(self, [&](Element& element) {
-    *output = element.process(std::move(input)).release();
-  });
-  return done ? GST_FLOW_OK : GST_FLOW_ERROR;
+  const std::shared_ptr<Reporter> reporter = element_of(self).reporter();
+  if (!reporter->has_lasting_failure() &&
+      in_stream(self, [&](Stream& stream) { *output = stream.process(std::move(input)).release(); })) {
+    return GST_FLOW_OK;
+  }
+  reporter->settle();
+  return GST_FLOW_ERROR;
 }
 
 /// The pad refuses caps beyond its template before any event handler sees them, and would not say why.
@@ -151,16 +157,21 @@ GstPadProbeReturn explain_oversized_caps(GstPad* /*pad*/, GstPadProbeInfo* info,
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event, &caps);
   if (const auto frame = geometry_of(gst_caps_get_structure(caps, 0)); frame && !within_size_limit(*frame)) {
-    element_of(self).reporter()->fail(StreamError("A frame of " + std::to_string(frame->width) + "x" +
-                                                  std::to_string(frame->height) + " is above the limit of " +
-                                                  std::to_string(kMaxFrameSide) +
-                                                  " each way. Scale or crop the video first."));
+    fail(element_of(self),
+         StreamError("A frame of " + size_text(frame->width, frame->height) + " is above the limit of " +
+                     std::to_string(kMaxFrameSide) + " each way. Scale or crop the video first."));
   }
   return GST_PAD_PROBE_OK;
 }
 
 void init_base_class(gpointer klass, gpointer /*data*/) {
-  install(klass, Element::common_properties());
+  G_OBJECT_CLASS(klass)->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec*) {
+    attempt(self, [&](Element& element) { common_properties().at(id - 1).set(element, value); });
+  };
+  G_OBJECT_CLASS(klass)->get_property = [](GObject* self, guint id, GValue* value, GParamSpec*) {
+    attempt(self, [&](Element& element) { common_properties().at(id - 1).get(element, value); });
+  };
+  install(klass, common_properties());
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
     delete &element_of(self);
     G_OBJECT_CLASS(parent_class())->finalize(self);
@@ -174,19 +185,19 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   }
 
   GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
-  transform->start = start_or_stop<&Element::start>;
-  transform->stop = start_or_stop<&Element::stop>;
+  transform->start = [](GstBaseTransform* self) { return attempt(self, &Element::start); };
+  transform->stop = [](GstBaseTransform* self) { return attempt(self, &Element::stop); };
   transform->transform_caps = on_transform_caps;
   transform->fixate_caps = on_fixate_caps;
   transform->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) {
-    return attempt(self, [&](Element& element) { element.set_caps(input, output); });
+    return in_stream(self, [&](Stream& stream) { stream.set_caps(input, output); });
   };
   transform->decide_allocation = on_decide_allocation;
   transform->propose_allocation = on_propose_allocation;
   transform->query = on_query;
   transform->src_event = on_src_event;
   transform->before_transform = [](GstBaseTransform* self, GstBuffer* buffer) {
-    attempt(self, [&](Element& element) { element.before_frame(buffer); });
+    in_stream(self, [&](Stream& stream) { stream.before_frame(buffer); });
   };
   transform->generate_output = on_generate_output;
   // Never called, but without it the base class passes everything through and skips the allocation query.
@@ -196,15 +207,23 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
 void init_class(gpointer klass, gpointer data) {
   const auto* description = static_cast<const ElementDescription*>(data);
   static_cast<Class*>(klass)->description = description;
-  install(klass, description->properties());
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), description->long_name,
-                                        description->classification, description->summary,
-                                        "The gst-gpufilters authors");
+  static_cast<Class*>(klass)->properties = new Properties(description->properties());
+  G_OBJECT_CLASS(klass)->set_property = [](GObject* self, guint id, const GValue* value, GParamSpec* spec) {
+    attempt(self, [&](Element& element) { element.set(property_of(spec, id), value); });
+  };
+  G_OBJECT_CLASS(klass)->get_property = [](GObject* self, guint id, GValue* value, GParamSpec* spec) {
+    attempt(self, [&](Element& element) { element.get(property_of(spec, id), value); });
+  };
+  install(klass, *static_cast<Class*>(klass)->properties);
+  const ElementNames& names = description->names;
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), names.long_name, names.classification,
+                                        names.summary, "The gst-gpufilters authors");
 }
 
 void init_instance(GTypeInstance* instance, gpointer klass) {
   auto* self = reinterpret_cast<Instance*>(instance);
-  self->element = static_cast<Class*>(klass)->description->create(&self->parent);
+  const auto* kind = static_cast<Class*>(klass);
+  self->element = new Element(&self->parent, *kind->description, *kind->properties);
   gst_pad_set_event_full_function(self->parent.sinkpad, on_sink_event);
   gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_oversized_caps, self,
                     nullptr);
@@ -219,10 +238,10 @@ GType register_element_type(const ElementDescription& description) {
   GTypeInfo info{};
   info.class_size = sizeof(Class);
   info.class_init = init_class;
-  info.class_data = &description;
+  info.class_data = new ElementDescription(description);  // Types live for ever.
   info.instance_size = sizeof(Instance);
   info.instance_init = init_instance;
-  return g_type_register_static(base, description.type_name, &info, GTypeFlags{});
+  return g_type_register_static(base, description.names.type_name, &info, GTypeFlags{});
 }
 
 }  // namespace gpufilters

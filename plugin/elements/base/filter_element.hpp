@@ -1,105 +1,123 @@
 #pragma once
 
-#include "elements/base/element.hpp"
-#include "elements/base/element_type.hpp"
+#include <optional>
+#include <utility>
+
+#include "elements/base/worker.hpp"
+#include "filters/common/filter.hpp"
 
 namespace gpufilters {
 
-/// An element around one filter class. `ElementSettings` is the filter's Settings, or derives from them.
+static_assert(Readback<int>::kSlots > kFramesInFlight, "A result must last until its frame has landed.");
+
+/// The worker around one filter class. `ElementSettings` is the filter's Settings, or derives from them. An
+/// element derives from this, adds `properties()`, and hides the other static functions if it moves pixels.
 template <typename Filter, typename ElementSettings = typename Filter::Settings>
-class FilterElement : public Element {
+class FilterElement : public Worker {
  public:
   using Settings = ElementSettings;
-  using Element::Element;
+  using Completion = Transaction::Completion;
+
+  explicit FilterElement(Host& running)
+      : host(running), filter(running.engine()), workspace_(running.engine()) {}
+
+  static Motion motion_of(const Settings& /*settings*/) { return {}; }
+  static void copy_motion(const Settings& /*from*/, Settings& /*to*/) {}
 
   /// A controllable property for one field, whose default it has. `field` is a member pointer, or a function
   /// that gives a reference; `limits` are those of make_spec.
   template <typename Field, typename... Limits>
   static Property setting(Label label, Field field, Limits... limits) {
-    Settings defaults{};
+    const Settings defaults{};
     return {make_spec(label, kControllable, std::invoke(field, defaults), limits...),
-            [field](Element& element, const GValue* value) {
-              static_cast<FilterElement&>(element).request(
-                  [&](Settings& settings) { from_value(value, std::invoke(field, settings)); });
+            [field](std::any& settings, const GValue* value) {
+              from_value(value, std::invoke(field, typed(settings)));
             },
-            [field](Element& element, GValue* value) {
-              Settings settings = static_cast<FilterElement&>(element).requested();
-              to_value(value, std::invoke(field, settings));
+            [field](const std::any& settings, const std::any&, GValue* value) {
+              to_value(value, std::invoke(field, typed(settings)));
             }};
   }
 
-  [[nodiscard]] Settings requested() const {
-    const std::scoped_lock lock(settings_mutex_);
-    return requested_;
+  /// A read-only property: `field` of the latest findings, or before the first frame, of
+  /// `expected(settings)`.
+  template <typename Expected, typename Field, typename... Limits>
+  static Property reading(Label label, Expected expected, Field field, Limits... limits) {
+    using Found = std::remove_cvref_t<std::invoke_result_t<Expected, const Settings&>>;
+    using Value = std::remove_cvref_t<std::invoke_result_t<Field, const Found&>>;
+    return {make_spec(label, kReadOnly, Value{}, limits...), nullptr,
+            [=](const std::any& settings, const std::any& findings, GValue* value) {
+              const Found found = findings.has_value() ? std::any_cast<Found>(findings)
+                                                       : std::invoke(expected, typed(settings));
+              to_value(value, std::invoke(field, found));
+            }};
   }
 
-  /// Changes the settings from any thread. They take effect together, on a whole frame.
-  void request(const std::function<void(Settings&)>& change) {
-    const std::scoped_lock lock(settings_mutex_);
-    change(requested_);
-    ++requested_version_;
-  }
+  static Settings& typed(std::any& settings) { return std::any_cast<Settings&>(settings); }
+  static const Settings& typed(const std::any& settings) { return std::any_cast<const Settings&>(settings); }
 
  protected:
-  [[nodiscard]] virtual Motion motion_of(const Settings& /*settings*/) const { return {}; }
-  /// Copies the fields that decide the output's caps.
-  virtual void copy_motion(const Settings& /*from*/, Settings& /*to*/) const {}
-
-  /// For the streaming thread: the settings of the current frame.
-  [[nodiscard]] const Settings& active() const { return active_; }
-
-  /// Sets `result` to `read(filter)` if the filter is there to answer. Hold `filter_mutex`.
-  template <typename Result, typename Read>
-  void refresh(Result& result, Read read) {
-    try {
-      if (filter && has_filtered()) result = std::invoke(read, *filter);
-    } catch (const DeviceError&) {
-      return;  // The frame's own failure is reported; `result` stays that of an earlier one.
-    }
+  virtual Plan plan(const Settings& settings, const Arrival& /*frame*/) {
+    return {.work = running(settings)};
   }
 
-  void create_filter(Engine& engine) override { filter.emplace(engine); }
-  void destroy_filter() override { filter.reset(); }
-  void configure_filter(const FrameInfo& input, const FrameInfo& output) override {
-    filter->configure(input, output);
-  }
-  Completion submit(const Frame& source, const Frame* target) override {
-    filter->run(source, *target, active_);
-    return {};
+  /// The work of running the filter. `then` follows, and gives the frame's completion.
+  Transaction::Work running(const Settings& settings, std::function<Completion()> then = {}) {
+    return [this, &settings, then = std::move(then)](const Frame& source, const Frame* target) {
+      filter.run(source, *target, settings);
+      return then ? then() : nullptr;
+    };
   }
 
-  std::optional<Filter> filter;
+  Host& host;
+  Filter filter;
 
  private:
-  [[nodiscard]] Motion requested_motion() const final { return motion_of(requested()); }
-
-  std::optional<Motion> stage_settings() final {
-    const std::scoped_lock lock(settings_mutex_);
-    if (requested_version_ == active_version_) return std::nullopt;
-    staged_ = requested_;
-    staged_version_ = requested_version_;
-    return motion_of(staged_);
+  void prepare(const std::any& settings, const FrameInfo& input, const FrameInfo& output) final {
+    workspace_.prepare(filter, input, output, typed(settings));
+  }
+  void expect_conversion() final {
+    if constexpr (requires { filter.converter(); }) filter.converter().build();
+  }
+  Plan plan_frame(const std::any& settings, const Arrival& frame) final {
+    return plan(typed(settings), frame);
   }
 
-  void activate_staged_settings() final {
-    active_ = staged_;
-    active_version_ = staged_version_;
-  }
-
-  void activate_without_motion() final {
-    copy_motion(active_, staged_);
-    activate_staged_settings();
-    const std::scoped_lock lock(settings_mutex_);
-    if (requested_version_ == staged_version_) requested_ = staged_;  // A newer request gets its own turn.
-  }
-
-  mutable std::mutex settings_mutex_;
-  Settings requested_{};
-  Settings staged_{};
-  Settings active_{};
-  std::uint64_t requested_version_ = 1;
-  std::uint64_t staged_version_ = 0;
-  std::uint64_t active_version_ = 0;
+  Workspace workspace_;
 };
+
+/// Makes the completions that publish what each frame has found.
+template <typename T>
+class Findings {
+ public:
+  explicit Findings(Host& host) : host_(host) {}
+
+  /// A value that the host knows. It costs nothing while it stays the same.
+  Transaction::Completion known(const T& value) {
+    if (std::exchange(known_, value) == value) return nullptr;
+    return [&host = host_, value] { host.publish(value); };
+  }
+
+  /// One that `read` gives once the frame is done.
+  Transaction::Completion fetched(std::function<T()> read) {
+    known_.reset();
+    return [&host = host_, read = std::move(read)] { host.publish(read()); };
+  }
+
+ private:
+  Host& host_;
+  std::optional<T> known_;
+};
+
+template <typename Element>
+GType register_element(const ElementNames& names) {
+  return register_element_type(
+      {.names = names,
+       .properties = Element::properties,
+       .defaults = [] { return std::any(typename Element::Settings{}); },
+       .motion_of = [](const std::any& settings) { return Element::motion_of(Element::typed(settings)); },
+       .copy_motion = [](const std::any& from,
+                         std::any& to) { Element::copy_motion(Element::typed(from), Element::typed(to)); },
+       .start = [](Host& host) -> std::unique_ptr<Worker> { return std::make_unique<Element>(host); }});
+}
 
 }  // namespace gpufilters

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <vector>
 
-#include "memory/video_format.hpp"
+#include "memory/kind.hpp"
 
 namespace gpufilters {
 namespace {
@@ -31,18 +31,23 @@ void fixate_string(GstStructure* structure, const char* field, const char* wante
   }
 }
 
-bool is_cuda(const GstCaps* caps, guint index) {
-  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
-  return !gst_caps_features_is_any(features) && gst_caps_features_contains(features, kCudaFeature);
-}
-
-bool prefers_cuda(const GstCaps* downstream) {
+const MemoryKind& preferred_memory(const GstCaps* downstream) {
   for (guint i = 0; i < gst_caps_get_size(downstream); ++i) {
     const GstCapsFeatures* features = gst_caps_get_features(downstream, i);
-    if (is_cuda(downstream, i)) return true;
-    if (gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY)) return false;
+    const MemoryKind& kind = MemoryKind::of(features);
+    if (!kind.is_system() || gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
+      return kind;
   }
-  return false;
+  return kSystemMemory;
+}
+
+/// Each side is the allowed one nearest to `wanted`'s.
+Geometry fixate_size(GstStructure* structure, Geometry wanted) {
+  for (const auto& [field, side] : {std::pair("width", &wanted.width), std::pair("height", &wanted.height)}) {
+    gst_structure_fixate_field_nearest_int(structure, field, *side);
+    gst_structure_get_int(structure, field, side);
+  }
+  return wanted;
 }
 
 /// Lower is better: first what is lost, from the worst down, then the work and the bytes that are wasted.
@@ -110,7 +115,7 @@ void fixate_chroma_site(GstStructure* output, const Format& format, int height, 
 
 Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion) {
   const VideoFormat source = VideoFormat::of(input);
-  const bool wants_cuda = prefers_cuda(downstream);
+  const MemoryKind& memory = preferred_memory(downstream);
   std::vector<std::pair<guint, const Format*>> choices;
   for (guint i = 0; i < gst_caps_get_size(allowed); ++i) {
     for (const char* name : strings_in(gst_caps_get_structure(allowed, i), "format"))
@@ -118,14 +123,14 @@ Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   }
   if (choices.empty()) return Ref<GstCaps>(gst_caps_new_empty());
   const auto [index, format] = *std::ranges::min_element(choices, {}, [&](const auto& choice) {
-    return std::tuple(is_cuda(allowed, choice.first) != wants_cuda,
+    return std::tuple(&MemoryKind::of(gst_caps_get_features(allowed, choice.first)) != &memory,
                       conversion_cost(*source.frame.format, *choice.second));
   });
 
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
   GstStructure* structure = gst_caps_get_structure(output.get(), 0);
   const GstStructure* given = gst_caps_get_structure(input, 0);
-  const Geometry frame = motion.place(source.frame.geometry()).output;
+  const Geometry frame = fixate_size(structure, motion.size(source.frame.geometry()));
   gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
   fixate_colorimetry(structure, *format, frame.height, given, source);
   fixate_chroma_site(structure, *format, frame.height, given, source, motion);

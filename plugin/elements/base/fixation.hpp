@@ -6,7 +6,7 @@
 namespace gpufilters {
 
 /// Of the `allowed` output caps, those that lose least of the `input`. `downstream` is all that the peer
-/// takes, in its own order: the output is CUDAMemory if that names it first, or leaves no choice.
+/// takes, in its own order: the output is in the kind of memory that it names first, if that is allowed.
 Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion);
 
 }  // namespace gpufilters

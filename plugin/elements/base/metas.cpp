@@ -1,42 +1,15 @@
 #include "elements/base/metas.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <functional>
+#include <tuple>
+
+#include "memory/gst_ref.hpp"
 
 namespace gpufilters {
 namespace {
 
 bool has_tag(const GstMeta* meta, const char* tag) {
   return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
-}
-
-/// `map` for coordinates that count from a frame's corner, not from its first pixel's centre.
-Point map_from_corner(const Affine& map, Point point) {
-  const Point moved = map({point.x - 0.5, point.y - 0.5});
-  return {moved.x + 0.5, moved.y + 0.5};
-}
-
-/// Replaces a rectangle with the bounds of its image, clipped to the frame. False if nothing of it is left.
-bool move_rectangle(guint& x, guint& y, guint& width, guint& height, const Affine& map,
-                    const FrameInfo& frame) {
-  constexpr double kSlack = 1e-6;
-  Point low{HUGE_VAL, HUGE_VAL};
-  Point high{-HUGE_VAL, -HUGE_VAL};
-  for (const Point corner : {Point{0, 0}, Point{1, 0}, Point{0, 1}, Point{1, 1}}) {
-    const Point moved = map_from_corner(map, {x + corner.x * width, y + corner.y * height});
-    if (!std::isfinite(moved.x) || !std::isfinite(moved.y)) return false;
-    low = {std::min(low.x, moved.x), std::min(low.y, moved.y)};
-    high = {std::max(high.x, moved.x), std::max(high.y, moved.y)};
-  }
-  const auto clip = [](double value, int limit) {
-    return static_cast<guint>(std::clamp<double>(value, 0, limit));
-  };
-  const bool had_area = width > 0 && height > 0;
-  x = clip(std::floor(low.x + kSlack), frame.width);
-  y = clip(std::floor(low.y + kSlack), frame.height);
-  width = clip(std::ceil(high.x - kSlack), frame.width) - x;
-  height = clip(std::ceil(high.y - kSlack), frame.height) - y;
-  return !had_area || (width > 0 && height > 0);
 }
 
 /// `keep` may change the meta. A pool's own metas stay regardless.
@@ -50,9 +23,81 @@ void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
   gst_buffer_foreach_meta(buffer, visit, &keep);
 }
 
-bool move_region(GstMeta* meta, const Affine& map, const FrameInfo& frame) {
-  auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-  return move_rectangle(region->x, region->y, region->w, region->h, map, frame);
+/// False if nothing of it is left in the frame.
+bool move_rectangle(guint& x, guint& y, guint& width, guint& height, const PointMap& map,
+                    const Geometry& frame) {
+  const std::optional<Rectangle> moved =
+      map.to_target({1.0 * x, 1.0 * y}, {1.0 * width, 1.0 * height}, frame);
+  if (moved) std::tie(x, y, width, height) = std::tuple(moved->x, moved->y, moved->width, moved->height);
+  return moved.has_value();
+}
+
+/// Regions and crops are plain rectangles, which can be moved on any version of GStreamer and by any map.
+void move_rectangles(GstBuffer* buffer, const PointMap& map, const Geometry& frame) {
+  keep_metas_if(buffer, [&](GstMeta* meta) {
+    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
+      auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
+      return move_rectangle(region->x, region->y, region->w, region->h, map, frame);
+    }
+    auto* crop = reinterpret_cast<GstVideoCropMeta*>(meta);
+    return meta->info->api != GST_VIDEO_CROP_META_API_TYPE ||
+           move_rectangle(crop->x, crop->y, crop->width, crop->height, map, frame);
+  });
+}
+
+/// Whether a copy of the meta would be in the wrong place, and only its own code can move it.
+bool is_displaced(const GstMeta* meta, bool is_shifted, const Motion& motion) {
+  const GType api = meta->info->api;
+  if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE) return false;
+  // An overlay has no tags before GStreamer 1.26.
+  const bool has_place =
+      api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE || has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR);
+  return motion.moves() ? has_place || has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)
+                        : has_place && is_shifted;
+}
+
+void copy_meta(GstBuffer* target, GstMeta* meta, GstBuffer* source) {
+  GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
+  if (meta->info->transform_func == nullptr) return;
+  meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-copy"), &whole);
+}
+
+/// GstVideoMetaTransformMatrix, which is declared here so that a plugin built before 1.28 uses it too.
+struct MatrixTransform {
+  const GstVideoInfo* in_info;
+  GstVideoRectangle in_rectangle;
+  const GstVideoInfo* out_info;
+  GstVideoRectangle out_rectangle;
+  std::array<std::array<gfloat, 3>, 3> matrix;
+};
+
+/// Empty if GStreamer cannot move metas that way.
+std::optional<MatrixTransform> matrix_for(const PointMap& map, const Rectangle& shown,
+                                          const VideoFormat& input, const VideoFormat& output) {
+  guint major = 0, minor = 0, micro = 0, nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  const std::optional<Affine>& affine = map.affine_to_target();
+  if (minor < 28 || !affine || !affine->keeps_axes()) return std::nullopt;
+  const auto row = [&](double Point::*axis) {
+    return std::array{static_cast<gfloat>(affine->per_x.*axis), static_cast<gfloat>(affine->per_y.*axis),
+                      static_cast<gfloat>(affine->origin.*axis)};
+  };
+  return MatrixTransform{&input.video,
+                         {shown.x, shown.y, shown.width, shown.height},
+                         &output.video,
+                         {0, 0, output.frame.width, output.frame.height},
+                         {row(&Point::x), row(&Point::y), {0, 0, 1}}};
+}
+
+/// A meta moves only from one buffer to another, so those of a frame that is changed in place go here first.
+Ref<GstBuffer> take_displaced_metas(GstBuffer* buffer, const Motion& motion) {
+  Ref<GstBuffer> taken(gst_buffer_new());
+  keep_metas_if(buffer, [&](GstMeta* meta) {
+    if (!is_displaced(meta, false, motion)) return true;
+    copy_meta(taken.get(), meta, buffer);
+    return false;
+  });
+  return taken;
 }
 
 void move_field_flags(GstBuffer* buffer, const Motion& motion, const VideoFormat& input,
@@ -76,54 +121,52 @@ void move_field_flags(GstBuffer* buffer, const Motion& motion, const VideoFormat
 
 }  // namespace
 
-void copy_metadata(GstBuffer* target, GstBuffer* source, const VideoFormat& input) {
-  gst_buffer_copy_into(target, source,
-                       static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS), 0,
-                       -1);
+void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, const VideoFormat& input,
+                    const VideoFormat& output) {
+  if (source == nullptr && !motion.moves()) return;
+  const Ref<GstBuffer> taken = source == nullptr ? take_displaced_metas(target, motion) : nullptr;
+  if (taken) {
+    source = taken.get();
+  } else {
+    gst_buffer_copy_into(target, source,
+                         static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS),
+                         0, -1);
+  }
+
   const GstVideoCropMeta* applied =
       input.is_cropped_from(source) ? gst_buffer_get_video_crop_meta(source) : nullptr;
+  Rectangle shown{0, 0, input.frame.width, input.frame.height};
+  if (applied != nullptr) std::tie(shown.x, shown.y) = std::pair(applied->x, applied->y);
+  const PointMap map = motion.map(input.frame.geometry(), output.frame.geometry());
+  std::optional<MatrixTransform> matrix = matrix_for(map, shown, input, output);
+
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(source, &position)) {
     if (has_tag(meta, GST_META_TAG_MEMORY_STR) || has_tag(meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
-        meta->info->transform_func == nullptr ||
-        (applied != nullptr && meta->info->api == applied->meta.info->api)) {
+        (applied != nullptr && meta->info->api == GST_VIDEO_CROP_META_API_TYPE)) {
       continue;
     }
-    GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
-    meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-copy"), &whole);
-  }
-  if (applied == nullptr) return;
-  const Affine shift{{-1.0 * applied->x, -1.0 * applied->y}};
-  keep_metas_if(target, [&](GstMeta* meta) {
-    return meta->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||
-           move_region(meta, shift, input.frame);
-  });
-}
-
-void move_metadata(GstBuffer* buffer, const Motion& motion, const VideoFormat& input,
-                   const VideoFormat& output) {
-  if (!motion.moves()) return;
-  const Affine map = motion.place(input.frame.geometry()).target_to_source.inverse();
-  keep_metas_if(buffer, [&](GstMeta* meta) {
-    const GType api = meta->info->api;
-    if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) return move_region(meta, map, output.frame);
-    if (api == GST_VIDEO_CROP_META_API_TYPE) {
-      auto* crop = reinterpret_cast<GstVideoCropMeta*>(meta);
-      return move_rectangle(crop->x, crop->y, crop->width, crop->height, map, output.frame);
+    if (!is_displaced(meta, shown.x != 0 || shown.y != 0, motion)) {
+      copy_meta(target, meta, source);
+    } else if (matrix && meta->info->transform_func != nullptr) {
+      meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-video-matrix"),
+                                 &*matrix);
     }
-    // An overlay has no tags before GStreamer 1.26.
-    return api != GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE &&
-           !has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR) && !has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR);
-  });
-  move_field_flags(buffer, motion, input, output);
+  }
+
+  if (applied != nullptr)
+    move_rectangles(target, PointMap(Affine{{1.0 * shown.x, 1.0 * shown.y}}), input.frame.geometry());
+  if (!motion.moves()) return;
+  move_rectangles(target, map, output.frame.geometry());
+  move_field_flags(target, motion, input, output);
 }
 
-GstEvent* move_pointer(GstEvent* event, const Affine& target_to_source) {
+GstEvent* move_pointer(GstEvent* event, const PointMap& map) {
   Point pointer;
   if (!gst_navigation_event_get_coordinates(event, &pointer.x, &pointer.y)) return event;
+  const Point moved = map.to_source(pointer).value_or(Point{-1, -1});  // It points at nothing in the source.
   event = gst_event_make_writable(event);
-  pointer = map_from_corner(target_to_source, pointer);
-  gst_navigation_event_set_coordinates(event, pointer.x, pointer.y);
+  gst_navigation_event_set_coordinates(event, moved.x, moved.y);
   return event;
 }
 

@@ -1,136 +1,166 @@
-// Element's part in negotiation: caps, pools, and settings that change them.
-#include "elements/base/caps.hpp"
-#include "elements/base/element.hpp"
+// Stream's part in negotiation: caps, pools, and settings that need other caps or more memory.
 #include "elements/base/fixation.hpp"
-#include "elements/base/metas.hpp"
+#include "elements/base/stream.hpp"
 
 #define GST_CAT_DEFAULT gpufilters_debug
 
 namespace gpufilters {
 namespace {
 
-std::string size_text(const Geometry& frame) {
-  return std::to_string(frame.width) + "x" + std::to_string(frame.height);
-}
-
 std::string too_large(const Geometry& output) {
-  return "The output would be " + size_text(output) + ", above the limit of " +
+  return "The output would be " + size_text(output.width, output.height) + ", above the limit of " +
          std::to_string(kMaxFrameSide) + " each way.";
 }
 
 /// All of a motion that shows in the output caps.
 auto outline(const Motion& motion, const VideoFormat& input) {
   const bool interlaced = GST_VIDEO_INFO_IS_INTERLACED(&input.video);
-  return std::tuple(motion.place(input.frame.geometry()).output, motion.reflections.transpose,
-                    interlaced && motion.mixes_fields(),
+  return std::tuple(motion.size(input.frame.geometry()), motion.sizing == Motion::Sizing::FromDownstream,
+                    motion.reflections.transpose, interlaced && motion.mixes_fields(),
                     interlaced && motion.swaps_fields(input.frame.height));
 }
 
 }  // namespace
 
-bool Element::may_use_cuda() const {
-  const std::scoped_lock lock(mutex_);
-  return shared_.engine ? shared_.cuda != nullptr : shared_.request.backend != Backend::OpenCl;
+Snapshot Stream::settings_for_caps() const {
+  const Active now = active();
+  return now.has_caps ? now.settings : setup_.settings.requested();
 }
 
-Ref<GstCaps> Element::other_caps(GstPadDirection direction, GstCaps* caps) const {
-  const auto active =
-      shared([](const Shared& state) { return state.input ? std::optional(state.motion) : std::nullopt; });
-  return transform_caps(caps, direction, active ? *active : requested_motion(), may_use_cuda());
+CapsRules Stream::caps_rules(const Snapshot& settings) const {
+  return {motion_of(settings), exchange_.kinds()};
 }
 
-bool Element::answer_context_query(GstQuery* query) const {
-  const std::shared_ptr<const CudaBridge> cuda = shared(&Shared::cuda);
-  return cuda && cuda->answer(query);
+Ref<GstCaps> Stream::choose_caps(GstCaps* input, GstCaps* allowed) const {
+  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
+  return choose_output_caps(input, allowed, downstream.get(), motion_of(active_.settings));
 }
 
-GstEvent* Element::map_navigation(GstEvent* event) const {
-  const auto [input, motion] =
-      shared([](const Shared& state) { return std::pair(state.input, state.motion); });
-  return input && motion.moves() ? move_pointer(event, motion.place(*input).target_to_source) : event;
-}
-
-Ref<GstCaps> Element::choose_caps(GstCaps* input, GstCaps* allowed) const {
-  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(transform_->srcpad, nullptr));
-  return choose_output_caps(input, allowed, downstream.get(), shared_.motion);
-}
-
-void Element::prepare_for_caps(GstCaps* input) {
+void Stream::prepare_for_caps(GstCaps* input) {
   adopt_settings(input, OnRefusal::KeepWaiting);
-  const Geometry frame = VideoFormat::of(input).frame.geometry();
-  if (const Geometry output = shared_.motion.place(frame).output; !within_size_limit(output)) {
+  const Geometry output = motion_of(active_.settings).size(VideoFormat::of(input).frame.geometry());
+  if (!within_size_limit(output)) {
     throw StreamError(too_large(output) + " Choose another canvas, or scale the video down first.");
   }
   const std::scoped_lock lock(mutex_);
-  shared_.input = frame;
+  active_.has_caps = true;
 }
 
-void Element::set_caps(GstCaps* input, GstCaps* output) {
-  GST_DEBUG_OBJECT(gst(), "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
-  drain();
-  FrameExchange& exchange = run_->exchange;
-  exchange.set_caps(input, output);
+void Stream::set_caps(GstCaps* input, GstCaps* output) {
+  GST_DEBUG_OBJECT(setup_.transform, "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
+  const FrameInfo from = VideoFormat::of(input).frame;
+  const FrameInfo to = VideoFormat::of(output).frame;
   // With no peer, GstBaseTransform takes the input's caps for the output, whatever the element does.
-  const Geometry needed = shared_.motion.place(exchange.input().frame.geometry()).output;
-  if (needed.width != exchange.output().frame.width || needed.height != exchange.output().frame.height) {
+  const Motion motion = motion_of(active_.settings);
+  if (const Geometry needed = motion.size(from.geometry());
+      motion.sizing != Motion::Sizing::FromDownstream &&
+      (needed.width != to.width || needed.height != to.height)) {
     throw StreamError(
         "The source pad is not linked, so the output's size cannot be negotiated. Link it first.");
   }
-  const std::scoped_lock lock(filter_mutex);
-  configure_filter(exchange.input().frame, exchange.output().frame);
+  drain();
+  // Memory is taken with the first frame. If the caps failed for want of it, upstream would fall back on
+  // GLib's allocator, which aborts.
+  prepared_ = nullptr;
+  exchange_.set_caps(input, output);
+  // Alternatives may tie a format to a size, and then a setting that changes the size begins to convert.
+  if (gst_caps_get_size(Ref<GstCaps>(gst_pad_peer_query_caps(source_pad(), nullptr)).get()) > 1)
+    worker_->expect_conversion();
+  const std::scoped_lock lock(mutex_);
+  active_.input = from.geometry();
+  active_.output = to.geometry();
 }
 
-void Element::decide_allocation(GstQuery* query) {
-  run_->exchange.decide_allocation(query);
-  GST_DEBUG_OBJECT(gst(), "frames %s on the device",
-                   run_->exchange.consumer().is_ours ? "stay" : "do not stay");
+void Stream::prepare(const Snapshot& settings, const FrameInfo& input, const FrameInfo& output) {
+  prepared_ = nullptr;
+  worker_->prepare(*settings, input, output);
+  prepared_ = settings;
 }
 
-bool Element::passes_buffers_on() const {
-  return treatment() <= Treatment::Inspected && run_->exchange.keeps_format();
+void Stream::decide_allocation(GstQuery* query) {
+  exchange_.decide_allocation(query);
+  GST_DEBUG_OBJECT(setup_.transform, "frames %s on the device",
+                   exchange_.consumer().is_ours ? "stay" : "do not stay");
 }
 
-void Element::propose_allocation(GstQuery* query) {
-  run_->passes_buffers_on = passes_buffers_on();
-  run_->exchange.propose_allocation(query, run_->passes_buffers_on);
+void Stream::propose_allocation(GstQuery* query) {
+  const Treatment treatment =
+      worker_->plan_frame(*active_.settings, {nullptr, setup_.transform->segment}).treatment;
+  passes_buffers_on_ = exchange_.passes_buffers_on(treatment);
+  exchange_.propose_allocation(query, treatment);
 }
 
-std::string Element::objection_to(const Motion& motion, GstCaps* input) const {
-  const Geometry output = motion.place(VideoFormat::of(input).frame.geometry()).output;
-  if (!within_size_limit(output)) return too_large(output);
+std::variant<FrameInfo, std::string> Stream::output_for(const Snapshot& settings, GstCaps* input) const {
+  const CapsRules rules = caps_rules(settings);
+  const Geometry size = rules.motion.size(VideoFormat::of(input).frame.geometry());
+  if (!within_size_limit(size)) return too_large(size);
 
-  const Ref<GstCaps> possible = transform_caps(input, GST_PAD_SINK, motion, may_use_cuda());
-  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(transform_->srcpad, nullptr));
-  const Ref<GstCaps> allowed(
-      gst_caps_intersect_full(downstream.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
-  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), motion);
-  if (gst_caps_is_fixed(chosen.get()) && gst_pad_peer_query_accept_caps(transform_->srcpad, chosen.get()))
-    return {};
-  return "Downstream does not accept the " + size_text(output) + " frames that the new setting gives.";
+  // Only a query with a filter carries the size through the elements that change it in turn.
+  const Ref<GstCaps> possible = transform_caps(input, GST_PAD_SINK, rules);
+  const Ref<GstCaps> answer(gst_pad_peer_query_caps(source_pad(), possible.get()));
+  const Ref<GstCaps> allowed(gst_caps_intersect_full(answer.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
+  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
+  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules.motion);
+  if (gst_caps_is_fixed(chosen.get()) && gst_pad_peer_query_accept_caps(source_pad(), chosen.get()))
+    return VideoFormat::of(chosen.get()).frame;
+  return "Downstream does not accept the " + size_text(size.width, size.height) +
+         " frames that the new setting gives.";
 }
 
-void Element::adopt_settings(GstCaps* input, OnRefusal on_refusal) {
-  const std::optional<Motion> staged = stage_settings();
-  if (!staged) return;
-  if (shared_.input && input != nullptr) {
-    const VideoFormat format = VideoFormat::of(input);
-    if (outline(*staged, format) != outline(shared_.motion, format)) {
-      if (const std::string objection = objection_to(*staged, input); !objection.empty()) {
-        if (on_refusal == OnRefusal::KeepWaiting) return;
-        activate_without_motion();
-        // A controller asks again with every frame.
-        const bool repeats = std::exchange(run_->warned_of_refusal, true) &&
-                             gst_object_has_active_control_bindings(GST_OBJECT(gst()));
-        if (!repeats) post_warning(gst(), objection + " The old setting stays.");
-        return;
-      }
-      run_->warned_of_refusal = false;
-      gst_base_transform_reconfigure_src(transform_);
+Snapshot Stream::adopt_settings() {
+  adopt_settings(Ref<GstCaps>(gst_pad_get_current_caps(setup_.transform->sinkpad)).get(),
+                 OnRefusal::KeepWaiting);
+  return active_.settings;
+}
+
+Stream::Verdict Stream::judge(const Snapshot& requested, GstCaps* input) {
+  const VideoFormat format = VideoFormat::of(input);
+  FrameInfo output = exchange_.output().frame;
+  Verdict verdict{requested};
+  if (outline(motion_of(requested), format) != outline(motion_of(active_.settings), format)) {
+    if (const auto found = output_for(requested, input);
+        const auto* reason = std::get_if<std::string>(&found)) {
+      auto unmoved = std::make_shared<std::any>(*requested);
+      setup_.description.copy_motion(*active_.settings, *unmoved);
+      verdict = {.granted = std::move(unmoved), .objection = *reason};
+    } else {
+      output = std::get<FrameInfo>(found);
+      verdict.renegotiates = true;
     }
   }
-  activate_staged_settings();
-  const std::scoped_lock lock(mutex_);
-  shared_.motion = *staged;
+  try {
+    // Another input comes with new caps, which take their own memory.
+    if (format.frame == exchange_.input().frame) prepare(verdict.granted, format.frame, output);
+  } catch (const DeviceError& error) {
+    return {.granted = active_.settings,
+            .objection = std::string("The new setting needs memory that cannot be had. ") + error.what()};
+  }
+  return verdict;
+}
+
+void Stream::adopt_settings(GstCaps* input, OnRefusal on_refusal) {
+  const Snapshot requested = setup_.settings.requested();
+  if (requested == active_.settings) return;
+  const Verdict verdict = active_.has_caps && input != nullptr ? judge(requested, input) : Verdict{requested};
+  if (!verdict.objection.empty() && on_refusal == OnRefusal::KeepWaiting) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    active_.settings = verdict.granted;
+  }
+  if (!verdict.objection.empty()) return refuse(requested, verdict.objection);
+  if (!verdict.renegotiates) return;
+  warned_of_refusal_ = false;
+  gst_base_transform_reconfigure_src(setup_.transform);
+}
+
+void Stream::refuse(const Snapshot& refused, const std::string& reason) {
+  reporter().notify(setup_.settings.take_back(refused, active_.settings));
+  // A controller asks again with every frame.
+  const bool repeats = std::exchange(warned_of_refusal_, true) &&
+                       gst_object_has_active_control_bindings(GST_OBJECT(setup_.transform));
+  if (repeats) return;
+  reporter().warn(reason + " The old setting stays.");
+  reporter().settle();
 }
 
 }  // namespace gpufilters

@@ -1,30 +1,20 @@
-// Each property is declared once, as a row that knows its GParamSpec and how to set and get it.
+// Between C++ values and GObject's properties.
 #pragma once
 
 #include <gst/gst.h>
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 namespace gpufilters {
 
-class Element;
-
 struct Label {
   const char* name;
   const char* nick;
   const char* blurb;
 };
-
-struct Property {
-  GParamSpec* spec;
-  std::function<void(Element&, const GValue*)> set;
-  std::function<void(Element&, GValue*)> get;
-};
-using Properties = std::vector<Property>;
 
 inline constexpr int kReadOnly = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
 inline constexpr int kUpToReady = kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY;
@@ -83,14 +73,5 @@ inline void to_value(GValue* value, const std::string& field) {
 template <typename Enum>
 requires std::is_enum_v<Enum>
 void to_value(GValue* value, Enum field) { g_value_set_enum(value, static_cast<gint>(field)); }
-
-/// A read-only property. `read` takes an `Owner`; `limits` are those of make_spec.
-template <typename Owner, typename Read, typename... Limits>
-Property reading(Label label, Read read, Limits... limits) {
-  using Value = std::remove_cvref_t<std::invoke_result_t<Read, Owner&>>;
-  return {make_spec(label, kReadOnly, Value{}, limits...), nullptr, [read](Element& element, GValue* value) {
-            to_value(value, std::invoke(read, static_cast<Owner&>(element)));
-          }};
-}
 
 }  // namespace gpufilters

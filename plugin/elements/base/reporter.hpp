@@ -4,29 +4,59 @@
 
 #include <atomic>
 #include <exception>
+#include <functional>
+#include <memory>
 #include <string>
+#include <vector>
+
+#include "os/strand.hpp"
 
 GST_DEBUG_CATEGORY_EXTERN(gpufilters_debug);
 
 namespace gpufilters {
 
-/// Posts one run's errors and warnings. Frames hold it, so it can outlive the element. Thread-safe.
-class Reporter {
+/// Tells the application what happens in one run, in order. A handler may do anything, such as seek or end
+/// the stream, so while the element runs, handlers are called on a thread that the stream does not depend on.
+/// Frames hold the reporter, so it can outlive the element. Thread-safe.
+class Reporter : public std::enable_shared_from_this<Reporter> {
  public:
+  using Report = std::function<void(GstElement*)>;
+
   explicit Reporter(GstElement* element) { g_weak_ref_init(&element_, element); }
   Reporter(const Reporter&) = delete;
   Reporter& operator=(const Reporter&) = delete;
   ~Reporter() { g_weak_ref_clear(&element_); }
 
+  /// Until this, reports are made at once, by the caller.
+  void begin_run() { running_ = true; }
+  /// Delivers what is left. A frame that fails after this has nobody to tell.
+  void end_run();
+
+  void post(Report report);
+  void notify(std::vector<GParamSpec*> properties);
+  void warn(std::string text);
   /// Only the first is posted: later ones follow from it.
   void fail(const std::exception& error) noexcept;
-  [[nodiscard]] bool failed() const { return failed_; }
-  /// The run is over, so a frame that fails now has nobody to tell.
-  void detach() { g_weak_ref_set(&element_, nullptr); }
+
+  /// A bad buffer fails only itself. Any other failure lasts until a flush.
+  [[nodiscard]] bool has_lasting_failure() const { return failure_ == Failure::Lasting; }
+  void note_good_frame();
+  void begin_flush() { strand_.set_hurried(true); }
+  void end_flush();
+
+  /// Waits until all reports so far are made. False if it gave up, because a handler seems to be waiting for
+  /// the caller, or a flush has begun.
+  bool settle();
+  /// Slows a stream that is far ahead of its handlers.
+  void throttle();
 
  private:
+  enum class Failure { None, OfFrame, Lasting };
+
   GWeakRef element_{};
-  std::atomic<bool> failed_ = false;
+  os::Strand strand_;
+  std::atomic<bool> running_ = false;
+  std::atomic<Failure> failure_ = Failure::None;
 };
 
 void post_warning(GstElement* element, const std::string& text);

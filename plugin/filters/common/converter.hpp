@@ -2,36 +2,56 @@
 
 #include <optional>
 
-#include "filters/common/launcher.hpp"
+#include "filters/common/filter.hpp"
 
 namespace gpufilters {
 
-/// Converts between formats, for filters that work in their input's format. It builds and allocates nothing
-/// where the format stays.
+/// Converts between formats, for filters that work in their input's format. Its kernel is built only where it
+/// may be needed, since that is a third of a simple filter's start on a CPU.
 class Converter {
  public:
+  struct Settings {};
+
   explicit Converter(Engine& engine) : engine_(engine) {}
 
-  void configure(const FrameInfo& input, const FrameInfo& output);
-  [[nodiscard]] bool converts() const { return staging_ != nullptr; }
+  void build();
+  /// For `run`, whichever settings the filter has.
+  void build_for(const FrameInfo& input, const FrameInfo& output) {
+    if (needs_conversion(input, output)) build();
+  }
+  void run(const Frame& source, const Frame& target, Settings = {});
 
-  /// Only if it converts.
-  void run(const Frame& source, const Frame& target);
+  /// For `after`.
+  void reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output);
 
   /// Calls `draw` with a frame of the target's size in the input's format, and gets the result to `target`.
   template <typename Draw>
-  void after(const Frame& target, Draw draw) {
-    if (!converts()) return draw(target);
-    const Frame staged{*staging_, staged_};
+  void after(const FrameInfo& input, const Frame& target, Draw draw) {
+    if (!needs_conversion(input, target.info)) return draw(target);
+    const Frame staged{*staging_, staged_info(input, target.info)};
     draw(staged);
     run(staged, target);
   }
 
  private:
+  static FrameInfo staged_info(const FrameInfo& input, const FrameInfo& output);
+
   Engine& engine_;
   std::optional<Launcher<kernel::Convert>> convert_;
-  FrameInfo staged_;
-  std::shared_ptr<Buffer> staging_;
+  Scratch<> staging_;
+};
+
+/// Copies a frame's samples to another layout of the same format.
+class Copier {
+ public:
+  struct Settings {};
+
+  explicit Copier(Engine& engine);
+
+  void run(const Frame& source, const Frame& target, Settings = {});
+
+ private:
+  Launcher<kernel::CopyPlane> copy_plane_;
 };
 
 }  // namespace gpufilters

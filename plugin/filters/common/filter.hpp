@@ -1,15 +1,17 @@
 // What every filter class has in common.
 //
-//   Gray gray(engine);                // builds its kernels, and launches each once
-//   gray.configure(input, output);    // allocates what frames of these formats and sizes need
-//   gray.run(source, target, {});     // only submits work to engine.queue()
+//   Canny canny(engine);                                // builds its kernels, and launches each once
+//   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve`, if any,
+//   declares canny.run(source, target, settings);                // only submits work to engine.queue()
 //
-// Frames given to `run` have the configured formats and sizes, with any strides, offsets and crop. A filter
+// Frames given to `run` have the prepared formats and sizes, with any strides, offsets and crop. A filter
 // writes the target's samples and nothing else. One thread at a time uses a filter, and its engine outlives
 // it.
 #pragma once
 
+#include "device/driver_guard.hpp"
 #include "filters/common/launcher.hpp"
+#include "filters/common/workspace.hpp"
 
 namespace gpufilters {
 
@@ -18,27 +20,39 @@ namespace gpufilters {
 template <typename Filter>
 void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
               std::string_view format = "GRAY8") {
+  const DriverGuard guard;
   const FrameInfo info = FrameInfo::packed(format_named(format), 16, 16);
   const std::shared_ptr<Buffer> source = engine.allocate(info.end());
   const std::shared_ptr<Buffer> target = engine.allocate(info.end());
-  engine.queue().clear(*source, info.end());
-  filter.configure(info, info);
-  for (const auto& each : settings) filter.run({*source, info}, {*target, info}, each);
-  engine.queue().finish();
+  Workspace workspace(engine);
+  for (const auto& each : settings) workspace.prepare(filter, info, info, each);
+  const auto launches = [&] {
+    engine.queue().clear(*source, info.end());
+    for (const auto& each : settings) filter.run({*source, info}, {*target, info}, each);
+    engine.queue().finish();
+  };
+  engine.compute(launches);
 }
 
-/// Reads a small result back, after waiting for everything that has been submitted.
+/// Brings small results to the host, with no wait.
 template <typename T>
-T read_back(Engine& engine, const Buffer& source) {
-  T value{};
-  try {
-    engine.queue().download(reinterpret_cast<std::byte*>(&value), source, sizeof(T));
-    engine.queue().finish();
-  } catch (const DeviceError&) {
-    engine.queue().drain();  // The download must not outlive `value`.
-    throw;
+class Readback {
+ public:
+  /// A result lasts until this many more are fetched.
+  static constexpr std::size_t kSlots = 8;
+
+  void reserve(Workspace& workspace) { workspace.take(slots_, kSlots * sizeof(T)); }
+
+  /// What `source` holds, once the queue has come this far.
+  const T& fetch(Queue& queue, const Buffer& source) {
+    std::byte* slot = (*slots_).data() + fetched_++ % kSlots * sizeof(T);
+    queue.download(slot, source, sizeof(T));
+    return *reinterpret_cast<const T*>(slot);
   }
-  return value;
-}
+
+ private:
+  Scratch<HostBuffer> slots_;
+  std::size_t fetched_ = 0;
+};
 
 }  // namespace gpufilters

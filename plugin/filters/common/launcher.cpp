@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "device/driver_guard.hpp"
+
 namespace gpufilters {
+
+GridFitter::GridFitter(Engine& engine, const Program& program, const char* kernel) : engine_(engine) {
+  const DriverGuard guard;
+  kernel_ = engine.device().create_kernel(program, kernel);
+}
 
 Extent GridFitter::fitted(Extent group_size) const {
   if (has_cpu_shape()) return {1, 1};

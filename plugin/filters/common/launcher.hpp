@@ -15,15 +15,18 @@ class GridFitter {
   [[nodiscard]] bool has_cpu_shape() const { return engine_.device().info().shape == Shape::Cpu; }
   [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
   [[nodiscard]] Extent fitted(Extent group_size) const;
+  [[nodiscard]] Queue& queue() const { return engine_.queue(); }
 
  protected:
-  GridFitter(Engine& engine, const Program& program, const char* kernel)
-      : engine_(engine), kernel_(engine.device().create_kernel(program, kernel)) {}
+  GridFitter(Engine& engine, const Program& program, const char* kernel);
 
   [[nodiscard]] Grid grid_over_patches(const FrameInfo& frame) const;
   [[nodiscard]] Grid grid_across(Extent threads, Extent group_size) const;
   [[nodiscard]] Grid grid_filling_device(int useful, int group_size) const;
 
+  [[nodiscard]] Kernel& handle() const { return *kernel_; }
+
+ private:
   Engine& engine_;
   std::unique_ptr<Kernel> kernel_;
 };
@@ -52,9 +55,7 @@ class Launcher : public GridFitter {
   }
 
  private:
-  void launch(const Grid& grid, const Arguments& arguments) {
-    arguments.launch(engine_.queue(), *kernel_, grid);
-  }
+  void launch(const Grid& grid, const Arguments& arguments) { arguments.launch(queue(), handle(), grid); }
 };
 
 /// A GPU's threads for `pixels` columns, at SPAN columns each.

@@ -116,6 +116,12 @@ std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout)
   return dense_grid(layout.width / 4, layout.height, 4, layout.first.offset, layout.first.stride);
 }
 
+std::optional<kernel::SampleGrid> as_words(const kernel::SampleGrid& grid) {
+  const bool is_small = grid.access == kernel::ELEMENTS_BYTES || grid.access == kernel::ELEMENTS_SHORTS;
+  if (!is_small || grid.width * grid.bytes % 4 != 0) return std::nullopt;
+  return dense_grid(grid.width * grid.bytes / 4, grid.height, 4, grid.offset, grid.stride);
+}
+
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride) {
   static_assert(kernel::ELEMENTS_BYTES == 1 && kernel::ELEMENTS_WORDS == 4);
   return {.width = width,

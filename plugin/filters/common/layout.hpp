@@ -37,6 +37,9 @@ std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame);
 /// A plane of full-range 8-bit levels as words of four pixels, if `layout` is one and is made of such.
 std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout);
 
+/// Elements of one or two bytes as words, if the rows are made of such.
+std::optional<kernel::SampleGrid> as_words(const kernel::SampleGrid& grid);
+
 /// Elements of `bytes` bytes, with nothing between them.
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride);
 

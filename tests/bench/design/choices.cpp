@@ -76,15 +76,16 @@ Trial side_by_side(const DeviceInfo& device, int count, const Job& job, Checker&
   Trial trial = host_trial(
       [lanes, blocks = device.type == DeviceType::Cpu] {
         std::vector<EventPtr> ends;
-        for (Lane& lane : *lanes)
-          ends.push_back(lane.engine.compute([&] { lane.launch(*lane.source, *lane.target); }, {}));
+        for (Lane& lane : *lanes) {
+          lane.launch(*lane.source, *lane.target);
+          ends.push_back(lane.engine.queue().record(Timing::Off));
+        }
         for (const EventPtr& end : ends) blocks ? end->wait() : spin_until(*end);
       },
       10);
   for (Lane& lane : *lanes) {
     Bytes result(job.output_bytes());
-    lane.engine.download(reinterpret_cast<std::byte*>(result.data()), *lane.target, result.size(), {})
-        ->wait();
+    lane.engine.download(reinterpret_cast<std::byte*>(result.data()), *lane.target, result.size(), {}).wait();
     checker.check(job, result);
   }
   return trial;

@@ -254,6 +254,14 @@ Picture Harness::process(const Picture& picture, const std::string& fields) {
 
 void Harness::send(GstEvent* event) { EXPECT_TRUE(gst_harness_push_event(raw(), event)); }
 
+void Harness::flush() {
+  send(gst_event_new_flush_start());
+  send(gst_event_new_flush_stop(TRUE));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  send(gst_event_new_segment(&segment));
+}
+
 Owned<GstEvent> Harness::last_event(GstEventType type) {
   return last_of(raw(), gst_harness_try_pull_event, type);
 }

@@ -95,6 +95,8 @@ class Harness : public Rig {
   /// Takes the event and sends it downstream.
   void send(GstEvent* event);
   void finish() { send(gst_event_new_eos()); }
+  /// Flushes, and starts a new segment.
+  void flush();
 
   /// The last event of `type` among those that left in that direction since the last call, or null.
   Owned<GstEvent> last_event(GstEventType type);

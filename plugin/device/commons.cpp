@@ -1,0 +1,22 @@
+#include "device/commons.hpp"
+
+#include "os/process.hpp"
+
+namespace gpufilters {
+
+Device::Device(DeviceInfo info) : info_(std::move(info)), commons_(std::make_unique<Commons>()) {}
+
+Device::~Device() {
+  if (os::is_forked_from_driver_user()) static_cast<void>(commons_.release());  // Its thread is the parent's.
+}
+
+std::shared_ptr<Timeline> Commons::timeline_of_this_thread(Device& device) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(timelines_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<Timeline>& known = timelines_[std::this_thread::get_id()];
+  std::shared_ptr<Timeline> timeline = known.lock();
+  if (!timeline) known = timeline = std::make_shared<Timeline>(device.create_queue());
+  return timeline;
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace gpufilters {
+
+class Timeline;
+
+/// The end of some work in a timeline; by default, of none. It costs no event until the host or another
+/// timeline waits for it. Thread-safe.
+class Moment {
+ public:
+  Moment() = default;
+
+  /// These two throw if the work failed.
+  void wait() const;
+  [[nodiscard]] bool has_passed() const;
+  /// Blocks until the work has ended, well or badly.
+  void outlast() const noexcept;
+  /// Makes sure that the work starts, and that waiting for it will not mean waiting for later work.
+  void mark() const;
+
+  /// Whether whoever comes after `other` need not wait for this too. It asks no driver.
+  [[nodiscard]] bool is_implied_by(const Moment& other) const;
+
+ private:
+  friend class Timeline;
+  Moment(std::shared_ptr<Timeline> timeline, std::uint64_t position)
+      : timeline_(std::move(timeline)), position_(position) {}
+
+  /// One at or after this moment. Null if that is known to have passed.
+  [[nodiscard]] std::pair<EventPtr, std::uint64_t> event() const;
+  [[nodiscard]] bool is_known_past() const;
+
+  std::shared_ptr<Timeline> timeline_;
+  std::uint64_t position_ = 0;
+};
+using Moments = std::vector<Moment>;
+
+/// A queue that several threads may use, with its submissions numbered.
+class Timeline : public std::enable_shared_from_this<Timeline> {
+ public:
+  explicit Timeline(std::unique_ptr<Queue> queue) : queue_(std::move(queue)) {}
+
+  /// For the commands given to `submit`.
+  [[nodiscard]] Queue& queue() const { return *queue_; }
+  /// The commands start once all of `after` have passed. If they throw, nothing of them is left running.
+  Moment submit(const Moments& after, const std::function<void()>& commands);
+  /// Blocks until nothing runs any more, and reports nothing.
+  void drain() noexcept;
+
+ private:
+  friend class Moment;
+
+  void note_passed(std::uint64_t position);
+
+  std::unique_ptr<Queue> queue_;
+  std::mutex mutex_;
+  std::uint64_t submitted_ = 0;
+  std::atomic<std::uint64_t> passed_ = 0;
+  std::deque<std::pair<EventPtr, std::uint64_t>> events_;  ///< Each with the position that it follows.
+};
+
+}  // namespace gpufilters
