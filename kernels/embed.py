@@ -85,7 +85,8 @@ def structure(program: str, kernel: str, parameters: str) -> str:
 
 
 def header(programs: list[Flattened]) -> str:
-    shared = sorted({path.name for each in programs for path in each.files if path.parent.name == "arguments"})
+    files = {path for program in programs for path in program.files}
+    shared = sorted(path.name for path in files if path.parent.name == "arguments")
     parts = ["".join(f'#include "arguments/{name}"\n' for name in shared)]
     for program in programs:
         parts.append(f"extern const Program k{camel_case(program.name)}Program;\n")
