@@ -1,28 +1,34 @@
 plugin_includes = include_directories('.')
 
-os_sources = files('os/files.cpp', 'os/library.cpp', 'os/pages.cpp', 'os/process.cpp',
-                   'os/signal_keeper.cpp', 'os/strand.cpp')
+os_sources = files('os/environment.cpp', 'os/files.cpp', 'os/library.cpp', 'os/pages.cpp',
+                   'os/process.cpp', 'os/signal_keeper.cpp', 'os/strand.cpp')
 video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp',
                       'video/point_map.cpp')
 
 device_sources = files(
   'device/commons.cpp',
+  'device/device_info.cpp',
   'device/engine.cpp',
   'device/flight.cpp',
   'device/mirrored_buffer.cpp',
   'device/registry.cpp',
   'device/timeline.cpp',
+  'device/unused_gpus.cpp',
   'device/watcher.cpp',
   'device/opencl/backend.cpp',
+  'device/opencl/discovery.cpp',
   'device/opencl/driver.cpp',
+  'device/opencl/host_views.cpp',
   'device/opencl/kernel_cache.cpp',
   'device/opencl/pocl_cache.cpp',
   'device/opencl/program.cpp',
   'device/opencl/queue.cpp',
   'device/opencl/resources.cpp',
 )
-device_deps = [dependency('OpenCL', include_type: 'system'), dependency('threads'), dependency('dl')]
-cpp.has_header('CL/opencl.hpp', dependencies: device_deps, required: true)
+# Only the headers: the loader is found at run time.
+opencl_headers_dep = dependency('OpenCL', include_type: 'system', required: false).partial_dependency(compile_args: true)
+cpp.has_header('CL/cl.h', dependencies: opencl_headers_dep, required: true)
+device_deps = [opencl_headers_dep, dependency('threads'), cpp.find_library('dl', required: false)]
 
 device_arguments = []
 if have_cuda

@@ -15,7 +15,7 @@ std::shared_ptr<Timeline> Commons::timeline_of_this_thread(Device& device) {
   std::erase_if(timelines_, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<Timeline>& known = timelines_[std::this_thread::get_id()];
   std::shared_ptr<Timeline> timeline = known.lock();
-  if (!timeline) known = timeline = std::make_shared<Timeline>(device.create_queue());
+  if (!timeline) known = timeline = std::make_shared<Timeline>(device.create_queue(Timing::Off));
   return timeline;
 }
 

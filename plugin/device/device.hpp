@@ -32,14 +32,16 @@ class Event : public Resource {
   /// Blocks until the work before this point is done; throws if that work failed.
   virtual void wait() const = 0;
   [[nodiscard]] virtual bool finished() const = 0;
-  /// Device time from `start` to here. Both are finished, and were recorded with Timing::On.
+  /// Device time from `start` to here. Both are finished, and they and their queue have Timing::On.
   [[nodiscard]] virtual std::chrono::nanoseconds since(const Event& start) const = 0;
 };
 using EventPtr = std::shared_ptr<const Event>;
 enum class Timing { Off, On };
 
-/// Memory that kernels address. Its start is aligned to at least 16 bytes, unless it wraps host memory.
+/// Memory that kernels address. Its start is aligned to at least 16 bytes, unless it is borrowed.
 class Buffer : public Resource {};
+
+enum class HostAccess { Read, Write };
 
 /// Host memory, aligned to at least 64 bytes.
 class HostBuffer : public Resource {
@@ -109,6 +111,10 @@ class Queue : public Resource {
   virtual void download(std::byte* target, const Buffer& source, std::size_t size) = 0;
   virtual void copy(const Buffer& target, const Buffer& source, std::size_t size) = 0;
   virtual void clear(const Buffer& target, std::size_t size) = 0;
+  /// Lends the host a shared buffer, from when the queue has come this far until `unmap`. Meanwhile kernels
+  /// may read it if the host only reads, and none may write it.
+  virtual std::byte* map(const Buffer& shared, std::size_t size, HostAccess access) = 0;
+  virtual void unmap(const Buffer& shared, std::byte* mapped) = 0;
   /// Makes `image` show these rows to the launches that follow. False, and nothing done, if a kernel would
   /// get them there sooner, or they do not lie as it needs.
   [[nodiscard]] virtual bool show_rows(Image& image, const Buffer& source, std::size_t offset,
@@ -139,6 +145,9 @@ struct Program {
 
 struct Commons;
 
+/// The most that any kernel is given. OpenCL's embedded profile may allow less.
+inline constexpr std::size_t kMostArgumentBytes = 512;
+
 /// A context on one device, with the programs that have been built for it.
 class Device : public Resource {
  public:
@@ -150,13 +159,20 @@ class Device : public Resource {
   /// True once a fault has left the context unusable.
   [[nodiscard]] virtual bool lost() const = 0;
 
-  virtual std::unique_ptr<Queue> create_queue() = 0;
+  /// Timing slows every command on some drivers.
+  virtual std::unique_ptr<Queue> create_queue(Timing timing) = 0;
   virtual std::unique_ptr<Buffer> allocate(std::size_t size) = 0;
   /// Host memory that transfers at the bus's full speed.
   virtual std::unique_ptr<HostBuffer> allocate_pinned(std::size_t size) = 0;
-  /// Lets kernels work in `memory` itself, on a device that shares host memory. Uploads and downloads
-  /// between the two then copy nothing, but still hand the contents over.
-  virtual std::unique_ptr<Buffer> wrap_host_memory(std::byte* memory, std::size_t size) = 0;
+  /// Memory that the host and kernels take turns with, and that a device which shares host memory never
+  /// copies.
+  virtual std::unique_ptr<Buffer> allocate_shared(std::size_t size) = 0;
+  /// Lets kernels read someone's memory where it lies. It must not change while the result lives. Null if
+  /// that cannot be done without a copy.
+  virtual std::shared_ptr<const Buffer> borrow_host_memory(const std::byte* /*memory*/,
+                                                           std::size_t /*size*/) {
+    return nullptr;
+  }
   /// Null if the device has no such image.
   virtual std::unique_ptr<Image> create_image(const ImageFormat& format) = 0;
   /// Builds a program the first time that it meets its contents.

@@ -34,10 +34,15 @@ struct DeviceInfo {
   bool operator==(const DeviceInfo&) const = default;
 };
 
+/// `info` as GST_GPUFILTERS_ACT_AS_GPU has it, which lets one device run what other kinds would.
+DeviceInfo as_pretended(DeviceInfo info);
+
 /// What one back end finds on this machine.
 struct Survey {
   std::vector<DeviceInfo> devices;
   std::string problem;  ///< Why there is no device, and what to install.
+  std::vector<std::string>
+      notes{};  ///< Each driver that did not load and each device that is left out, with the reason.
 };
 
 inline const char* name_of(Backend backend) {

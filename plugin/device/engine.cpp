@@ -4,23 +4,19 @@
 
 #include "device/commons.hpp"
 #include "device/driver_guard.hpp"
-#include "os/pages.hpp"
+#include "device/host_pages.hpp"
 
 namespace gpufilters {
 namespace {
 
 class OrdinaryMemory final : public HostBuffer {
  public:
-  explicit OrdinaryMemory(std::size_t size) : pages_(os::allocate_pages(size)) {
-    if (pages_) return;
-    throw DeviceError("Out of host memory: " + std::to_string(size) +
-                      " bytes could not be allocated. Use smaller frames or fewer streams.");
-  }
+  explicit OrdinaryMemory(std::size_t size) : pages_(require_pages(size)) {}
 
   [[nodiscard]] std::byte* data() const override { return pages_.get(); }
 
  private:
-  os::Pages pages_;  ///< Integrated GPUs share only whole pages without a copy.
+  os::Pages pages_;
 };
 
 }  // namespace
@@ -76,30 +72,36 @@ std::uint64_t Engine::Lane::total_time() {
   return time.count();
 }
 
-Engine::Engine(std::shared_ptr<Device> device)
+Engine::Engine(std::shared_ptr<Device> device, Timing timing)
     : device_(std::move(device)),
       device_memory_(std::make_shared<Gauge>()),
       pinned_memory_(std::make_shared<Gauge>()) {
-  kernels_.timeline = std::make_shared<Timeline>(device_->create_queue());
+  kernels_.timeline = std::make_shared<Timeline>(device_->create_queue(timing));
+  kernels_.is_timed = timing == Timing::On;
 }
 
 void Engine::share_queue_of_this_thread() {
-  if (sharing_thread_ == std::this_thread::get_id()) return;
+  if (profiling_ || (sharing_thread_ == std::this_thread::get_id() && !kernels_.is_timed)) return;
   std::shared_ptr<Timeline> shared = device_->commons().timeline_of_this_thread(*device_);
   const std::scoped_lock lock(kernels_.mutex);
   kernels_.timeline = std::move(shared);
+  kernels_.is_timed = false;
   sharing_thread_ = std::this_thread::get_id();
 }
 
 Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands) {
   refuse_after_fork();
   const std::scoped_lock lock(lane.mutex);
-  if (!lane.timeline) lane.timeline = std::make_shared<Timeline>(device_->create_queue());
+  const bool timed = profiling_;
+  if (!lane.timeline || (timed && !lane.is_timed)) {
+    lane.timeline = std::make_shared<Timeline>(device_->create_queue(timed ? Timing::On : Timing::Off));
+    lane.is_timed = timed;
+  }
   lane.add_finished_intervals();
   after.push_back(lane.latest);  // It may be in another timeline.
   Queue& queue = lane.timeline->queue();
   return lane.latest = lane.timeline->submit(after, [&] {
-    if (!profiling_) return commands(queue);
+    if (!timed) return commands(queue);
     EventPtr start = queue.record(Timing::On);
     commands(queue);
     lane.intervals.emplace_back(std::move(start), queue.record(Timing::On));
@@ -110,6 +112,10 @@ std::shared_ptr<Buffer> Engine::allocate(std::size_t size) {
   return device_memory_->track(device_->allocate(size), size);
 }
 
+std::shared_ptr<Buffer> Engine::allocate_shared(std::size_t size) {
+  return device_memory_->track(device_->allocate_shared(size), size);
+}
+
 std::shared_ptr<Image> Engine::create_image(const ImageFormat& format) {
   std::unique_ptr<Image> image = device_->create_image(format);
   if (!image) return nullptr;
@@ -118,7 +124,7 @@ std::shared_ptr<Image> Engine::create_image(const ImageFormat& format) {
 }
 
 std::shared_ptr<HostBuffer> Engine::allocate_host(std::size_t size) {
-  if (device_->info().shares_host_memory) {
+  if (device_->info().shape == Shape::Cpu) {
     return device_memory_->track<HostBuffer>(std::make_unique<OrdinaryMemory>(size), size);
   }
   try {
@@ -129,20 +135,18 @@ std::shared_ptr<HostBuffer> Engine::allocate_host(std::size_t size) {
   }
 }
 
-void Engine::count_transfer(Lane& lane, std::size_t size) const {
-  if (device_->info().shares_host_memory) return;
-  ++lane.transfers;
-  lane.bytes += size;
-}
-
 Moment Engine::upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after) {
-  count_transfer(uploads_, size);
+  uploads_.count(size);
   return submit(uploads_, std::move(after), [&](Queue& queue) { queue.upload(target, source, size); });
 }
 
 Moment Engine::download(std::byte* target, const Buffer& source, std::size_t size, Moments after) {
-  count_transfer(downloads_, size);
+  downloads_.count(size);
   return submit(downloads_, std::move(after), [&](Queue& queue) { queue.download(target, source, size); });
+}
+
+Moment Engine::lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after) {
+  return submit(access == HostAccess::Write ? uploads_ : downloads_, std::move(after), commands);
 }
 
 Moment Engine::compute(const std::function<void()>& launches, Moments after) {

@@ -30,26 +30,33 @@ struct Usage {
 /// thread-safe.
 class Engine {
  public:
-  explicit Engine(std::shared_ptr<Device> device);
+  /// `timing` is for a caller that records events in queue() itself.
+  explicit Engine(std::shared_ptr<Device> device, Timing timing = Timing::Off);
 
   [[nodiscard]] Device& device() const { return *device_; }
   /// Where kernels run. Once it is shared, only `compute`'s launches may use it.
   [[nodiscard]] Queue& queue() const { return kernels_.timeline->queue(); }
-  /// From now on, kernels go to the queue that this thread's other engines use.
+  /// From now on, kernels go to the queue that this thread's other engines use, unless they are profiled.
   void share_queue_of_this_thread();
 
   std::shared_ptr<Buffer> allocate(std::size_t size);
+  std::shared_ptr<Buffer> allocate_shared(std::size_t size);
   /// Null if the device has no such image.
   std::shared_ptr<Image> create_image(const ImageFormat& format);
-  /// Pinned if the device has its own memory and the system can pin that much; otherwise ordinary.
+  /// Pinned, unless the device is the processor itself or the system cannot pin that much.
   std::shared_ptr<HostBuffer> allocate_host(std::size_t size);
   [[nodiscard]] bool pinned_memory_ran_out() const { return pinned_memory_ran_out_; }
 
   /// Each of these starts once all of `after` have passed, and returns its own end.
   Moment upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after);
   Moment download(std::byte* target, const Buffer& source, std::size_t size, Moments after);
+  /// For the maps that take a shared buffer to the host, which count as no transfer.
+  Moment lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after);
   /// `launches` submits to queue(). They also come after those of the calls before.
   Moment compute(const std::function<void()>& launches, Moments after = {});
+
+  /// For a frame that the host has copied into a shared buffer.
+  void count_upload(std::size_t size) { uploads_.count(size); }
 
   void set_profiling(bool profiling) { profiling_ = profiling; }
   /// Waits for the work that is being timed.
@@ -60,12 +67,17 @@ class Engine {
  private:
   /// One kind of work: where it goes, and what it has cost.
   struct Lane {
+    void count(std::size_t size) {
+      ++transfers;
+      bytes += size;
+    }
     /// Hold the mutex.
     void add_finished_intervals();
     std::uint64_t total_time();
 
     std::mutex mutex;
     std::shared_ptr<Timeline> timeline;
+    bool is_timed = false;
     Moment latest;
     std::deque<std::pair<EventPtr, EventPtr>> intervals;
     std::chrono::nanoseconds time{};
@@ -75,13 +87,12 @@ class Engine {
   class Gauge;
 
   Moment submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands);
-  void count_transfer(Lane& lane, std::size_t size) const;
 
   std::shared_ptr<Device> device_;
   Lane uploads_;
   Lane kernels_;
   Lane downloads_;
-  std::thread::id sharing_thread_;
+  std::thread::id sharing_thread_;  ///< Whose queue the kernels go to, if anyone's.
   std::shared_ptr<Gauge> device_memory_;
   std::shared_ptr<Gauge> pinned_memory_;
   std::atomic<bool> profiling_ = false;

@@ -25,22 +25,30 @@ void outlast(const Moments& moments) noexcept {
 }  // namespace
 
 MirroredBuffer::MirroredBuffer(std::shared_ptr<Engine> owner, std::size_t size)
-    : owner_(std::move(owner)), size_(size) {}
+    : owner_(std::move(owner)), size_(size), is_shared_(device().info().shares_host_memory) {}
 
-MirroredBuffer::~MirroredBuffer() { outlast(all_work()); }
+MirroredBuffer::~MirroredBuffer() {
+  outlast(all_work());
+  if (mapped_ == nullptr) return;
+  try {
+    owner_->lend(mapped_for_, [this](Queue& queue) { queue.unmap(*shared_, mapped_); }, {}).outlast();
+  } catch (const std::exception&) {
+    return;  // The mapping goes with the buffer.
+  }
+}
 
 std::byte* MirroredBuffer::host_side() {
-  if (!device().info().shares_host_memory) refuse_after_fork();  // A child does not inherit pinned pages.
+  if (device().info().shape != Shape::Cpu)
+    refuse_after_fork();  // A child inherits no page of a GPU's driver.
+  if (is_shared_) return mapped_;
   if (!host_) host_ = owner_->allocate_host(size_);
   return host_->data();
 }
 
 const Buffer& MirroredBuffer::device_side() {
-  if (!device_) {
-    device_ = device().info().shares_host_memory ? owner_->device().wrap_host_memory(host_side(), size_)
-                                                 : owner_->allocate(size_);
-  }
-  return *device_;
+  std::shared_ptr<Buffer>& buffer = is_shared_ ? shared_ : device_;
+  if (!buffer) buffer = is_shared_ ? owner_->allocate_shared(size_) : owner_->allocate(size_);
+  return *buffer;
 }
 
 Moments MirroredBuffer::all_work() const {
@@ -49,21 +57,46 @@ Moments MirroredBuffer::all_work() const {
   return work;
 }
 
-void MirroredBuffer::download_if_stale() {
-  if (current_ != Current::Device) return;
-  downloaded_ = writer_->download(host_side(), *device_, size_, {written_});
-  current_ = Current::Both;
+void MirroredBuffer::bring_to_host(HostAccess access) {
+  if (!is_shared_) {
+    if (current_ != Current::Device) return;
+    downloaded_ = writer_->download(host_side(), *device_, size_, {written_});
+    current_ = Current::Both;
+  } else {
+    // A reader gets no mapping for writing that is over, since a kernel would end it under that reader.
+    if (mapped_ != nullptr &&
+        (mapped_for_ == access || (mapped_for_ == HostAccess::Write && host_writers_ > 0)))
+      return;
+    const Buffer& buffer = device_side();
+    const auto remap = [&](Queue& queue) {
+      if (mapped_ != nullptr) queue.unmap(buffer, mapped_);
+      mapped_ = nullptr;
+      mapped_ = queue.map(buffer, size_, access);
+      mapped_for_ = access;
+    };
+    downloaded_ = owner_->lend(
+        access, remap, access == HostAccess::Write ? all_work() : Moments{uploaded_, written_, downloaded_});
+  }
   downloaded_.mark();
+}
+
+void MirroredBuffer::unmap_for_kernels(Engine& engine) {
+  const auto unmap = [&] {
+    engine.queue().unmap(*shared_, mapped_);
+    mapped_ = nullptr;
+  };
+  uploaded_ = engine.compute(unmap, {downloaded_});
 }
 
 void MirroredBuffer::reserve_host() {
   const std::scoped_lock lock(mutex_);
+  if (is_shared_) device_side();
   host_side();
 }
 
 const std::byte* MirroredBuffer::read_on_host() {
   std::unique_lock lock(mutex_);
-  download_if_stale();
+  bring_to_host(HostAccess::Read);
   const std::byte* data = host_side();
   const Moments pending = {downloaded_, written_};
   lock.unlock();  // Other readers, on either side, need not wait behind this one.
@@ -74,13 +107,29 @@ const std::byte* MirroredBuffer::read_on_host() {
 
 std::byte* MirroredBuffer::write_on_host() {
   const std::scoped_lock lock(mutex_);
-  download_if_stale();
+  bring_to_host(HostAccess::Write);
   // Kernels that read a separate device side do not mind; the next upload waits for them.
-  wait_for_all(device().info().shares_host_memory ? all_work()
-                                                  : std::vector{downloaded_, written_, uploaded_});
+  wait_for_all({downloaded_, written_, uploaded_});
   uploaded_ = written_ = downloaded_ = {};
+  std::byte* data = host_side();
   current_ = Current::Host;
-  return host_side();
+  ++host_writers_;
+  return data;
+}
+
+void MirroredBuffer::end_host_write() {
+  const std::scoped_lock lock(mutex_);
+  host_writers_ = std::max(host_writers_ - 1, 0);
+}
+
+void MirroredBuffer::expect_host_write() noexcept {
+  const std::scoped_lock lock(mutex_);
+  current_ = Current::Neither;
+  try {
+    if (shared_) bring_to_host(HostAccess::Write);
+  } catch (const std::exception&) {
+    return;  // write_on_host tries again, and reports it.
+  }
 }
 
 std::byte* MirroredBuffer::salvage_on_host(const std::function<void(std::byte*)>& repaint) {
@@ -90,6 +139,7 @@ std::byte* MirroredBuffer::salvage_on_host(const std::function<void(std::byte*)>
   outlast(all_work());
   uploaded_ = written_ = downloaded_ = {};
   reads_.clear();
+  is_shared_ = false;  // A failed device cannot be relied on to map.
   repaint(host_side());
   current_ = Current::Host;
   return host_side();
@@ -98,7 +148,10 @@ std::byte* MirroredBuffer::salvage_on_host(const std::function<void(std::byte*)>
 const Buffer& MirroredBuffer::begin_read(Engine& engine, Moments& after) {
   const std::scoped_lock lock(mutex_);
   const Buffer& buffer = device_side();
-  if (current_ == Current::Host) {
+  if (is_shared_) {
+    if (mapped_ != nullptr && mapped_for_ == HostAccess::Write) unmap_for_kernels(engine);
+    after.push_back(downloaded_);  // It may be ending a mapping for writing.
+  } else if (current_ == Current::Host) {
     uploaded_ = engine.upload(buffer, host_side(), size_, reads_);
     reads_.clear();
     current_ = Current::Both;
@@ -107,8 +160,9 @@ const Buffer& MirroredBuffer::begin_read(Engine& engine, Moments& after) {
   return buffer;
 }
 
-const Buffer& MirroredBuffer::begin_write(Moments& after) {
+const Buffer& MirroredBuffer::begin_write(Engine& engine, Moments& after) {
   const std::scoped_lock lock(mutex_);
+  if (is_shared_ && mapped_ != nullptr) unmap_for_kernels(engine);
   std::ranges::copy(all_work(), std::back_inserter(after));
   return device_side();
 }
@@ -131,7 +185,7 @@ void MirroredBuffer::end_write(std::shared_ptr<Engine> writer, Moment done) {
 
 Moment MirroredBuffer::start_download() {
   const std::scoped_lock lock(mutex_);
-  download_if_stale();
+  bring_to_host(HostAccess::Read);
   return downloaded_;
 }
 

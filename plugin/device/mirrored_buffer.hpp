@@ -9,7 +9,8 @@ namespace gpufilters {
 
 /// Bytes with a host side and a device side. It knows which side is current, moves the bytes only when the
 /// other one is asked for, and allocates each side on first use. On a device that shares host memory the
-/// two sides are one allocation. Thread-safe; as with any memory, a writer must be its only user.
+/// two sides are one allocation, which is mapped while the host has it. Thread-safe; as with any memory, a
+/// writer must be its only user.
 class MirroredBuffer {
  public:
   MirroredBuffer(std::shared_ptr<Engine> owner, std::size_t size);
@@ -26,13 +27,17 @@ class MirroredBuffer {
   /// Block until the host side is current. They throw if the work that made the contents failed.
   const std::byte* read_on_host();
   std::byte* write_on_host();
+  /// Once for each write_on_host. Its pointer is invalid from then on.
+  void end_host_write();
+  /// Declares the contents unwanted, and begins what write_on_host would otherwise have to wait for.
+  void expect_host_write() noexcept;
   /// After a failure, has `repaint` replace the whole host side, and makes that current.
   std::byte* salvage_on_host(const std::function<void(std::byte*)>& repaint);
 
   /// The device side, for kernels that start after the moments added to `after`. Uploads through `engine`
   /// if need be. Once the kernels are submitted, report their end with the matching call below.
   const Buffer& begin_read(Engine& engine, Moments& after);
-  const Buffer& begin_write(Moments& after);
+  const Buffer& begin_write(Engine& engine, Moments& after);
   void end_read(Moment done);
   /// `writer` pays for the download.
   void end_write(std::shared_ptr<Engine> writer, Moment done);
@@ -47,7 +52,8 @@ class MirroredBuffer {
 
   std::byte* host_side();
   const Buffer& device_side();
-  void download_if_stale();
+  void bring_to_host(HostAccess access);
+  void unmap_for_kernels(Engine& engine);
   [[nodiscard]] Moments all_work() const;
 
   std::shared_ptr<Engine> owner_;
@@ -56,11 +62,16 @@ class MirroredBuffer {
   std::mutex mutex_;
   std::shared_ptr<HostBuffer> host_;
   std::shared_ptr<Buffer> device_;
+  std::shared_ptr<Buffer> shared_;  ///< In place of those two, while `is_shared_`.
+  bool is_shared_;
+  std::byte* mapped_ = nullptr;
+  HostAccess mapped_for_ = HostAccess::Read;
+  int host_writers_ = 0;
   Current current_ = Current::Neither;
   std::shared_ptr<Engine> writer_;
-  Moment uploaded_;
+  Moment uploaded_;  ///< Or unmapped.
   Moment written_;
-  Moment downloaded_;
+  Moment downloaded_;  ///< Or mapped.
   Moments reads_;
 };
 

@@ -1,13 +1,15 @@
 #include "device/registry.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <atomic>
 #include <mutex>
 #include <tuple>
 
 #include "device/cuda/backend.hpp"
 #include "device/driver_guard.hpp"
 #include "device/opencl/backend.hpp"
+#include "device/unused_gpus.hpp"
+#include "os/environment.hpp"
 
 namespace gpufilters {
 namespace {
@@ -32,12 +34,36 @@ std::string describe(const std::vector<DeviceInfo>& devices) {
 }
 
 DeviceInfo pick(const std::vector<DeviceInfo>& matching, int index) {
-  if (index < 0) return *std::ranges::max_element(matching, {}, rank);
+  if (index < 0) return matching.front();
   const auto found = std::ranges::find(matching, index, &DeviceInfo::index);
   if (found != matching.end()) return *found;
   throw DeviceError("There is no " + std::string(name_of(matching.front().backend)) + " device with index " +
                     std::to_string(index) +
                     ". Set device-index to -1 or to one of these: " + describe(matching) + ".");
+}
+
+std::vector<DeviceInfo> best_first(const Survey& found, DeviceType type) {
+  std::vector<DeviceInfo> matching = found.devices;
+  std::erase_if(matching, [type](const DeviceInfo& device) { return !has_type(device, type); });
+  std::ranges::sort(matching, std::greater{}, rank);
+  return matching;
+}
+
+std::string notes_of(const Survey& found) {
+  std::string text;
+  for (const std::string& note : found.notes) text += " " + note;
+  return text;
+}
+
+/// Only the first time in a process.
+std::string hint_of_unused_gpus() {
+  static std::atomic<bool> was_given = false;
+  if (was_given.exchange(true)) return {};
+  const std::string advice = advice_on_unused_gpus();
+  if (advice.empty()) return {};
+  return "The filters run on the processor, though this machine has a GPU. " + advice +
+         notes_of(survey(Backend::Cuda)) + notes_of(survey(Backend::OpenCl)) +
+         " Set device-type=cpu to stay on the processor without this warning.";
 }
 
 }  // namespace
@@ -48,13 +74,12 @@ Survey survey(Backend backend) {
 }
 
 Backend effective_backend(Backend backend) {
-  const char* setting = std::getenv("GST_GPUFILTERS_BACKEND");
-  if (backend != Backend::Auto || setting == nullptr || *setting == '\0') return backend;
+  const std::string setting = os::variable("GST_GPUFILTERS_BACKEND");
+  if (backend != Backend::Auto || setting.empty()) return backend;
   for (const Backend known : {Backend::Auto, Backend::Cuda, Backend::OpenCl}) {
-    if (std::string_view(setting) == name_of(known)) return known;
+    if (setting == name_of(known)) return known;
   }
-  throw DeviceError("GST_GPUFILTERS_BACKEND is \"" + std::string(setting) +
-                    "\". Set it to auto, cuda or opencl.");
+  throw DeviceError("GST_GPUFILTERS_BACKEND is \"" + setting + "\". Set it to auto, cuda or opencl.");
 }
 
 DeviceInfo choose_device(const DeviceRequest& request) {
@@ -63,8 +88,7 @@ DeviceInfo choose_device(const DeviceRequest& request) {
   for (const Backend backend : {Backend::Cuda, Backend::OpenCl}) {
     if (wanted != Backend::Auto && wanted != backend) continue;
     const Survey found = survey(backend);
-    std::vector<DeviceInfo> matching = found.devices;
-    std::erase_if(matching, [&](const DeviceInfo& device) { return !has_type(device, request.type); });
+    const std::vector<DeviceInfo> matching = best_first(found, request.type);
     if (!matching.empty()) return pick(matching, request.index);
 
     tried += backend == Backend::Cuda ? " CUDA: " : " OpenCL: ";
@@ -72,8 +96,35 @@ DeviceInfo choose_device(const DeviceRequest& request) {
                  ? found.problem
                  : "no device of type " + std::string(name_of(request.type)) + " among " +
                        describe(found.devices) + "; change device-type or install its driver.";
+    tried += notes_of(found);
   }
   throw DeviceError("No usable device." + tried);
+}
+
+std::string start_on_best_device(const DeviceRequest& request,
+                                 const std::function<void(const DeviceInfo&)>& start) {
+  if (effective_backend(request.backend) != Backend::Auto || request.index >= 0) {
+    start(choose_device(request));
+    return {};
+  }
+
+  std::string failures;
+  for (const Backend backend : {Backend::Cuda, Backend::OpenCl}) {
+    for (const DeviceInfo& device : best_first(survey(backend), request.type)) {
+      const std::string title = std::string(name_of(backend)) + " device " + std::to_string(device.index) +
+                                " (" + device.name + ")";
+      try {
+        start(device);
+      } catch (const DeviceError& error) {
+        failures += (failures.empty() ? "The " : " The ") + title + " could not be used: " + error.what();
+        continue;
+      }
+      if (!failures.empty()) return failures + " The " + title + " takes its place.";
+      return device.type == DeviceType::Cpu && request.type == DeviceType::Any ? hint_of_unused_gpus() : "";
+    }
+  }
+  if (failures.empty()) choose_device(request);  // Its error says what was tried.
+  throw DeviceError(failures);
 }
 
 std::shared_ptr<Device> open_device(const DeviceInfo& info) {

@@ -1,6 +1,7 @@
 // Finds devices, chooses one, and shares it among everyone in the process who chose the same.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "device/device.hpp"
@@ -22,8 +23,13 @@ Backend effective_backend(Backend backend);
 /// Auto takes CUDA, else an OpenCL GPU, else any OpenCL device. The error says what was tried.
 DeviceInfo choose_device(const DeviceRequest& request);
 
-/// Devices stay open, with their programs, until the process ends or they are lost. An OpenCL device
-/// obeys a changed `shape` and a cleared `shares_host_memory`, so that a CPU can stand in for a GPU.
+/// Calls `start` with the chosen device. If that throws DeviceError, and neither back end nor index is
+/// forced, it goes on to the next best. Returns what the user should be warned of, if anything.
+std::string start_on_best_device(const DeviceRequest& request,
+                                 const std::function<void(const DeviceInfo&)>& start);
+
+/// Devices stay open, with their programs, until the process ends or they are lost. They obey a changed
+/// `shares_host_memory`, and OpenCL's a changed `shape`, so that one kind can stand in for another.
 std::shared_ptr<Device> open_device(const DeviceInfo& info);
 
 }  // namespace gpufilters

@@ -99,7 +99,9 @@ gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
   }
 }
 
-void unmap_memory(GstMemory* /*memory*/, GstMapInfo* /*info*/) {}
+void unmap_memory(GstMemory* memory, GstMapInfo* info) {
+  if ((info->flags & GST_MAP_WRITE) != 0) whole(memory).storage->end_host_write();
+}
 
 /// Into ordinary memory: whoever copies a frame is about to write to it on the host, and pinning is slow.
 GstMemory* copy_memory(GstMemory* memory, gssize offset, gssize size) {

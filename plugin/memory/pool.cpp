@@ -72,12 +72,19 @@ GstFlowReturn acquire_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferP
   return GST_FLOW_ERROR;
 }
 
+void release_buffer(GstBufferPool* pool, GstBuffer* buffer) {
+  MirroredBuffer* storage = state_of(pool).filler == Filler::Host ? storage_of(buffer) : nullptr;
+  if (storage != nullptr && is_sole_owner(buffer)) storage->expect_host_write();
+  parent_class()->release_buffer(pool, buffer);
+}
+
 void init_class(gpointer klass, gpointer /*data*/) {
   GstBufferPoolClass* pool = GST_BUFFER_POOL_CLASS(klass);
   pool->get_options = get_options;
   pool->set_config = set_config;
   pool->alloc_buffer = alloc_buffer;
   pool->acquire_buffer = acquire_buffer;
+  pool->release_buffer = release_buffer;
   G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
     delete &state_of(object);
     G_OBJECT_CLASS(parent_class())->finalize(object);

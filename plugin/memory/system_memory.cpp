@@ -14,7 +14,7 @@ struct HostLoan {
       : host(buffer, format, frame) {}
 
   HostFrame host;
-  std::unique_ptr<Buffer> memory;
+  std::shared_ptr<const Buffer> memory;
 };
 
 class SystemPort final : public Port {
@@ -62,7 +62,7 @@ class SystemPort final : public Port {
   }
 
   Lease write(MirroredBuffer& storage, const VideoFormat& format, Moments& after) {
-    const Buffer& memory = storage.begin_write(after);
+    const Buffer& memory = storage.begin_write(*engine_, after);
     if (format.has_padding())
       after = {engine_->compute([&] { engine_->queue().clear(memory, storage.size()); }, after)};
     return {{memory, format.frame}, [this, &storage](const Moment& kernels, bool host_is_next) {
@@ -74,18 +74,20 @@ class SystemPort final : public Port {
   Lease read_foreign(GstBuffer* buffer, const VideoFormat& format, const FrameInfo& frame, Moments& after) {
     auto loan = std::make_shared<HostLoan>(buffer, format, frame);
     const HostFrame& host = loan->host;
-    const DeviceInfo& device = engine_->device().info();
-    if (device.shares_host_memory && device.shape == Shape::Cpu && host.is_contiguous() &&
-        is_addressable(host.frame()) && reinterpret_cast<std::uintptr_t>(host.base()) % 4 == 0) {
-      loan->memory = engine_->device().wrap_host_memory(host.base(), host.frame().end());
-      return {{*loan->memory, host.frame()}, [](const Moment& kernels, bool) { return kernels; }, loan};
+    if (host.is_contiguous() && is_addressable(host.frame()) &&
+        reinterpret_cast<std::uintptr_t>(host.base()) % 4 == 0) {
+      loan->memory = engine_->device().borrow_host_memory(host.base(), host.frame().end());
     }
+    if (loan->memory)
+      return {{*loan->memory, host.frame()}, [](const Moment& kernels, bool) { return kernels; }, loan};
 
     Ref<GstBuffer> copy = staging_->acquire();
     MirroredBuffer& storage = *storage_of(copy.get());
     std::byte* target = storage.write_on_host();
     if (format.has_padding()) std::memset(target, 0, storage.size());
     host.copy_to(target, format.frame);
+    storage.end_host_write();
+    if (engine_->device().info().shares_host_memory) engine_->count_upload(storage.size());
     Lease lease = read(storage, format.frame, after);
     lease.copy = std::move(copy);
     return lease;

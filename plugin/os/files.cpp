@@ -21,6 +21,8 @@ std::optional<fs::path> make_unique_file(const fs::path& folder) {
 
 bool is_open_folder(const fs::path& folder) { return access(folder.c_str(), R_OK | W_OK | X_OK) == 0; }
 
+bool is_open_file(const fs::path& file) { return access(file.c_str(), R_OK | W_OK) == 0; }
+
 std::optional<fs::path> private_folder(const fs::path& parent, const std::string& stem) {
   const fs::path folder = parent / (stem + "-" + std::to_string(geteuid()));
   mkdir(folder.c_str(), S_IRWXU);
@@ -38,7 +40,5 @@ bool is_whole_library(const fs::path& file) {
          header.e_shoff != 0 &&
          header.e_shoff + std::uintmax_t{header.e_shnum} * header.e_shentsize <= fs::file_size(file, ignored);
 }
-
-void set_environment(const char* name, const fs::path& value) { setenv(name, value.c_str(), 1); }
 
 }  // namespace gpufilters::os

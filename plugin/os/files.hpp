@@ -12,13 +12,14 @@ std::optional<std::filesystem::path> make_unique_file(const std::filesystem::pat
 /// Whether this user may list, enter and write to `folder`.
 bool is_open_folder(const std::filesystem::path& folder);
 
+/// Whether this user may read and write the file.
+bool is_open_file(const std::filesystem::path& file);
+
 /// A folder in `parent` that is this user's alone, made if need be. Its name starts with `stem`.
 std::optional<std::filesystem::path> private_folder(const std::filesystem::path& parent,
                                                     const std::string& stem);
 
 /// Whether the file is a shared library that has not been cut short.
 bool is_whole_library(const std::filesystem::path& file);
-
-void set_environment(const char* name, const std::filesystem::path& value);
 
 }  // namespace gpufilters::os

@@ -9,7 +9,13 @@ std::optional<Library> Library::open(const std::filesystem::path& name, int flag
   return handle != nullptr ? std::optional(Library(handle)) : std::nullopt;
 }
 
-std::optional<Library> Library::load(const std::filesystem::path& name) { return open(name, 0); }
+std::optional<Library> Library::load(const std::filesystem::path& name, std::string* why_not) {
+  std::optional<Library> library = open(name, 0);
+  if (!library && why_not != nullptr) *why_not = dlerror();
+  return library;
+}
+
+Library Library::whole_program() { return Library(RTLD_DEFAULT); }
 
 std::optional<Library> Library::if_loaded(const std::filesystem::path& name) {
   return open(name, RTLD_NOLOAD);

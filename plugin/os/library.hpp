@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 namespace gpufilters::os {
 
@@ -9,7 +10,9 @@ namespace gpufilters::os {
 class Library {
  public:
   /// A bare name is sought where the system seeks libraries.
-  static std::optional<Library> load(const std::filesystem::path& name);
+  static std::optional<Library> load(const std::filesystem::path& name, std::string* why_not = nullptr);
+  /// The program with all that it links or preloads.
+  static Library whole_program();
   static std::optional<Library> if_loaded(const std::filesystem::path& name);
   /// The file that holds this code. Empty if it is in none.
   static std::filesystem::path file_of(const void* address);

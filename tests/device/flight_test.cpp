@@ -43,6 +43,8 @@ class ManualQueue final : public Queue {
   void download(std::byte*, const Buffer&, std::size_t) override {}
   void copy(const Buffer&, const Buffer&, std::size_t) override {}
   void clear(const Buffer&, std::size_t) override {}
+  std::byte* map(const Buffer&, std::size_t, HostAccess) override { return nullptr; }
+  void unmap(const Buffer&, std::byte*) override {}
   bool show_rows(Image&, const Buffer&, std::size_t, std::size_t) override { return false; }
   void show_written(Image&) override {}
   void launch(Kernel&, const Grid&, std::initializer_list<Argument>) override {}

@@ -91,7 +91,7 @@ class WithDevice : public WithFolder {
 };
 
 void expect_a_kernel_to_run(const std::shared_ptr<Device>& device) {
-  const auto queue = device->create_queue();
+  const auto queue = device->create_queue(Timing::Off);
   const auto kernel = device->create_kernel(kAdder, "add");
   const auto buffer = device->allocate(16);
   std::array<std::byte, 16> bytes{};

@@ -7,7 +7,8 @@ namespace {
 
 /// Throws DeviceError if the machine has no such device.
 DeviceInfo find_device(Target target) {
-  const Backend backend = target == Target::Cuda ? Backend::Cuda : Backend::OpenCl;
+  const Backend backend =
+      target == Target::Cuda || target == Target::CudaIntegrated ? Backend::Cuda : Backend::OpenCl;
   if (const Backend allowed = effective_backend(Backend::Auto);
       allowed != Backend::Auto && allowed != backend) {
     throw DeviceError("GST_GPUFILTERS_BACKEND names the other back end.");
@@ -19,6 +20,9 @@ DeviceInfo find_device(Target target) {
   } else if (target == Target::OpenClCpuShape) {
     if (info.platform != "Oclgrind") info = choose_device({.backend = backend, .type = DeviceType::Cpu});
     info.shape = Shape::Cpu;
+  } else if (target != Target::Cuda) {
+    info.shape = Shape::Gpu;
+    info.shares_host_memory = true;
   }
   return info;
 }
@@ -26,8 +30,9 @@ DeviceInfo find_device(Target target) {
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, Target target) {
-  if (target == Target::Cuda) return out << "cuda";
-  return out << (target == Target::OpenClGpuShape ? "opencl_gpu_shape" : "opencl_cpu_shape");
+  constexpr std::array kNames = {"cuda", "opencl_gpu_shape", "opencl_cpu_shape", "cuda_integrated",
+                                 "opencl_integrated"};
+  return out << kNames.at(static_cast<std::size_t>(target));
 }
 
 std::shared_ptr<Engine> engine_for(Target target, std::string* why_not) {

@@ -15,6 +15,8 @@ enum class Target {
   Cuda,
   OpenClGpuShape,  ///< The best OpenCL device. A CPU is made to run a GPU's kernels and transfers.
   OpenClCpuShape,  ///< An OpenCL CPU, or Oclgrind.
+  CudaIntegrated,  ///< These two are made to share host memory, as Jetson and integrated GPUs do.
+  OpenClIntegrated,
 };
 
 inline constexpr std::array kTargets = {Target::Cuda, Target::OpenClGpuShape, Target::OpenClCpuShape};

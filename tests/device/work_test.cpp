@@ -48,7 +48,7 @@ class Queues : public TargetTest {
 RUN_ON_EACH_TARGET(Queues);
 
 TEST_P(Queues, RunCommandsInOrder) {
-  const auto queue = device().create_queue();
+  const auto queue = device().create_queue(Timing::Off);
   const auto kernel = adder();
   const auto first = device().allocate(kSize);
   const auto second = device().allocate(kSize);
@@ -66,7 +66,7 @@ TEST_P(Queues, RunCommandsInOrder) {
 }
 
 TEST_P(Queues, TouchOnlyTheBytesAskedFor) {
-  const auto queue = device().create_queue();
+  const auto queue = device().create_queue(Timing::Off);
   const auto source = device().allocate(kSize);
   const auto target = device().allocate(kSize);
   const std::vector<std::byte> ones = ramp(1);
@@ -85,7 +85,7 @@ TEST_P(Queues, TouchOnlyTheBytesAskedFor) {
 }
 
 TEST_P(Queues, WaitForEachOthersEvents) {
-  const std::array queues = {device().create_queue(), device().create_queue()};
+  const std::array queues = {device().create_queue(Timing::Off), device().create_queue(Timing::Off)};
   const auto kernel = adder();
   const std::array buffers = {device().allocate(kSize), device().allocate(kSize)};
   std::vector<std::byte> bytes = ramp(0);
@@ -101,7 +101,7 @@ TEST_P(Queues, WaitForEachOthersEvents) {
 }
 
 TEST_P(Queues, EventsFinishUnaskedAndTellTheTime) {
-  const auto queue = device().create_queue();
+  const auto queue = device().create_queue(Timing::On);
   const auto kernel = adder();
   const auto buffer = device().allocate(kSize);
   const auto began = std::chrono::steady_clock::now();
@@ -120,7 +120,7 @@ TEST_P(Queues, EventsFinishUnaskedAndTellTheTime) {
 TEST_P(Queues, AnEventOutlivesItsQueue) {
   const auto buffer = device().allocate(kSize);
   std::vector<std::byte> bytes = ramp(1);
-  auto queue = device().create_queue();
+  auto queue = device().create_queue(Timing::Off);
   queue->clear(*buffer, kSize);
   queue->download(bytes.data(), *buffer, kSize);
   const EventPtr done = queue->record(Timing::Off);
@@ -167,6 +167,20 @@ TEST_P(Devices, RefuseRowsThatDoNotSuitAnImageAndCountItsMemory) {
   EXPECT_FALSE(engine->queue().show_rows(*image, *buffer, 0, format.row_bytes() - 4));
 }
 
+TEST_P(Devices, NeverLayTwoBuffersOverTheSameBytes) {
+  const std::vector<std::byte> bytes = ramp(0);
+  auto first = device().borrow_host_memory(&bytes[64], 256);
+  if (!first) GTEST_SKIP() << "The device copies.";
+  EXPECT_EQ(device().borrow_host_memory(&bytes[64], 128), first);
+  for (const auto& [start, size] : {std::pair(0, 68), {64, 260}, {128, 4}, {316, 64}, {0, 512}}) {
+    EXPECT_EQ(device().borrow_host_memory(&bytes[start], size), nullptr) << start;
+  }
+  EXPECT_NE(device().borrow_host_memory(&bytes[0], 64), nullptr);
+  EXPECT_NE(device().borrow_host_memory(&bytes[320], 64), nullptr);
+  first.reset();
+  EXPECT_NE(device().borrow_host_memory(&bytes[0], 512), nullptr);
+}
+
 TEST_P(Devices, KnowAProgramByItsContents) {
   static constexpr Program kNamesake = {
       kAdder.name, "kernel void other() {}",
@@ -177,13 +191,18 @@ TEST_P(Devices, KnowAProgramByItsContents) {
 
 class MirroredBuffers : public Queues {
  protected:
+  static void fill(MirroredBuffer& buffer, int first) {
+    write_ramp(buffer.write_on_host(), first);
+    buffer.end_host_write();
+  }
+
   /// Submits `target = source + amount` as a filter would, and does not wait.
   static void submit(const std::shared_ptr<Engine>& user, MirroredBuffer& target, MirroredBuffer& source,
                      int amount) {
     const auto kernel = user->device().create_kernel(kAdder, "add");
     Moments after;
     const Buffer& from = source.begin_read(*user, after);
-    const Buffer& to = target.begin_write(after);
+    const Buffer& to = target.begin_write(*user, after);
     const Moment done = user->compute([&] { add(user->queue(), *kernel, to, from, kSize, amount); }, after);
     source.end_read(done);
     target.end_write(user, done);
@@ -197,11 +216,14 @@ class MirroredBuffers : public Queues {
   std::uint64_t transfers(int count) const { return device().info().shares_host_memory ? 0 : count; }
 };
 RUN_ON_EACH_TARGET(MirroredBuffers);
+INSTANTIATE_TEST_SUITE_P(Integrated, MirroredBuffers,
+                         testing::Values(Target::CudaIntegrated, Target::OpenClIntegrated),
+                         testing::PrintToStringParamName());
 
 TEST_P(MirroredBuffers, AChainOfEnginesCrossesTheBusOnceEachWay) {
   const auto second = another_engine();
   MirroredBuffer input(engine, kSize), middle(engine, kSize), output(second, kSize);
-  write_ramp(input.write_on_host(), 0);
+  fill(input, 0);
   submit(engine, middle, input, 1);
   submit(second, output, middle, 2);
   output.start_download();
@@ -219,12 +241,12 @@ TEST_P(MirroredBuffers, AChainOfEnginesCrossesTheBusOnceEachWay) {
 
 TEST_P(MirroredBuffers, AreUploadedAgainOnlyAfterAWriteOnTheHost) {
   MirroredBuffer input(engine, kSize), output(engine, kSize);
-  write_ramp(input.write_on_host(), 0);
+  fill(input, 0);
   for (int amount = 1; amount <= 3; ++amount) submit(engine, output, input, amount);
   EXPECT_TRUE(holds_ramp(output.read_on_host(), 3));
   EXPECT_EQ(engine->usage().uploads, transfers(1));
 
-  write_ramp(input.write_on_host(), 10);
+  fill(input, 10);
   submit(engine, output, input, 1);
   EXPECT_TRUE(holds_ramp(output.read_on_host(), 11));
   EXPECT_EQ(engine->usage().uploads, transfers(2));
@@ -232,7 +254,7 @@ TEST_P(MirroredBuffers, AreUploadedAgainOnlyAfterAWriteOnTheHost) {
 
 TEST_P(MirroredBuffers, AWriteOnTheHostStartsFromWhatTheDeviceMade) {
   MirroredBuffer frame(engine, kSize);
-  write_ramp(frame.write_on_host(), 0);
+  fill(frame, 0);
   submit(engine, frame, frame, 5);
   EXPECT_TRUE(holds_ramp(frame.write_on_host(), 5));
 }
@@ -245,6 +267,7 @@ TEST_P(MirroredBuffers, RecyclingAnInputAtOnceDoesNotDisturbItsReaders) {
   for (int frame = 0; frame < 8; ++frame) {
     input.discard();
     std::memcpy(input.write_on_host(), contents[frame % 2].data(), kSize);
+    input.end_host_write();
     for (const auto& user : users) submit(user, outputs.emplace_back(user, kSize), input, frame);
   }
   for (int i = 0; i < std::ssize(outputs); ++i) {
@@ -255,7 +278,7 @@ TEST_P(MirroredBuffers, RecyclingAnInputAtOnceDoesNotDisturbItsReaders) {
 TEST_P(MirroredBuffers, RecyclingAnOutputAtOnceDoesNotDisturbItsReaders) {
   const auto second = another_engine();
   MirroredBuffer input(engine, kSize), middle(engine, kSize);
-  write_ramp(input.write_on_host(), 0);
+  fill(input, 0);
   std::deque<MirroredBuffer> outputs;
   for (int frame = 0; frame < 8; ++frame) {
     middle.discard();
@@ -265,19 +288,31 @@ TEST_P(MirroredBuffers, RecyclingAnOutputAtOnceDoesNotDisturbItsReaders) {
   for (int frame = 0; frame < 8; ++frame) EXPECT_TRUE(holds_ramp(outputs[frame].read_on_host(), frame));
 }
 
+TEST_P(MirroredBuffers, AReaderOnTheHostAndKernelsReadAtOnce) {
+  MirroredBuffer input(engine, kSize), output(engine, kSize);
+  for (int round = 0; round < 2; ++round) {
+    input.expect_host_write();
+    fill(input, round);
+    const std::byte* kept = input.read_on_host();
+    submit(engine, output, input, 1);
+    EXPECT_TRUE(holds_ramp(output.read_on_host(), round + 1));
+    EXPECT_TRUE(holds_ramp(kept, round));
+  }
+}
+
 TEST_P(MirroredBuffers, DiscardedContentsAreNotMoved) {
   MirroredBuffer frame(engine, kSize);
-  write_ramp(frame.write_on_host(), 0);
+  fill(frame, 0);
   submit(engine, frame, frame, 1);
   frame.discard();
-  write_ramp(frame.write_on_host(), 50);
+  fill(frame, 50);
   EXPECT_TRUE(holds_ramp(frame.read_on_host(), 50));
   EXPECT_EQ(engine->usage().downloads, 0U);
 }
 
 TEST_P(MirroredBuffers, ManyThreadsReadOneDownload) {
   MirroredBuffer frame(engine, kSize);
-  write_ramp(frame.write_on_host(), 0);
+  fill(frame, 0);
   submit(engine, frame, frame, 9);
   std::array<std::future<bool>, 4> readers;
   for (auto& reader : readers) {
@@ -292,7 +327,7 @@ TEST_P(MirroredBuffers, AnOutputOutlivesItsInputAndEngine) {
   {
     const auto user = another_engine();
     MirroredBuffer input(user, kSize);
-    write_ramp(input.write_on_host(), 0);
+    fill(input, 0);
     submit(user, output, input, 4);
   }
   EXPECT_TRUE(holds_ramp(output.read_on_host(), 4));
@@ -309,7 +344,7 @@ TEST_P(MirroredBuffers, TakeMemoryOnlyForTheSidesInUseAndGiveItBack) {
 
 TEST_P(MirroredBuffers, WorkIsTimedOnlyWhenAsked) {
   MirroredBuffer frame(engine, kSize);
-  write_ramp(frame.write_on_host(), 0);
+  fill(frame, 0);
   submit(engine, frame, frame, 1);
   EXPECT_EQ(engine->usage().kernel_time, 0U);
   engine->set_profiling(true);

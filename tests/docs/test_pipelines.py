@@ -27,7 +27,7 @@ def run(command, folder):
     result = subprocess.run(["bash", "-o", "pipefail", "-c", f"exec 2>&1; {command}"], cwd=folder,
                             stdout=subprocess.PIPE, text=True, timeout=120)
     assert result.returncode == 0, result.stdout
-    assert not re.search("WARNING|CRITICAL", result.stdout), result.stdout
+    assert not re.search("WARNING(?!.*run on the processor)|CRITICAL", result.stdout), result.stdout
 
 
 @pytest.fixture(scope="session")

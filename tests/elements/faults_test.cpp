@@ -56,6 +56,8 @@ class Faults : public ElementTest {
     EXPECT_EQ(driver.live_objects(), 0);
   }
 
+  void fail_each_call_in_turn();
+
   std::string driver_name() const { return backend_ == "cuda" ? "CUDA" : "OpenCL"; }
 
   void SetUp() override {
@@ -67,14 +69,14 @@ class Faults : public ElementTest {
   }
 
  private:
-  ScopedOwnMemory own_memory_;  // Such a device makes every call that any other does, and more.
+  ScopedOwnMemory own_memory_;
   std::string backend_ = test_device().backend;
   std::vector<Picture> inputs_;
   std::vector<Picture> expected_;
 };
 FOR_EVERY_ELEMENT(Faults);
 
-TEST_P(Faults, EachDriverCallFailsInTurn) {
+void Faults::fail_each_call_in_turn() {
   seam::Watch driver;
   std::set<std::string> functions_reported;
   for (int call = 1; !HasFailure(); ++call) {
@@ -91,6 +93,14 @@ TEST_P(Faults, EachDriverCallFailsInTurn) {
   }
   EXPECT_GE(functions_reported.size(), 8);
   expect_recovery(driver);
+}
+
+TEST_P(Faults, EachDriverCallFailsInTurn) { fail_each_call_in_turn(); }
+
+TEST_P(Faults, EachDriverCallOfAnIntegratedGpuFailsInTurn) {
+  const ScopedVariable integrated("GST_GPUFILTERS_ACT_AS_GPU", "integrated");
+  ASSERT_TRUE(play().errors.empty());
+  fail_each_call_in_turn();
 }
 
 TEST_P(Faults, WorkThatFailsAfterItsFrameWasPushed) {

@@ -23,6 +23,11 @@ std::string joined(const std::vector<std::string>& elements, const std::string& 
   return description;
 }
 
+// OpenCL pins memory by creating a buffer.
+int allocations(const seam::Watch& driver) {
+  return driver.calls(seam::Purpose::create) + driver.calls({"cuMemAllocHost"});
+}
+
 class Pool : public ElementTest {};
 FOR_EVERY_ELEMENT(Pool);
 
@@ -78,10 +83,7 @@ TEST_P(Pool, OutputHasTheDefaultLayoutUnlessDownstreamReadsTheMeta) {
 TEST_P(Pool, SteadyStreamNeitherAllocatesNorCompiles) {
   const seam::Watch driver;
   Harness harness(filter().description());
-  const auto costly_calls = [&] {
-    using seam::Purpose;
-    return driver.calls(Purpose::create) + driver.calls(Purpose::pin) + driver.calls(Purpose::compile);
-  };
+  const auto costly_calls = [&] { return allocations(driver) + driver.calls(seam::Purpose::compile); };
   const auto play = [&](int frames) {
     for (int frame = 0; frame < frames; ++frame) {
       harness.process(sample_picture());
@@ -107,8 +109,8 @@ TEST_P(Pool, FramesInFlightAreBoundedWhenNobodyMapsThem) {
   EXPECT_LE(buffers.size(), 10);
 }
 
-// Each runs on the device as it is, and on one with memory of its own.
-class Memory : public testing::TestWithParam<bool> {
+// Each runs on the device as it is, as a graphics card and as an integrated GPU.
+class Memory : public testing::TestWithParam<const char*> {
  protected:
   static Picture input(int seed = 0) { return reference::noise("GRAY8", 256, 128, seed); }
   static std::vector<uint8_t> mirrored(int seed = 0) { return reference::pack(flip(input(seed), "GRAY8")); }
@@ -125,11 +127,12 @@ class Memory : public testing::TestWithParam<bool> {
     return bytes_of(buffer.get());
   }
 
-  std::unique_ptr<ScopedOwnMemory> own_memory_ = GetParam() ? std::make_unique<ScopedOwnMemory>() : nullptr;
+  ScopedVariable role_{"GST_GPUFILTERS_ACT_AS_GPU", GetParam()};
   Harness harness_{"gpuflip"};
 };
-INSTANTIATE_TEST_SUITE_P(, Memory, testing::Bool(),
-                         [](const auto& test) { return test.param ? "Own" : "AsItIs"; });
+constexpr std::array kRoleNames = {"AsItIs", "Own", "Integrated"};
+INSTANTIATE_TEST_SUITE_P(, Memory, testing::Values("0", "1", "integrated"),
+                         [](const auto& test) { return kRoleNames.at(test.index); });
 
 TEST_P(Memory, CopyAndShareWaitForTheWorkAndHonourTheirRange) {
   const std::vector<uint8_t> whole = mirrored();
@@ -234,15 +237,12 @@ TEST_P(Memory, AFrameThatTheApplicationCanStillSeeIsNeverChangedInPlace) {
 
 void expect_no_allocation_once_running(const std::function<void(int frame)>& play) {
   const seam::Watch driver;
-  const auto allocations = [&] {
-    return driver.calls(seam::Purpose::create) + driver.calls(seam::Purpose::pin);
-  };
   int while_starting = 0;
   for (int frame = 0; frame < 20; ++frame) {
-    if (frame == 8) while_starting = allocations();
+    if (frame == 8) while_starting = allocations(driver);
     play(frame);
   }
-  EXPECT_EQ(allocations(), while_starting);
+  EXPECT_EQ(allocations(driver), while_starting);
 }
 
 // A decoder keeps its reference frames mapped for writing, so the buffers that it pushes are copies.
@@ -290,6 +290,39 @@ TEST_P(Transfers, AreOneEachWayPerFrame) {
     EXPECT_EQ(harness.total("bytes-downloaded"), filter().counts() ? 0 : bytes);
     EXPECT_GT(harness.total("pinned-memory"), 0);
   }
+}
+
+TEST_P(Transfers, OnAnIntegratedGpuAreOnlyTheCopiesOfForeignFrames) {
+  const ScopedVariable integrated("GST_GPUFILTERS_ACT_AS_GPU", "integrated");
+  for (const bool pooled : {false, true}) {
+    const seam::Watch driver;
+    Harness harness(filter().description());
+    for (int frame = 0; frame < 5; ++frame) {
+      const Picture input = sample_picture("NV12", frame);
+      harness.set_input(caps_of(input));
+      EXPECT_TRUE(filters(harness, pooled ? harness.pooled(input) : buffer_of(input), input));
+    }
+    EXPECT_EQ(harness.total("uploads"), pooled ? 0 : 5);
+    EXPECT_EQ(harness.total("bytes-uploaded"), pooled ? 0 : 5 * reference::pack(sample_picture()).size());
+    EXPECT_EQ(harness.total("downloads"), 0);
+    EXPECT_EQ(driver.calls({"clEnqueueWriteBuffer", "cuMemcpyHtoDAsync"}), 0);
+    const bool has_findings =
+        filter().counts() || filter().element == "gpubinarize";  // Bins, or a threshold.
+    EXPECT_EQ(driver.calls({"clEnqueueReadBuffer", "cuMemcpyDtoHAsync"}), has_findings ? 5 : 0);
+  }
+}
+
+TEST_P(Transfers, AreTimedOnlyFromWhenThatIsAskedFor) {
+  const seam::Watch driver;
+  Harness harness(filter().description());
+  EXPECT_TRUE(filters(harness, sample_picture()));
+  EXPECT_EQ(driver.timed_queues(), 0);
+  for (const char* profile : {"profile=true", "profile=false", "profile=true"}) {
+    harness.set(profile);
+    EXPECT_TRUE(filters(harness, sample_picture()));
+  }
+  EXPECT_GT(harness.total("kernel-time"), 0);
+  EXPECT_GT(harness.total("upload-time"), 0);
 }
 
 TEST_P(Transfers, GoOnThroughOrdinaryMemoryWhenNothingCanBePinned) {
@@ -371,9 +404,13 @@ TEST(Chain, NeedsNoEventBetweenNeighboursOfOneThread) {
     const seam::Watch driver;
     Harness harness(elements);
     for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
-    const int before = driver.orderings();
+    const auto so_far = [&] {
+      return driver.calls({"clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList", "cuEventRecord",
+                           "cuStreamWaitEvent"});
+    };
+    const int before = so_far();
     for (int frame = 0; frame < 8; ++frame) harness.process(sample_picture());
-    return driver.orderings() - before;
+    return so_far() - before;
   };
   const ScopedOwnMemory own_memory;
   const int of_one = orderings("gpugray");

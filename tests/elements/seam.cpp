@@ -1,14 +1,11 @@
 #include "seam.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <dlfcn.h>
-
-#include <array>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <tuple>
 
+#include "device/opencl/driver.hpp"
 #ifdef WITH_CUDA
 #include "device/cuda/driver.hpp"
 #endif
@@ -22,7 +19,9 @@ struct State {
   bool broken = false;
   std::string failed_function;
   std::map<Purpose, int> calls;
-  int orderings = 0;
+  std::map<std::string, int> calls_by_name;
+  int timed_queues = 0;
+  std::map<cl_kernel, std::string> kernel_names;
   int live_objects = 0;
   std::set<std::string> launched_kernels;
 };
@@ -37,9 +36,7 @@ enum class Verdict { pass, fail, ignore };
 Verdict judge(const char* function, Purpose purpose, bool does_work = false) {
   const std::scoped_lock lock(mutex);
   ++state.calls[purpose];
-  const std::string_view name = function;
-  if (name.ends_with("WithWaitList") || name == "cuEventRecord" || name == "cuStreamWaitEvent")
-    ++state.orderings;
+  ++state.calls_by_name[function];
   const bool its_turn = state.countdown > 0 && --state.countdown == 0;
   if (its_turn || state.failing == purpose || (state.broken && purpose == Purpose::finish)) {
     state.failed_function = function;
@@ -48,90 +45,145 @@ Verdict judge(const char* function, Purpose purpose, bool does_work = false) {
   return state.broken && does_work ? Verdict::ignore : Verdict::pass;
 }
 
-void count_objects(int change) {
+[[maybe_unused]] void count_objects(int change) {
   const std::scoped_lock lock(mutex);
   state.live_objects += change;
 }
 
+// What a call to one function is.
 template <typename Function>
-Function* real(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+struct Role {
+  Function real;
+  const char* function;
+  std::optional<Purpose>
+      purpose;  // With none the call is only counted: a release cannot fail and also not leak.
+  int objects;
+  bool does_work;
+};
+
+// Replaces one entry of the plugin's table of functions.
+template <typename Table, typename Function>
+void replace(const Table& table, Function Table::*entry, Role<Function>& kept, Role<Function> role,
+             Function call) {
+  kept = role;
+  const_cast<Table&>(table).*entry = call;
 }
 
-// Stands for an OpenCL function that returns an error code. If it takes a place for an event, that is
-// `event`.
-template <typename Call>
-cl_int command(const char* function, Purpose purpose, bool does_work, const cl_event* event, Call call) {
-  const Verdict verdict = judge(function, purpose, does_work && event == nullptr);
-  if (verdict == Verdict::ignore) return CL_SUCCESS;
-  // Work that a wait reports as failed has ended.
-  const cl_int result = verdict == Verdict::pass || purpose == Purpose::finish ? call() : CL_SUCCESS;
-  if (verdict == Verdict::fail) return CL_OUT_OF_RESOURCES;
-  if (result == CL_SUCCESS && event != nullptr) count_objects(1);
-  return result;
-}
+using OpenCl = gpufilters::opencl::Driver;
 
-// Stands for an OpenCL function that returns what it made.
-template <typename Call>
-auto creation(const char* function, Purpose purpose, int objects, cl_int* error, Call call)
-    -> decltype(call()) {
-  if (judge(function, purpose) == Verdict::fail) {
-    if (error != nullptr) *error = CL_OUT_OF_HOST_MEMORY;
-    return nullptr;
+template <auto kEntry>
+struct ClHook;
+
+template <typename Result, typename... Arguments, Result (*OpenCl::*kEntry)(Arguments...)>
+struct ClHook<kEntry> {
+  template <auto kOther>
+  static constexpr bool kIs = std::is_same_v<ClHook, ClHook<kOther>>;
+
+  static Result call(Arguments... arguments) {
+    const std::tuple all(arguments...);
+    std::optional<Purpose> purpose = role.purpose;
+    if constexpr (kIs<&OpenCl::clCreateBuffer>) {
+      if ((std::get<1>(all) & CL_MEM_READ_ONLY) != 0)
+        purpose = Purpose::submit;  // Borrowing allocates nothing.
+    }
+    const Verdict verdict = purpose ? judge(role.function, *purpose, role.does_work) : Verdict::pass;
+    if constexpr (std::is_same_v<Result, cl_int>) {
+      if (verdict == Verdict::ignore) return CL_SUCCESS;
+      // Work that a wait reports as failed has ended.
+      const cl_int result =
+          verdict == Verdict::pass || purpose == Purpose::finish ? role.real(arguments...) : CL_SUCCESS;
+      if (verdict == Verdict::fail) return CL_OUT_OF_RESOURCES;
+      if (result == CL_SUCCESS) note(all, result);
+      return result;
+    } else {
+      if (verdict == Verdict::fail) {
+        if (cl_int* error = std::get<sizeof...(Arguments) - 1>(all)) *error = CL_OUT_OF_HOST_MEMORY;
+        return nullptr;
+      }
+      const Result made = role.real(arguments...);
+      if (made != nullptr) note(all, made);
+      return made;
+    }
   }
-  const auto made = call();
-  if (made != nullptr) count_objects(objects);
-  return made;
-}
 
-void note_launch(cl_kernel kernel, cl_uint dimensions, const size_t* group) {
-  std::array<char, 128> name{};
-  clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  std::string launch = name.data();
-  for (cl_uint i = 0; group != nullptr && i < dimensions; ++i) launch += " " + std::to_string(group[i]);
-  const std::scoped_lock lock(mutex);
-  state.launched_kernels.insert(launch);
+  static void note([[maybe_unused]] const std::tuple<Arguments...>& all, [[maybe_unused]] Result result) {
+    const std::scoped_lock lock(mutex);
+    state.live_objects += role.objects;
+    if constexpr (kIs<&OpenCl::clCreateKernel>) state.kernel_names[result] = std::get<1>(all);
+    if constexpr (kIs<&OpenCl::clCreateCommandQueue>) state.timed_queues += std::get<2>(all) != 0 ? 1 : 0;
+    if constexpr (kIs<&OpenCl::clEnqueueNDRangeKernel>) {
+      const size_t* group = std::get<5>(all);
+      state.launched_kernels.insert(state.kernel_names[std::get<1>(all)] + " " + std::to_string(group[0]) +
+                                    " " + std::to_string(group[1]));
+    }
+  }
+
+  static inline Role<Result (*)(Arguments...)> role{};
+};
+
+#define HOOK_IN(Hook, Table, table, function, purpose, objects, does_work) \
+  replace(table, &Table::function, Hook<&Table::function>::role,           \
+          {table.function, #function, purpose, objects, does_work}, Hook<&Table::function>::call)
+
+void hook_opencl() {
+  if (!gpufilters::opencl::driver().problem.empty()) return;
+#define HOOK(...) HOOK_IN(ClHook, OpenCl, gpufilters::opencl::driver(), __VA_ARGS__)
+  HOOK(clGetDeviceInfo, Purpose::describe, 0, false);
+  HOOK(clGetKernelWorkGroupInfo, Purpose::describe, 0, false);
+  HOOK(clGetEventProfilingInfo, Purpose::describe, 0, false);
+  HOOK(clCreateProgramWithSource, Purpose::compile, 0, false);
+  HOOK(clBuildProgram, Purpose::compile, 0, false);
+  HOOK(clCreateContext, Purpose::create, 0, false);
+  HOOK(clCreateKernel, Purpose::create, 1, false);
+  HOOK(clCreateCommandQueue, Purpose::create, 1, false);
+  HOOK(clCreateBuffer, Purpose::create, 1, false);
+  HOOK(clCreateImage, Purpose::create, 1, false);
+  HOOK(clEnqueueMapBuffer, Purpose::pin, 0, false);
+  HOOK(clSetKernelArg, Purpose::submit, 0, false);
+  HOOK(clEnqueueBarrierWithWaitList, Purpose::submit, 0, false);
+  HOOK(clEnqueueUnmapMemObject, Purpose::submit, 0, false);
+  HOOK(clFlush, Purpose::submit, 0, false);
+  HOOK(clEnqueueMarkerWithWaitList, Purpose::submit, 1, false);
+  HOOK(clEnqueueNDRangeKernel, Purpose::submit, 0, true);
+  HOOK(clEnqueueWriteBuffer, Purpose::submit, 0, true);
+  HOOK(clEnqueueReadBuffer, Purpose::submit, 0, true);
+  HOOK(clEnqueueCopyBuffer, Purpose::submit, 0, true);
+  HOOK(clEnqueueFillBuffer, Purpose::submit, 0, true);
+  HOOK(clEnqueueCopyBufferToImage, Purpose::submit, 0, true);
+  HOOK(clFinish, Purpose::finish, 0, false);
+  HOOK(clWaitForEvents, Purpose::finish, 0, false);
+  HOOK(clGetEventInfo, Purpose::finish, 0, false);
+  HOOK(clReleaseKernel, std::nullopt, -1, false);
+  HOOK(clReleaseCommandQueue, std::nullopt, -1, false);
+  HOOK(clReleaseMemObject, std::nullopt, -1, false);
+  HOOK(clReleaseEvent, std::nullopt, -1, false);
+#undef HOOK
 }
 
 #ifdef WITH_CUDA
 using gpufilters::cuda::Driver;
 
-// Replaces one entry of the plugin's table of CUDA functions.
 template <auto kEntry>
 struct Hook;
 
 template <typename... Arguments, CUresult (*Driver::*kEntry)(Arguments...)>
 struct Hook<kEntry> {
-  // With no purpose the call is only counted: a release cannot be asked to fail and also not to leak.
-  static void install(const char* function, std::optional<Purpose> purpose, int objects, bool does_work) {
-    auto& table = const_cast<Driver&>(gpufilters::cuda::driver());
-    hook = {table.*kEntry, function, purpose, objects, does_work};
-    table.*kEntry = call;
-  }
-
   static CUresult call(Arguments... arguments) {
     const Verdict verdict =
-        hook.purpose ? judge(hook.function, *hook.purpose, hook.does_work) : Verdict::pass;
+        role.purpose ? judge(role.function, *role.purpose, role.does_work) : Verdict::pass;
     if (verdict == Verdict::ignore) return CUDA_SUCCESS;
-    if (verdict == Verdict::fail && hook.purpose != Purpose::finish) return CUDA_ERROR_OUT_OF_MEMORY;
-    const CUresult result = hook.real(arguments...);
-    if (result == CUDA_SUCCESS) count_objects(hook.objects);
+    if (verdict == Verdict::fail && role.purpose != Purpose::finish) return CUDA_ERROR_OUT_OF_MEMORY;
+    const CUresult result = role.real(arguments...);
+    if (result == CUDA_SUCCESS) count_objects(role.objects);
     return verdict == Verdict::fail && result != CUDA_ERROR_NOT_READY ? CUDA_ERROR_LAUNCH_FAILED : result;
   }
 
-  static inline struct {
-    CUresult (*real)(Arguments...);
-    const char* function;
-    std::optional<Purpose> purpose;
-    int objects;
-    bool does_work;
-  } hook{};
+  static inline Role<CUresult (*)(Arguments...)> role{};
 };
 
 void hook_cuda() {
   if (!gpufilters::cuda::driver().problem.empty()) return;
-#define HOOK(function, purpose, objects, does_work) \
-  Hook<&Driver::function>::install(#function, purpose, objects, does_work)
+#define HOOK(...) HOOK_IN(Hook, Driver, gpufilters::cuda::driver(), __VA_ARGS__)
   HOOK(cuDeviceGetCount, Purpose::describe, 0, false);
   HOOK(cuDeviceGetName, Purpose::describe, 0, false);
   HOOK(cuDeviceGetAttribute, Purpose::describe, 0, false);
@@ -169,7 +221,10 @@ void hook_cuda() {}
 
 Watch::Watch() {
   static std::once_flag hooked;
-  std::call_once(hooked, hook_cuda);
+  std::call_once(hooked, [] {
+    hook_opencl();
+    hook_cuda();
+  });
   const std::scoped_lock lock(mutex);
   state = {};
 }
@@ -209,9 +264,16 @@ int Watch::calls(Purpose purpose) const {
   return state.calls[purpose];
 }
 
-int Watch::orderings() const {
+int Watch::calls(std::initializer_list<const char*> functions) const {
   const std::scoped_lock lock(mutex);
-  return state.orderings;
+  int sum = 0;
+  for (const char* function : functions) sum += state.calls_by_name[function];
+  return sum;
+}
+
+int Watch::timed_queues() const {
+  const std::scoped_lock lock(mutex);
+  return state.timed_queues;
 }
 
 int Watch::live_objects() const {
@@ -225,113 +287,3 @@ std::set<std::string> Watch::launched_kernels() const {
 }
 
 }  // namespace seam
-
-// The linker binds the plugin's calls to these, ahead of the OpenCL loader's.
-
-using enum seam::Purpose;
-
-#define REAL(function) static auto* const real = seam::real<decltype(function)>(#function)
-
-#define COMMAND(function, purpose, does_work, event, parameters, arguments)                     \
-  cl_int function parameters {                                                                  \
-    REAL(function);                                                                             \
-    return seam::command(#function, purpose, does_work, event, [&] { return real arguments; }); \
-  }
-
-#define CREATION(Made, function, purpose, objects, parameters, arguments)                      \
-  Made function parameters {                                                                   \
-    REAL(function);                                                                            \
-    return seam::creation(#function, purpose, objects, error, [&] { return real arguments; }); \
-  }
-
-#define REFERENCE(function, Object, change) \
-  cl_int function(Object object) {          \
-    REAL(function);                         \
-    seam::count_objects(change);            \
-    return real(object);                    \
-  }
-
-// The last parameters of every enqueueing function, and of every query.
-#define WAITS cl_uint count, const cl_event *after, cl_event *event
-#define ANSWER size_t room, void *answer, size_t *size
-
-// clang-format off
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-COMMAND(clGetDeviceInfo, describe, false, nullptr,
-        (cl_device_id device, cl_device_info what, ANSWER), (device, what, room, answer, size))
-COMMAND(clGetKernelWorkGroupInfo, describe, false, nullptr,
-        (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, ANSWER),
-        (kernel, device, what, room, answer, size))
-COMMAND(clGetEventProfilingInfo, describe, false, nullptr,
-        (cl_event timed, cl_profiling_info what, ANSWER), (timed, what, room, answer, size))
-COMMAND(clBuildProgram, compile, false, nullptr,
-        (cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-         void (*notify)(cl_program, void*), void* data),
-        (program, count, devices, options, notify, data))
-COMMAND(clSetKernelArg, submit, false, nullptr,
-        (cl_kernel kernel, cl_uint index, size_t size, const void* value), (kernel, index, size, value))
-COMMAND(clEnqueueNDRangeKernel, submit, true, event,
-        (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* start, const size_t* all,
-         const size_t* group, WAITS),
-        (queue, (seam::note_launch(kernel, dimensions, group), kernel), dimensions, start, all, group, count,
-         after, event))
-COMMAND(clEnqueueWriteBuffer, submit, true, event,
-        (cl_command_queue queue, cl_mem to, cl_bool block, size_t at, size_t size, const void* from, WAITS),
-        (queue, to, block, at, size, from, count, after, event))
-COMMAND(clEnqueueReadBuffer, submit, true, event,
-        (cl_command_queue queue, cl_mem from, cl_bool block, size_t at, size_t size, void* to, WAITS),
-        (queue, from, block, at, size, to, count, after, event))
-COMMAND(clEnqueueCopyBuffer, submit, true, event,
-        (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_at, size_t to_at, size_t size, WAITS),
-        (queue, from, to, from_at, to_at, size, count, after, event))
-COMMAND(clEnqueueFillBuffer, submit, true, event,
-        (cl_command_queue queue, cl_mem to, const void* value, size_t bytes, size_t at, size_t size, WAITS),
-        (queue, to, value, bytes, at, size, count, after, event))
-COMMAND(clEnqueueCopyBufferToImage, submit, true, event,
-        (cl_command_queue queue, cl_mem from, cl_mem to, size_t at, const size_t* corner, const size_t* region,
-         WAITS),
-        (queue, from, to, at, corner, region, count, after, event))
-COMMAND(clEnqueueMarkerWithWaitList, submit, false, event,
-        (cl_command_queue queue, WAITS), (queue, count, after, event))
-COMMAND(clEnqueueBarrierWithWaitList, submit, false, event,
-        (cl_command_queue queue, WAITS), (queue, count, after, event))
-COMMAND(clFlush, submit, false, nullptr, (cl_command_queue queue), (queue))
-COMMAND(clFinish, finish, false, nullptr, (cl_command_queue queue), (queue))
-COMMAND(clWaitForEvents, finish, false, nullptr, (cl_uint count, const cl_event* events), (count, events))
-COMMAND(clGetEventInfo, finish, false, nullptr,
-        (cl_event asked, cl_event_info what, ANSWER), (asked, what, room, answer, size))
-
-CREATION(cl_context, clCreateContext, create, 0,
-         (const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-          void (*notify)(const char*, const void*, size_t, void*), void* data, cl_int* error),
-         (properties, count, devices, notify, data, error))
-CREATION(cl_program, clCreateProgramWithSource, compile, 0,
-         (cl_context context, cl_uint count, const char** texts, const size_t* sizes, cl_int* error),
-         (context, count, texts, sizes, error))
-CREATION(cl_kernel, clCreateKernel, create, 1,
-         (cl_program program, const char* name, cl_int* error), (program, name, error))
-CREATION(cl_command_queue, clCreateCommandQueue, create, 1,
-         (cl_context context, cl_device_id device, cl_command_queue_properties properties, cl_int* error),
-         (context, device, properties, error))
-CREATION(cl_mem, clCreateBuffer, host != nullptr ? submit : create, 1,  // Wrapping memory allocates none.
-         (cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error),
-         (context, flags, size, host, error))
-CREATION(cl_mem, clCreateImage, create, 1,
-         (cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* shape,
-          void* host, cl_int* error),
-         (context, flags, format, shape, host, error))
-CREATION(void*, clEnqueueMapBuffer, pin, event != nullptr,
-         (cl_command_queue queue, cl_mem buffer, cl_bool block, cl_map_flags flags, size_t at, size_t size, WAITS,
-          cl_int* error),
-         (queue, buffer, block, flags, at, size, count, after, event, error))
-
-REFERENCE(clRetainKernel, cl_kernel, 1)
-REFERENCE(clReleaseKernel, cl_kernel, -1)
-REFERENCE(clRetainCommandQueue, cl_command_queue, 1)
-REFERENCE(clReleaseCommandQueue, cl_command_queue, -1)
-REFERENCE(clRetainMemObject, cl_mem, 1)
-REFERENCE(clReleaseMemObject, cl_mem, -1)
-REFERENCE(clRetainEvent, cl_event, 1)
-REFERENCE(clReleaseEvent, cl_event, -1)
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
-// clang-format on

@@ -33,9 +33,10 @@ class Watch {
   std::string failed_function() const;
 
   int calls(Purpose purpose) const;
+  int calls(std::initializer_list<const char*> functions) const;
 
-  /// Events that were recorded, or that a queue was made to wait for.
-  int orderings() const;
+  /// OpenCL queues that were made with profiling.
+  int timed_queues() const;
 
   /// Buffers, images, kernels, queues and events that were made and not released since this began.
   int live_objects() const;

@@ -30,20 +30,20 @@ DeviceInfo describe(int index) {
   check(driver().cuDeviceGetName(name.data(), name.size(), device), kQuery);
   std::size_t memory = 0;
   check(driver().cuDeviceTotalMem(&memory, device), kQuery);
-  return {.backend = Backend::Cuda,
-          .index = index,
-          .type = DeviceType::Gpu,
-          .name = name.data(),
-          .platform = "NVIDIA CUDA",
-          .memory = memory,
-          .compute_units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          .has_images = true};
+  return as_pretended({.backend = Backend::Cuda,
+                       .index = index,
+                       .type = DeviceType::Gpu,
+                       .name = name.data(),
+                       .platform = "NVIDIA CUDA",
+                       .memory = memory,
+                       .compute_units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                       .has_images = true,
+                       .shares_host_memory = attribute(device, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0});
 }
 
-bool runs_embedded_code(CUdevice device) {
+int architecture_of(CUdevice device) {
   return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
-             attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) >=
-         GPUFILTERS_OLDEST_CUDA_ARCHITECTURE;
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 class CudaDevice final : public Device {
@@ -55,7 +55,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] CUdevice handle() const { return device_; }
   [[nodiscard]] bool lost() const override { return context_->lost(); }
 
-  std::unique_ptr<Queue> create_queue() override { return make_queue(context_); }
+  std::unique_ptr<Queue> create_queue(Timing) override { return make_queue(context_); }
 
   std::unique_ptr<Buffer> allocate(std::size_t size) override {
     return std::make_unique<CudaBuffer>(context_, size);
@@ -65,8 +65,8 @@ class CudaDevice final : public Device {
     return std::make_unique<PinnedMemory>(context_, size);
   }
 
-  std::unique_ptr<Buffer> wrap_host_memory(std::byte*, std::size_t) override {
-    throw std::logic_error("A CUDA device does not share host memory.");
+  std::unique_ptr<Buffer> allocate_shared(std::size_t size) override {
+    return std::make_unique<SharedBuffer>(context_, std::make_unique<PinnedMemory>(context_, size));
   }
 
   std::unique_ptr<Image> create_image(const ImageFormat& format) override {
@@ -102,23 +102,19 @@ class CudaDevice final : public Device {
 const CudaDevice& as_cuda(const Device& device) { return static_cast<const CudaDevice&>(device); }
 
 /// The one Device of a context, for as long as anyone holds it.
-std::shared_ptr<Device> device_for(const ContextPtr& context) {
+std::shared_ptr<Device> device_for(const ContextPtr& context, const DeviceInfo& info) {
   struct Known {
     std::mutex mutex;
-    std::map<CUcontext, std::weak_ptr<Device>> devices;
+    std::map<std::pair<CUcontext, bool>, std::weak_ptr<Device>> devices;
   };
   static auto* const known = new Known;  // Never destroyed, as the registry that holds the devices.
 
   const std::scoped_lock lock(known->mutex);
   std::erase_if(known->devices, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<Device>& entry = known->devices[context->handle()];
+  std::weak_ptr<Device>& entry = known->devices[{context->handle(), info.shares_host_memory}];
   if (auto device = entry.lock(); device && !device->lost()) return device;
 
-  CUdevice handle = 0;
-  context->call(kQuery, driver().cuCtxGetDevice, &handle);
-  int index = 0;
-  while (device_at(index) != handle) ++index;
-  auto device = std::make_shared<CudaDevice>(describe(index), context);
+  auto device = std::make_shared<CudaDevice>(info, context);
   entry = device;
   return device;
 }
@@ -132,7 +128,13 @@ Survey survey() {
     check(driver().cuDeviceGetCount(&count), "list its devices");
     Survey found;
     for (int index = 0; index < count; ++index) {
-      if (runs_embedded_code(device_at(index))) found.devices.push_back(describe(index));
+      const int architecture = architecture_of(device_at(index));
+      if (architecture >= GPUFILTERS_OLDEST_CUDA_ARCHITECTURE) {
+        found.devices.push_back(describe(index));
+      } else {
+        found.notes.push_back(describe(index).name + " is left out: its architecture, " +
+                              std::to_string(architecture) + ", is older than this build's.");
+      }
     }
     if (found.devices.empty()) {
       found.problem = "no GPU of architecture " + std::to_string(GPUFILTERS_OLDEST_CUDA_ARCHITECTURE) +
@@ -148,11 +150,17 @@ std::shared_ptr<Device> open(const DeviceInfo& info) {
   const CUdevice device = device_at(info.index);
   CUcontext primary = nullptr;
   check(driver().cuDevicePrimaryCtxRetain(&primary, device), "open the device");
-  return adopt(primary, {primary, [device](void*) { driver().cuDevicePrimaryCtxRelease(device); }});
+  const std::shared_ptr<void> owner(primary, [device](void*) { driver().cuDevicePrimaryCtxRelease(device); });
+  return device_for(std::make_shared<Context>(primary, owner), info);
 }
 
 std::shared_ptr<Device> adopt(void* context, std::shared_ptr<void> owner) {
-  return device_for(std::make_shared<Context>(static_cast<CUcontext>(context), std::move(owner)));
+  const auto adopted = std::make_shared<Context>(static_cast<CUcontext>(context), std::move(owner));
+  CUdevice handle = 0;
+  adopted->call(kQuery, driver().cuCtxGetDevice, &handle);
+  int index = 0;
+  while (device_at(index) != handle) ++index;
+  return device_for(adopted, describe(index));
 }
 
 NativeHandles native_handles(const Device& device) {

@@ -57,12 +57,6 @@ class Context {
   }
 
  private:
-  static bool is_fatal(CUresult result) {
-    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-           result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
-           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
-  }
-
   CUcontext handle_;
   std::shared_ptr<void> owner_;
   mutable std::atomic<bool> lost_ = false;

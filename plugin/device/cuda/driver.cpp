@@ -13,8 +13,12 @@ std::string describe(const Driver& api, CUresult result) {
 }
 
 std::string load(Driver& api) {
-  const auto library = os::Library::load("libcuda.so.1");
-  if (!library) return "libcuda.so.1 was not found; for an NVIDIA GPU, install nvidia-driver.";
+  std::string why_not;
+  const auto library = os::Library::load("libcuda.so.1", &why_not);
+  if (!library && why_not.starts_with("libcuda.so.1: cannot open")) {
+    return "libcuda.so.1 was not found; for an NVIDIA GPU, install nvidia-driver.";
+  }
+  if (!library) return "the driver did not load: " + why_not + ". Install nvidia-driver again.";
 
   bool complete = true;
 #define GPUFILTERS_QUOTE(name) #name
@@ -29,8 +33,7 @@ std::string load(Driver& api) {
   }
   const CUresult started = api.cuInit(0);
   if (started == CUDA_SUCCESS) return {};
-  return "the driver did not start: " + describe(api, started) +
-         "; check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+  return "the driver did not start: " + describe(api, started) + ". " + remedy_for(started);
 }
 
 }  // namespace
@@ -45,14 +48,48 @@ const Driver& driver() {
   return *api;
 }
 
+const char* remedy_for(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return "Use smaller frames or fewer streams, or free memory on the device.";
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return "The plugin was built with a CUDA Toolkit that is newer than the driver, and has no machine "
+             "code for "
+             "this GPU. Update the driver, or build with this GPU in -Dgpu_architectures.";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+      return "The driver cannot make code for this GPU. Build the plugin with it in -Dgpu_architectures, or "
+             "set backend=opencl.";
+    case CUDA_ERROR_NO_DEVICE: return "Check nvidia-smi and CUDA_VISIBLE_DEVICES.";
+    case CUDA_ERROR_STUB_LIBRARY:
+      return "Install nvidia-driver, and take the toolkit's stubs folder out of LD_LIBRARY_PATH.";
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
+      return "The driver's library and its kernel module differ in version. After an update, reboot.";
+    case CUDA_ERROR_NOT_INITIALIZED: return "If this process was made by fork, start a new program instead.";
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+    case CUDA_ERROR_CONTEXT_ALREADY_IN_USE:
+      return "Another program has the GPU to itself. Stop it, or choose another device-index.";
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+      return "A GPU that drives a display limits each kernel's time. Restart the program, with smaller "
+             "frames.";
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+      return "The GPU's memory is faulty. Look at nvidia-smi -q, and use another device.";
+    default:
+      return is_fatal(result) ? "Nothing works in this CUDA context any more. Restart the program; if it "
+                                "recurs, run gpufilters-devices --check."
+                              : "Start the pipeline again; if it recurs, run gpufilters-devices --check, or "
+                                "set backend=opencl.";
+  }
+}
+
 void check(CUresult result, const char* action) {
   if (result == CUDA_SUCCESS) return;
-  const char* remedy =
-      result == CUDA_ERROR_OUT_OF_MEMORY
-          ? "Use smaller frames or fewer streams, or free memory on the device."
-          : "Restart the pipeline; if that fails too, restart the program or set backend=opencl.";
   throw DeviceError("CUDA could not " + std::string(action) + ": " + describe(driver(), result) + ". " +
-                    remedy);
+                    remedy_for(result));
 }
 
 }  // namespace gpufilters::cuda

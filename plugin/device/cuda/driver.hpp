@@ -34,6 +34,7 @@ namespace gpufilters::cuda {
   X(cuMemAllocHost)                  \
   X(cuMemFree)                       \
   X(cuMemFreeHost)                   \
+  X(cuMemHostGetDevicePointer)       \
   X(cuMemcpyDtoDAsync)               \
   X(cuMemcpyDtoHAsync)               \
   X(cuMemcpyHtoDAsync)               \
@@ -60,6 +61,16 @@ struct Driver {
 
 /// Loads and starts the driver on first use.
 const Driver& driver();
+
+/// Whether the error leaves its context unusable.
+inline bool is_fatal(CUresult result) {
+  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+         result == CUDA_ERROR_ECC_UNCORRECTABLE || result == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+/// What the user can do about an error.
+const char* remedy_for(CUresult result);
 
 /// Throws DeviceError unless `result` is success. `action` completes "CUDA could not ...".
 void check(CUresult result, const char* action);

@@ -46,6 +46,12 @@ class CudaQueue final : public Queue {
     submit("clear memory", driver().cuMemsetD8Async, address_of(target), 0, size);
   }
 
+  std::byte* map(const Buffer& shared, std::size_t, HostAccess) override {
+    return static_cast<const SharedBuffer&>(shared).host->data();
+  }
+
+  void unmap(const Buffer&, std::byte*) override {}
+
   bool show_rows(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
     return static_cast<CudaImage&>(image).show(address_of(source) + offset, stride, stream_.get());
   }

@@ -50,6 +50,19 @@ CudaBuffer::CudaBuffer(ContextPtr context, void* borrowed)
 PinnedMemory::PinnedMemory(ContextPtr context, std::size_t size)
     : memory_(std::move(context), "pin host memory", driver().cuMemFreeHost, driver().cuMemAllocHost, size) {}
 
+namespace {
+
+void* device_address_of(const Context& context, const PinnedMemory& memory) {
+  CUdeviceptr address = 0;
+  context.call("share host memory", driver().cuMemHostGetDevicePointer, &address, memory.data(), 0);
+  return reinterpret_cast<void*>(address);
+}
+
+}  // namespace
+
+SharedBuffer::SharedBuffer(const ContextPtr& context, std::unique_ptr<PinnedMemory> memory)
+    : CudaBuffer(context, device_address_of(*context, *memory)), host(std::move(memory)) {}
+
 CudaImage::View::View(const ContextPtr& context, const CUDA_RESOURCE_DESC& rows,
                       const CUDA_TEXTURE_DESC& sampler)
     : start(rows.res.pitch2D.devPtr),

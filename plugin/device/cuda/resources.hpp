@@ -33,7 +33,7 @@ class EventPool : public std::enable_shared_from_this<EventPool> {
   std::array<std::vector<std::unique_ptr<CudaEvent>>, 2> spare_;  ///< For each Timing.
 };
 
-class CudaBuffer final : public Buffer {
+class CudaBuffer : public Buffer {
  public:
   CudaBuffer(ContextPtr context, std::size_t size);
   CudaBuffer(ContextPtr context, void* borrowed);
@@ -53,6 +53,14 @@ class PinnedMemory final : public HostBuffer {
 
  private:
   Handle<void*> memory_;
+};
+
+/// Pinned memory that kernels address. An integrated GPU does so at its full speed.
+class SharedBuffer final : public CudaBuffer {
+ public:
+  SharedBuffer(const ContextPtr& context, std::unique_ptr<PinnedMemory> memory);
+
+  const std::unique_ptr<PinnedMemory> host;
 };
 
 /// Texture objects straight over the rows that it shows, which copies nothing.

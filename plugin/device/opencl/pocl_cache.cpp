@@ -1,7 +1,6 @@
 #include "device/opencl/pocl_cache.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <fstream>
 
 #include "device/opencl/kernel_cache.hpp"
@@ -18,10 +17,8 @@ bool has_room(const fs::path& folder) {
   std::error_code error;
   fs::path existing = fs::absolute(folder, error);
   while (existing.has_relative_path() && !fs::exists(existing, error)) existing = existing.parent_path();
-  const std::optional<fs::path> probe = folder.empty() ? std::nullopt : os::make_unique_file(existing);
-  if (!probe) return false;
-  fs::remove(*probe, error);
-  return fs::space(existing, error).available >= kNeededBytes;
+  return !folder.empty() && fs::is_directory(existing, error) && os::is_open_folder(existing) &&
+         fs::space(existing, error).available >= kNeededBytes;
 }
 
 /// A run under sudo can leave folders behind that PoCL then cannot use, and it fails to compile.
@@ -34,21 +31,16 @@ bool has_closed_folders(const fs::path& folder) {
   return false;
 }
 
-fs::path usable_folder() {
-  const char* chosen = std::getenv("POCL_CACHE_DIR");
-  fs::path folder = chosen != nullptr ? chosen : user_cache_folder();
-  if (chosen == nullptr && !folder.empty()) folder /= "pocl/kcache";
-  if (has_room(folder) && !has_closed_folders(folder)) return folder;
+fs::path usual_folder() {
+  const std::string chosen = os::variable("POCL_CACHE_DIR");
+  if (!chosen.empty()) return chosen;
+  return user_cache_folder().empty() ? fs::path() : user_cache_folder() / "pocl/kcache";
+}
 
-  const char* temporary = std::getenv("TMPDIR");
-  for (const char* parent : {temporary != nullptr ? temporary : "/tmp", "/var/tmp", "/dev/shm"}) {
-    // PoCL loads code from its cache, so nobody else may write there.
-    if (const auto own = os::private_folder(parent, "gst-gpufilters"); own && has_room(*own)) {
-      os::set_environment("POCL_CACHE_DIR", *own);
-      return *own;
-    }
-  }
-  return {};
+/// Where PoCL's cache is, from its start on.
+fs::path& folder_in_use() {
+  static auto* const folder = new fs::path;
+  return *folder;
 }
 
 /// LLVM bitcode is a magic word and then blocks, each with its length in words as its second word.
@@ -77,9 +69,24 @@ bool is_truncated_entry(const fs::path& path, int depth) {
 
 }  // namespace
 
-void prepare_pocl_cache() {
+std::unique_ptr<os::EnvironmentOverlay> offer_pocl_a_spare_cache() {
+  folder_in_use() = usual_folder();
+  if (has_room(folder_in_use()) && !has_closed_folders(folder_in_use())) return nullptr;
+
+  const std::string temporary = os::variable("TMPDIR");
+  for (const char* parent : {temporary.empty() ? "/tmp" : temporary.c_str(), "/var/tmp", "/dev/shm"}) {
+    // PoCL loads code from its cache, so nobody else may write there.
+    if (const auto own = os::private_folder(parent, "gst-gpufilters"); own && has_room(*own)) {
+      folder_in_use() = *own;
+      return std::make_unique<os::EnvironmentOverlay>("POCL_CACHE_DIR", *own);
+    }
+  }
+  return nullptr;
+}
+
+void repair_pocl_cache() {
   std::error_code walk;
-  for (fs::recursive_directory_iterator entry(usable_folder(), walk), end; !walk && entry != end;
+  for (fs::recursive_directory_iterator entry(folder_in_use(), walk), end; !walk && entry != end;
        entry.increment(walk)) {
     std::error_code ignored;
     if (is_truncated_entry(entry->path(), entry.depth())) fs::remove(entry->path(), ignored);

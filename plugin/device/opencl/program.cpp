@@ -6,63 +6,77 @@
 namespace gpufilters::opencl {
 namespace {
 
-bool is_pocl(const DeviceInfo& info) { return info.platform == "Portable Computing Language"; }
 bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; }
 
 /// kernels/common/portable.h says what each of these means.
 std::string options_for(const Context& context, const DeviceInfo& info) {
   std::string options = "-cl-std=CL1.2 -w";
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
-  if (is_nvidia(info) || is_pocl(info)) options += " -DCOHERENT_LOADS";
-  cl_uint generation = 0;
-  if (is_nvidia(info) &&
-      context.device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &generation) == CL_SUCCESS &&
-      generation >= 8) {
-    options += " -DNVIDIA_PTX";
-  }
+  if (is_nvidia(info) || is_pocl(info.platform)) options += " -DCOHERENT_LOADS";
+  constexpr cl_device_info kNvidiaGeneration = 0x4000;  // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
+  if (is_nvidia(info) && ask<cl_uint>(context.device, kNvidiaGeneration) >= 8) options += " -DNVIDIA_PTX";
   return options;
 }
 
-cl::Program compile(const Context& context, const Program& program, const std::string& options) {
-  cl_int result = CL_SUCCESS;
-  cl::Program built(context.handle, std::string(program.opencl_source), false, &result);
-  check(result, "load its kernels");
-  result = built.build({context.device}, options.c_str());
+cl_int build_for_device(const Context& context, cl_program program, const std::string& options) {
+  return driver().clBuildProgram(program, 1, &context.device, options.c_str(), nullptr, nullptr);
+}
+
+Handle<cl_program> compile(const Context& context, const Program& program, const std::string& options) {
+  const char* text = program.opencl_source.data();
+  const std::size_t size = program.opencl_source.size();
+  auto built =
+      create("load its kernels", driver().clCreateProgramWithSource, context.handle.get(), 1, &text, &size);
+  const cl_int result = build_for_device(context, built.get(), options);
   if (result == CL_BUILD_PROGRAM_FAILURE) {
     throw DeviceError("OpenCL could not compile the " + std::string(program.name) +
                       " kernels. Update the driver or choose another device. The compiler said: " +
-                      built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device));
+                      query<std::string>("compile its kernels", driver().clGetProgramBuildInfo, built.get(),
+                                         context.device, CL_PROGRAM_BUILD_LOG));
   }
   check(result, "compile its kernels");
   return built;
 }
 
-std::optional<cl::Program> restore(const Context& context, const KernelCache::Binary& binary,
-                                   const std::string& options) {
-  cl_int result = CL_SUCCESS;
-  cl::Program built(context.handle, {context.device}, {binary}, nullptr, &result);
-  if (result != CL_SUCCESS || built.build({context.device}, options.c_str()) != CL_SUCCESS)
-    return std::nullopt;
-  return built;
+/// Null if the driver does not take the binary.
+Handle<cl_program> restore(const Context& context, const KernelCache::Binary& binary,
+                           const std::string& options) {
+  const unsigned char* bytes = binary.data();
+  const std::size_t size = binary.size();
+  Handle<cl_program> built(driver().clCreateProgramWithBinary(context.handle.get(), 1, &context.device, &size,
+                                                              &bytes, nullptr, nullptr));
+  return built && build_for_device(context, built.get(), options) == CL_SUCCESS ? std::move(built) : nullptr;
+}
+
+/// Empty if the driver gives none.
+KernelCache::Binary binary_of(cl_program program) {
+  std::size_t size = 0;
+  if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS)
+    return {};
+  KernelCache::Binary binary(size);
+  unsigned char* bytes = binary.data();
+  if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr) != CL_SUCCESS)
+    return {};
+  return binary;
 }
 
 }  // namespace
 
-cl::Program build(const Context& context, const DeviceInfo& info, const Program& program) {
+Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program) {
   const os::SignalKeeper signals;
   const std::string options = options_for(context, info);
-  const bool driver_caches = is_nvidia(info) || is_pocl(info);
+  const bool driver_caches = is_nvidia(info) || is_pocl(info.platform);
   if (driver_caches || user_cache_folder().empty()) return compile(context, program, options);
 
   const KernelCache cache(user_cache_folder() / "gst-gpufilters");
-  const std::string key = info.platform + '\n' + info.name + '\n' + query<CL_DRIVER_VERSION>(context.device) +
-                          '\n' + options + '\n' + std::string(program.opencl_source);
+  const std::string key = info.platform + '\n' + info.name + '\n' +
+                          ask<std::string>(context.device, CL_DRIVER_VERSION) + '\n' + options + '\n' +
+                          std::string(program.opencl_source);
   if (const auto binary = cache.load(key)) {
-    if (auto restored = restore(context, *binary, options)) return *restored;
+    if (auto restored = restore(context, *binary, options)) return restored;
   }
-  cl::Program built = compile(context, program, options);
-  const auto binaries = built.getInfo<CL_PROGRAM_BINARIES>();
-  if (binaries.size() == 1 && !binaries.front().empty()) cache.store(key, binaries.front());
+  Handle<cl_program> built = compile(context, program, options);
+  if (const KernelCache::Binary binary = binary_of(built.get()); !binary.empty()) cache.store(key, binary);
   return built;
 }
 

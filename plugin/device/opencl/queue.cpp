@@ -1,5 +1,7 @@
 #include "device/opencl/queue.hpp"
 
+#include <array>
+
 #include "device/opencl/resources.hpp"
 
 namespace gpufilters::opencl {
@@ -7,38 +9,61 @@ namespace {
 
 struct SetArgument {
   cl_int operator()(const Buffer* buffer) const {
-    return buffer != nullptr ? kernel.setArg(index, handle_of(*buffer)) : kernel.setArg(index, cl::Buffer());
+    return (*this)(buffer != nullptr ? handle_of(*buffer) : nullptr);
   }
   cl_int operator()(const Image* image) const {
-    return kernel.setArg(index, static_cast<const ClImage*>(image)->handle());
+    return (*this)(static_cast<const ClImage*>(image)->handle());
+  }
+  cl_int operator()(cl_mem memory) const {
+    return (*this)(std::as_bytes(std::span<const cl_mem>(&memory, 1)));
   }
   cl_int operator()(std::span<const std::byte> bytes) const {
-    return kernel.setArg(index, bytes.size(), bytes.data());
+    return driver().clSetKernelArg(kernel, index, bytes.size(), bytes.data());
   }
 
-  cl::Kernel& kernel;
+  cl_kernel kernel;
   cl_uint index;
 };
 
+using Triple = std::array<std::size_t, 3>;
+
+Triple triple(int x, int y) { return {static_cast<std::size_t>(x), static_cast<std::size_t>(y), 1}; }
+
 class ClQueue final : public Queue {
  public:
-  explicit ClQueue(ContextPtr context)
-      : context_(std::move(context)), queue_(make_command_queue(*context_)) {}
+  ClQueue(ContextPtr context, Timing timing)
+      : context_(std::move(context)),
+        queue_(create("create a queue", driver().clCreateCommandQueue, context_->handle.get(),
+                      context_->device, timing == Timing::On ? CL_QUEUE_PROFILING_ENABLE : 0)) {}
 
   void upload(const Buffer& target, const std::byte* source, std::size_t size) override {
-    check(queue_.enqueueWriteBuffer(handle_of(target), CL_FALSE, 0, size, source), "upload a frame");
+    enqueue("upload a frame", driver().clEnqueueWriteBuffer, handle_of(target), CL_FALSE, 0, size, source);
   }
 
   void download(std::byte* target, const Buffer& source, std::size_t size) override {
-    check(queue_.enqueueReadBuffer(handle_of(source), CL_FALSE, 0, size, target), "download a frame");
+    enqueue("download a frame", driver().clEnqueueReadBuffer, handle_of(source), CL_FALSE, 0, size, target);
   }
 
   void copy(const Buffer& target, const Buffer& source, std::size_t size) override {
-    check(queue_.enqueueCopyBuffer(handle_of(source), handle_of(target), 0, 0, size), "copy a frame");
+    enqueue("copy a frame", driver().clEnqueueCopyBuffer, handle_of(source), handle_of(target), 0, 0, size);
   }
 
   void clear(const Buffer& target, std::size_t size) override {
-    check(queue_.enqueueFillBuffer(handle_of(target), cl_uchar{0}, 0, size), "clear memory");
+    const cl_uchar zero = 0;
+    enqueue("clear memory", driver().clEnqueueFillBuffer, handle_of(target), &zero, sizeof zero, 0, size);
+  }
+
+  std::byte* map(const Buffer& shared, std::size_t size, HostAccess access) override {
+    const cl_map_flags flags = access == HostAccess::Write ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
+    cl_int result = CL_SUCCESS;
+    void* mapped = driver().clEnqueueMapBuffer(queue_.get(), handle_of(shared), CL_FALSE, flags, 0, size, 0,
+                                               nullptr, nullptr, &result);
+    check(result, "map a frame");
+    return static_cast<std::byte*>(mapped);
+  }
+
+  void unmap(const Buffer& shared, std::byte* mapped) override {
+    enqueue("unmap a frame", driver().clEnqueueUnmapMemObject, handle_of(shared), mapped);
   }
 
   bool show_rows(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
@@ -47,10 +72,8 @@ class ClQueue final : public Queue {
     // A GPU's driver copies into an image several times slower than a kernel does.
     if (!context_->is_cpu || stride != format.row_bytes() || offset % (stride / format.width) != 0)
       return false;
-    const cl::array<std::size_t, 3> region = {static_cast<std::size_t>(format.width),
-                                              static_cast<std::size_t>(format.height), 1};
-    check(queue_.enqueueCopyBufferToImage(handle_of(source), target.handle(), offset, {0, 0, 0}, region),
-          "load an image");
+    enqueue("load an image", driver().clEnqueueCopyBufferToImage, handle_of(source), target.handle(), offset,
+            Triple{}.data(), triple(format.width, format.height).data());
     return true;
   }
 
@@ -62,41 +85,41 @@ class ClQueue final : public Queue {
       check(std::visit(set, argument.value), "set a kernel's argument");
       ++set.index;
     }
-    const cl::NDRange group(grid.group_size.x, grid.group_size.y);
-    const cl::NDRange all(group[0] * grid.groups.x, group[1] * grid.groups.y);
-    check(queue_.enqueueNDRangeKernel(set.kernel, cl::NullRange, all, group), "launch a kernel");
+    const Extent group = grid.group_size;
+    enqueue("launch a kernel", driver().clEnqueueNDRangeKernel, set.kernel, 2, nullptr,
+            triple(group.x * grid.groups.x, group.y * grid.groups.y).data(), triple(group.x, group.y).data());
   }
 
   EventPtr record(Timing) override {
-    cl::Event marker;
-    check(queue_.enqueueMarkerWithWaitList(nullptr, &marker), "record an event");
-    check(queue_.flush(), "start its work");
-    return std::make_shared<ClEvent>(context_, std::move(marker));
+    cl_event marker = nullptr;
+    check(driver().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker), "record an event");
+    auto event = std::make_shared<ClEvent>(context_, Handle<cl_event>(marker));
+    check(driver().clFlush(queue_.get()), "start its work");
+    return event;
   }
 
   void wait_for(const Event& event) override {
-    const std::vector<cl::Event> events = {static_cast<const ClEvent&>(event).handle()};
-    check(queue_.enqueueBarrierWithWaitList(&events), "order its work");
+    cl_event earlier = static_cast<const ClEvent&>(event).handle();
+    check(driver().clEnqueueBarrierWithWaitList(queue_.get(), 1, &earlier, nullptr), "order its work");
   }
 
-  void drain() noexcept override { queue_.finish(); }
+  void drain() noexcept override { driver().clFinish(queue_.get()); }
 
  private:
+  /// With no events.
+  template <typename Function, typename... Arguments>
+  void enqueue(const char* action, Function function, Arguments... arguments) {
+    check(function(queue_.get(), arguments..., 0, nullptr, nullptr), action);
+  }
+
   ContextPtr context_;
-  cl::CommandQueue queue_;
+  Handle<cl_command_queue> queue_;
 };
 
 }  // namespace
 
-cl::CommandQueue make_command_queue(const Context& context) {
-  cl_int result = CL_SUCCESS;
-  cl::CommandQueue queue(context.handle, context.device, CL_QUEUE_PROFILING_ENABLE, &result);
-  check(result, "create a queue");
-  return queue;
-}
-
-std::unique_ptr<Queue> make_queue(ContextPtr context) {
-  return std::make_unique<ClQueue>(std::move(context));
+std::unique_ptr<Queue> make_queue(ContextPtr context, Timing timing) {
+  return std::make_unique<ClQueue>(std::move(context), timing);
 }
 
 }  // namespace gpufilters::opencl

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "device/opencl/driver.hpp"
+#include "device/opencl/context.hpp"
 
 namespace gpufilters::opencl {
 
-cl::CommandQueue make_command_queue(const Context& context);
-std::unique_ptr<Queue> make_queue(ContextPtr context);
+std::unique_ptr<Queue> make_queue(ContextPtr context, Timing timing);
 
 }  // namespace gpufilters::opencl

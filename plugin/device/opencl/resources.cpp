@@ -2,83 +2,99 @@
 
 #include <algorithm>
 
-#include "os/process.hpp"
-
 namespace gpufilters::opencl {
 
-void ClEvent::wait() const { context_->check_work(event_.wait(), "finish a frame"); }
+void ClEvent::wait() const {
+  cl_event event = handle();
+  context_->check_work(driver().clWaitForEvents(1, &event), "finish a frame");
+}
 
 bool ClEvent::finished() const {
-  const cl_int status = query<CL_EVENT_COMMAND_EXECUTION_STATUS>(event_);
+  const auto status =
+      query<cl_int>("finish a frame", driver().clGetEventInfo, handle(), CL_EVENT_COMMAND_EXECUTION_STATUS);
   context_->check_work(std::min(status, CL_SUCCESS), "finish a frame");
   return status == CL_COMPLETE;
 }
 
 std::chrono::nanoseconds ClEvent::since(const Event& start) const {
-  const auto end_of = [](const cl::Event& event) {
-    cl_ulong time = 0;
-    check(event.getProfilingInfo(CL_PROFILING_COMMAND_END, &time), "time its work");
-    return std::chrono::nanoseconds(time);
+  const auto end_of = [](cl_event event) {
+    return std::chrono::nanoseconds(
+        query<cl_ulong>("time its work", driver().clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END));
   };
-  return std::max(end_of(event_) - end_of(static_cast<const ClEvent&>(start).event_), {});
+  return std::max(end_of(handle()) - end_of(static_cast<const ClEvent&>(start).handle()), {});
 }
 
-ClBuffer::ClBuffer(const Context& context, cl_mem_flags flags, std::size_t size, void* host_memory) {
-  cl_int result = CL_SUCCESS;
-  buffer_ = cl::Buffer(context.handle, CL_MEM_READ_WRITE | flags, size, host_memory, &result);
-  check(result, "allocate memory");
+ClBuffer::ClBuffer(const Context& context, cl_mem_flags flags, std::size_t size, void* host_memory)
+    : buffer_(opencl::create("allocate memory", driver().clCreateBuffer, context.handle.get(), flags, size,
+                             host_memory)) {}
+
+// Intel's drivers copy unless the size is whole cache lines.
+ClBuffer::ClBuffer(const Context& context, os::Pages pages, std::size_t size)
+    : ClBuffer(context, CL_MEM_USE_HOST_PTR, (size + 63) / 64 * 64, pages.get()) {
+  pages_ = std::move(pages);
 }
 
-PinnedMemory::PinnedMemory(const Context& context, cl::CommandQueue queue, std::size_t size)
-    : queue_(std::move(queue)), buffer_(context, CL_MEM_ALLOC_HOST_PTR, size, nullptr) {
-  cl_int result = CL_SUCCESS;
-  data_ = queue_.enqueueMapBuffer(buffer_.handle(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, nullptr,
-                                  nullptr, &result);
-  check(result, "pin host memory");
+PinnedMemory::PinnedMemory(const Context& context, std::shared_ptr<Queue> queue, std::size_t size)
+    : queue_(std::move(queue)),
+      buffer_(context, CL_MEM_ALLOC_HOST_PTR, size),
+      data_(queue_->map(buffer_, size, HostAccess::Write)) {
+  try {
+    queue_->finish();
+  } catch (const DeviceError&) {
+    unmap();
+    throw;
+  }
 }
 
-PinnedMemory::~PinnedMemory() {
+void PinnedMemory::unmap() noexcept {
   if (os::is_forked_from_driver_user()) return;
-  queue_.enqueueUnmapMemObject(buffer_.handle(), data_);
-  queue_.finish();
+  try {
+    queue_->unmap(buffer_, data_);
+  } catch (const DeviceError&) {
+    return;  // The mapping goes with the buffer.
+  }
+  queue_->drain();
 }
 
 std::unique_ptr<ClImage> ClImage::create(const Context& context, const ImageFormat& format) {
-  const auto width = static_cast<std::size_t>(format.width);
-  const auto height = static_cast<std::size_t>(format.height);
-  if (width > query<CL_DEVICE_IMAGE2D_MAX_WIDTH>(context.device) ||
-      height > query<CL_DEVICE_IMAGE2D_MAX_HEIGHT>(context.device)) {
+  cl_image_desc shape{};
+  shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+  shape.image_width = format.width;
+  shape.image_height = format.height;
+  if (shape.image_width > ask<std::size_t>(context.device, CL_DEVICE_IMAGE2D_MAX_WIDTH) ||
+      shape.image_height > ask<std::size_t>(context.device, CL_DEVICE_IMAGE2D_MAX_HEIGHT)) {
     return nullptr;
   }
 
-  const cl::ImageFormat wanted(format.channels == 1   ? CL_R
-                               : format.channels == 2 ? CL_RG
-                                                      : CL_RGBA,
-                               format.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16);
-  std::vector<cl::ImageFormat> supported;
-  check(context.handle.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &supported),
-        "list its image formats");
-  if (std::ranges::none_of(supported, [&](const cl::ImageFormat& candidate) {
+  cl_image_format wanted{};
+  wanted.image_channel_order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
+  wanted.image_channel_data_type = format.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16;
+  const auto list_formats = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
+    check(driver().clGetSupportedImageFormats(context.handle.get(), CL_MEM_READ_WRITE, shape.image_type, room,
+                                              formats, count),
+          "list its image formats");
+  };
+  cl_uint count = 0;
+  list_formats(0, nullptr, &count);
+  std::vector<cl_image_format> supported(count);
+  if (count > 0) list_formats(count, supported.data(), nullptr);
+  if (std::ranges::none_of(supported, [&](const cl_image_format& candidate) {
         return candidate.image_channel_order == wanted.image_channel_order &&
                candidate.image_channel_data_type == wanted.image_channel_data_type;
       })) {
     return nullptr;
   }
-
-  cl_int result = CL_SUCCESS;
-  cl::Image2D image(context.handle, CL_MEM_READ_WRITE | context.allocating_now(), wanted, width, height, 0,
-                    nullptr, &result);
-  check(result, "allocate an image");
-  return std::make_unique<ClImage>(std::move(image), format);
+  return std::make_unique<ClImage>(
+      opencl::create("allocate an image", driver().clCreateImage, context.handle.get(),
+                     CL_MEM_READ_WRITE | context.allocating_now(), &wanted, &shape, nullptr),
+      format);
 }
 
-ClKernel::ClKernel(const Context& context, const cl::Program& program, const char* name) {
-  cl_int result = CL_SUCCESS;
-  kernel_ = cl::Kernel(program, name, &result);
-  check(result, "load a kernel");
-  std::size_t limit = 0;
-  check(kernel_.getWorkGroupInfo(context.device, CL_KERNEL_WORK_GROUP_SIZE, &limit), "load a kernel");
-  const std::vector<std::size_t> sides = query<CL_DEVICE_MAX_WORK_ITEM_SIZES>(context.device);
+ClKernel::ClKernel(const Context& context, cl_program program, const char* name)
+    : kernel_(create("load a kernel", driver().clCreateKernel, program, name)) {
+  const auto limit = query<std::size_t>("load a kernel", driver().clGetKernelWorkGroupInfo, handle(),
+                                        context.device, CL_KERNEL_WORK_GROUP_SIZE);
+  const auto sides = ask<std::vector<std::size_t>>(context.device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   max_group_size_ = static_cast<int>(std::min({limit, sides.at(0), sides.at(1)}));
 }
 

@@ -52,10 +52,15 @@ void Element::start() {
     shared_ = {.request = shared_.request, .profile = shared_.profile, .reporter = reporter};
   }
   reporter->notify(settings_.publish({}));
+  std::string warning;
   {
     const StreamLock stream_lock(transform_);
-    auto started = std::make_shared<Stream>(Stream::Setup{transform_, description_, settings_, reporter},
-                                            shared(&Shared::request));
+    const DeviceRequest request = shared(&Shared::request);
+    std::shared_ptr<Stream> started;
+    warning = start_on_best_device(request, [&](const DeviceInfo& chosen) {
+      started = std::make_shared<Stream>(Stream::Setup{transform_, description_, settings_, reporter}, chosen,
+                                         request.index < 0);
+    });
     reporter->begin_run();
     const DeviceInfo& device = started->engine().device().info();
     const std::scoped_lock lock(mutex_);
@@ -64,6 +69,7 @@ void Element::start() {
     shared_.backend = name_of(device.backend);
     shared_.device_name = device.name;
   }
+  if (!warning.empty()) post_warning(GST_ELEMENT_CAST(transform_), warning);
   g_object_notify(G_OBJECT(transform_), "active-backend");
   g_object_notify(G_OBJECT(transform_), "device-name");
 }

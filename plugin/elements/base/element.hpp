@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/registry.hpp"
 #include "elements/base/stream.hpp"
 
 namespace gpufilters {

@@ -8,11 +8,11 @@
 
 namespace gpufilters {
 
-Stream::Stream(Setup setup, const DeviceRequest& request)
+Stream::Stream(Setup setup, const DeviceInfo& device, bool takes_any_index)
     : setup_(std::move(setup)),
       exchange_({.element = GST_ELEMENT_CAST(setup_.transform),
-                 .chosen = choose_device(request),
-                 .takes_any_index = request.index < 0,
+                 .chosen = device,
+                 .takes_any_index = takes_any_index,
                  .on_failure =
                      [reporter = setup_.reporter](const std::exception& error) {
                        reporter->fail(error);
@@ -22,9 +22,9 @@ Stream::Stream(Setup setup, const DeviceRequest& request)
           engine().device().commons().watcher, kFramesInFlight,
           [reporter = setup_.reporter](const std::exception& error) { reporter->fail(error); })),
       active_{setup_.settings.requested()} {
-  const DeviceInfo& device = engine().device().info();
-  GST_INFO_OBJECT(setup_.transform, "using %s device %d: %s", name_of(device.backend), device.index,
-                  device.name.c_str());
+  const DeviceInfo& taken = engine().device().info();
+  GST_INFO_OBJECT(setup_.transform, "using %s device %d: %s", name_of(taken.backend), taken.index,
+                  taken.name.c_str());
   worker_ = setup_.description.start(*this);
 }
 

@@ -4,7 +4,6 @@
 
 #include <mutex>
 
-#include "device/registry.hpp"
 #include "elements/base/caps.hpp"
 #include "elements/base/worker.hpp"
 
@@ -23,7 +22,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   };
 
   /// Opens the device and builds the filter.
-  Stream(Setup setup, const DeviceRequest& request);
+  Stream(Setup setup, const DeviceInfo& device, bool takes_any_index);
   /// Finishes all work. Only the methods for any thread are left after that.
   void close();
 

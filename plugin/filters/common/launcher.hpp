@@ -34,6 +34,8 @@ class GridFitter {
 /// Launches one kernel. `Arguments` is its structure in namespace kernel: FindRange for `find_range`.
 template <typename Arguments>
 class Launcher : public GridFitter {
+  static_assert(sizeof(Arguments) <= kMostArgumentBytes);
+
  public:
   explicit Launcher(Engine& engine) : GridFitter(engine, Arguments::kProgram, Arguments::kName) {}
 

@@ -30,7 +30,7 @@ kernel void by_vectors(global const uint4* source, global uint4* target) {
 
 Trial inversion(const DeviceInfo& device, const char* name, Extent threads, Bytes frame) {
   constexpr Extent kGroup{48, 4};
-  auto engine = std::make_shared<Engine>(open_device(device));
+  auto engine = std::make_shared<Engine>(open_device(device), Timing::On);
   const std::shared_ptr<Kernel> kernel = engine->device().create_kernel(kProgram, name);
   const Grid grid{{threads.x / kGroup.x, threads.y / kGroup.y}, kGroup};
   auto rig = std::make_shared<Rig>(engine->device(), engine->queue(), frame, frame.size(),

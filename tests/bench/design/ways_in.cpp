@@ -18,7 +18,8 @@ constexpr std::size_t kFrameBytes = std::size_t{4} * k1080p.width * k1080p.heigh
 /// Uploads straight from the frames, which come round as a pool's do.
 class Direct : public Resource {
  public:
-  explicit Direct(const DeviceInfo& info) : device_(open_device(info)), queue_(device_->create_queue()) {}
+  explicit Direct(const DeviceInfo& info)
+      : device_(open_device(info)), queue_(device_->create_queue(Timing::Off)) {}
 
   Sample sample() {
     constexpr int kFrames = 16;

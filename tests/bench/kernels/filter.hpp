@@ -12,7 +12,7 @@ struct JobFilter {
   JobFilter(const gpufilters::DeviceInfo& device, const Job& job)
       : input(job.input_info()),
         output(job.output_info()),
-        engine(gpufilters::open_device(device)),
+        engine(gpufilters::open_device(device), gpufilters::Timing::On),
         filter(job.workload->make(engine, input, output)) {}
   JobFilter(const JobFilter&) = delete;
   JobFilter& operator=(const JobFilter&) = delete;

@@ -28,7 +28,7 @@ std::vector<Column> columns_beside(const Job& job, const Contender& device) {
 /// Each byte of a copy is read and written, so it copies half of what the job moves.
 Trial copy_trial(const Job& job, const DeviceInfo& device) {
   const std::size_t size = job.bytes_moved() / 2;
-  auto engine = std::make_shared<Engine>(open_device(device));
+  auto engine = std::make_shared<Engine>(open_device(device), Timing::On);
   auto rig = std::make_shared<Rig>(engine->device(), engine->queue(), Bytes(size, 1), size,
                                    [engine, size](const Buffer& source, const Buffer& target) {
                                      engine->queue().copy(target, source, size);

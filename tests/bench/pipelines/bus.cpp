@@ -38,8 +38,8 @@ struct PinnedFrames {
 
 Trial at_once(const DeviceInfo& device, const Job& job, const Bytes& frame) {
   auto frames = std::make_shared<PinnedFrames>(device, job, frame);
-  const std::shared_ptr<Queue> up = frames->device->create_queue();
-  const std::shared_ptr<Queue> down = frames->device->create_queue();
+  const std::shared_ptr<Queue> up = frames->device->create_queue(Timing::Off);
+  const std::shared_ptr<Queue> down = frames->device->create_queue(Timing::Off);
   return {[=] {
     constexpr int kFrames = 50;
     const auto start = Clock::now();
@@ -69,7 +69,7 @@ Trial in_turn(const DeviceInfo& device, const Job& job, const Bytes& frame) {
 
 Trial transfers(const DeviceInfo& device, const Job& job, const Bytes& frame) {
   auto frames = std::make_shared<PinnedFrames>(device, job, frame);
-  const std::shared_ptr<Queue> queue = frames->device->create_queue();
+  const std::shared_ptr<Queue> queue = frames->device->create_queue(Timing::Off);
   return host_trial(
       [frames, queue, downloads = !job.workload->counts()] {
         frames->upload(*queue);

@@ -47,6 +47,14 @@ bool is_wanted(GstMessage* message, int types, const char* name) {
          gst_message_has_name(message, name);
 }
 
+// A developer's GPU that lacks its driver is no test's concern.
+bool is_about_this_machine(GstMessage* message) {
+  if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_WARNING) return false;
+  GError* warning = nullptr;
+  gst_message_parse_warning(message, &warning, nullptr);
+  return g_str_has_prefix(own(warning)->message, "The filters run on the processor");
+}
+
 Owned<GstStructure> structure_of(const Owned<GstMessage>& message) {
   return own(gst_structure_copy(gst_message_get_structure(message.get())));
 }
@@ -65,7 +73,7 @@ Rig::Rig(GstElement* bin) : bin_(bin), bus_(gst_bus_new()) {
   const auto keep = [](GstBus*, GstMessage* message, gpointer data) {
     auto& rig = *static_cast<Rig*>(data);
     auto owned = own(message);
-    if (is_wanted(message, kKeptMessages, nullptr)) {
+    if (is_wanted(message, kKeptMessages, nullptr) && !is_about_this_machine(message)) {
       const std::scoped_lock lock(rig.mutex_);
       rig.messages_.push_back(std::move(owned));
       rig.posted_.notify_all();

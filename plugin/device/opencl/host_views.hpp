@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "device/device.hpp"
+#include "device/opencl/context.hpp"
+
+namespace gpufilters::opencl {
+
+/// Buffers over other people's memory. OpenCL does not define what two of them over the same bytes do, so
+/// those who read one frame at once, as after a tee, share one. Thread-safe.
+class HostViews : public std::enable_shared_from_this<HostViews> {
+ public:
+  /// Null if the bytes overlap a view that does not serve.
+  std::shared_ptr<const Buffer> borrow(const Context& context, const std::byte* memory, std::size_t size);
+
+ private:
+  struct View {
+    std::size_t size;
+    std::weak_ptr<const Buffer> buffer;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable ended_;
+  std::map<std::uintptr_t, View> views_;
+};
+
+}  // namespace gpufilters::opencl
