@@ -1,5 +1,5 @@
-gpufilters_devices = executable('gpufilters-devices', 'devices.cpp',
-  dependencies: [gpufilters_core_dep, dependency('glib-2.0', include_type: 'system')],
+gpufilters_devices = executable('gpufilters-devices', 'check.cpp', 'devices.cpp',
+  dependencies: gpufilters_static_dep,
   cpp_args: version_argument,
   build_by_default: installs,
   install: installs,

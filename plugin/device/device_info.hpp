@@ -41,8 +41,8 @@ DeviceInfo as_pretended(DeviceInfo info);
 struct Survey {
   std::vector<DeviceInfo> devices;
   std::string problem;  ///< Why there is no device, and what to install.
-  std::vector<std::string>
-      notes{};  ///< Each driver that did not load and each device that is left out, with the reason.
+  /// Each driver that did not load and each device that is left out, with the reason.
+  std::vector<std::string> notes{};
 };
 
 inline const char* name_of(Backend backend) {

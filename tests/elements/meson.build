@@ -10,10 +10,12 @@ element_test_deps = [
   dependency('gstreamer-check-1.0'),
   dependency('gstreamer-controller-1.0'),
 ]
+with_cuda = have_cuda ? ['-DWITH_CUDA'] : []
 element_support_dep = declare_dependency(
   link_with: static_library(
     'element-support',
-    files('support/checks.cpp', 'support/frames.cpp', 'support/main.cpp', 'support/rig.cpp'),
+    files('seam.cpp', 'support/checks.cpp', 'support/frames.cpp', 'support/main.cpp', 'support/rig.cpp'),
+    cpp_args: with_cuda,
     dependencies: element_test_deps,
     override_options: unoptimised,
   ),
@@ -37,12 +39,11 @@ element_tests = executable(
     'interface_test.cpp',
     'memory_test.cpp',
     'renegotiation_test.cpp',
-    'seam.cpp',
     'settings_test.cpp',
     'timing_test.cpp',
   ),
   sanitizer_sources,
-  cpp_args: [have_cuda ? ['-DWITH_CUDA'] : [], analytics_dep.found() ? ['-DWITH_ANALYTICS'] : []],
+  cpp_args: [with_cuda, analytics_dep.found() ? ['-DWITH_ANALYTICS'] : []],
   dependencies: [element_support_dep, analytics_dep],
   override_options: unoptimised,
 )

@@ -16,6 +16,8 @@ namespace {
 struct State {
   int countdown = 0;
   std::optional<Purpose> failing;
+  bool fails_once = false;
+  std::map<unsigned, std::string> answers;
   bool broken = false;
   std::string failed_function;
   std::map<Purpose, int> calls;
@@ -40,6 +42,7 @@ Verdict judge(const char* function, Purpose purpose, bool does_work = false) {
   const bool its_turn = state.countdown > 0 && --state.countdown == 0;
   if (its_turn || state.failing == purpose || (state.broken && purpose == Purpose::finish)) {
     state.failed_function = function;
+    if (state.fails_once) state.failing.reset();
     return Verdict::fail;
   }
   return state.broken && does_work ? Verdict::ignore : Verdict::pass;
@@ -71,6 +74,15 @@ void replace(const Table& table, Function Table::*entry, Role<Function>& kept, R
 
 using OpenCl = gpufilters::opencl::Driver;
 
+bool is_answered(cl_device_id /*device*/, cl_device_info question, size_t room, void* value, size_t* size) {
+  const std::scoped_lock lock(mutex);
+  const auto found = state.answers.find(question);
+  if (found == state.answers.end()) return false;
+  if (value != nullptr) found->second.copy(static_cast<char*>(value), room);
+  if (size != nullptr) *size = found->second.size();
+  return true;
+}
+
 template <auto kEntry>
 struct ClHook;
 
@@ -85,6 +97,9 @@ struct ClHook<kEntry> {
     if constexpr (kIs<&OpenCl::clCreateBuffer>) {
       if ((std::get<1>(all) & CL_MEM_READ_ONLY) != 0)
         purpose = Purpose::submit;  // Borrowing allocates nothing.
+    }
+    if constexpr (kIs<&OpenCl::clGetDeviceInfo>) {
+      if (is_answered(arguments...)) return CL_SUCCESS;
     }
     const Verdict verdict = purpose ? judge(role.function, *purpose, role.does_work) : Verdict::pass;
     if constexpr (std::is_same_v<Result, cl_int>) {
@@ -240,6 +255,18 @@ void Watch::fail_call(int number) {
 void Watch::fail_every(Purpose purpose) {
   const std::scoped_lock lock(mutex);
   state.failing = purpose;
+  state.fails_once = false;
+}
+
+void Watch::fail_next(Purpose purpose) {
+  const std::scoped_lock lock(mutex);
+  state.failing = purpose;
+  state.fails_once = true;
+}
+
+void Watch::answer(unsigned question, std::string bytes) {
+  const std::scoped_lock lock(mutex);
+  state.answers[question] = std::move(bytes);
 }
 
 void Watch::break_device() {
@@ -251,6 +278,7 @@ void Watch::mend() {
   const std::scoped_lock lock(mutex);
   state.countdown = 0;
   state.failing.reset();
+  state.answers.clear();
   state.broken = false;
 }
 

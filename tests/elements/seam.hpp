@@ -23,6 +23,12 @@ class Watch {
   /// Fails every call with this purpose.
   void fail_every(Purpose purpose);
 
+  /// Fails only the next call with this purpose.
+  void fail_next(Purpose purpose);
+
+  /// Makes every OpenCL device give these bytes in answer to a CL_DEVICE_ question.
+  void answer(unsigned question, std::string bytes);
+
   /// From now on the device accepts work but does none, and every wait reports a fault.
   void break_device();
 

@@ -1,7 +1,6 @@
 // What needs a process of its own: the commands that users type, and the plugin's manners towards its host.
 
 #include <dlfcn.h>
-#include <gio/gio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,70 +13,11 @@
 #include <sstream>
 #include <thread>
 
+#include "processes.hpp"
 #include "scratch_folder.hpp"
-#include "support/checks.hpp"
 
 namespace support {
 namespace {
-
-// Calls a function in a new run of this program, where no driver has started. It must end, and pass.
-#define IN_A_NEW_PROCESS(...) EXPECT_EXIT(exit_after(__VA_ARGS__), testing::ExitedWithCode(0), "")
-
-[[noreturn]] void exit_after(const std::function<void()>& body) {
-  alarm(300);
-  body();
-  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-  for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
-  std::exit(result.Failed() ? 1 : 0);
-}
-
-std::string contents_of(const char* path) {
-  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-}
-
-void expect_all_six_work(const std::string& settings = "") {
-  for (const Filter& filter : filters()) {
-    EXPECT_TRUE(is_output_of(filter, sample_picture(),
-                             Harness(filter.description() + " " + settings).process(sample_picture())));
-  }
-}
-
-bool is_installed(const char* program) { return !take_text(g_find_program_in_path(program)).empty(); }
-
-// A program whose output the test reads. It is stopped when this goes.
-class Child {
- public:
-  explicit Child(const std::vector<std::string>& command) {
-    std::vector<const char*> words;
-    for (const std::string& word : command) words.push_back(word.c_str());
-    words.push_back(nullptr);
-    process_.reset(g_subprocess_newv(words.data(), G_SUBPROCESS_FLAGS_STDOUT_PIPE, nullptr));
-    if (!process_) throw std::runtime_error("cannot run " + command[0]);
-    output_.reset(g_data_input_stream_new(g_subprocess_get_stdout_pipe(process_.get())));
-  }
-  Child(const Child&) = delete;
-  ~Child() {
-    signal(SIGTERM);
-    wait();
-  }
-
-  // The next line that contains `words`, or "" if the output ends first.
-  std::string line_with(const std::string& words) {
-    while (char* text = g_data_input_stream_read_line(output_.get(), nullptr, nullptr, nullptr)) {
-      if (std::string line = take_text(text); line.find(words) != std::string::npos) return line;
-    }
-    return {};
-  }
-
-  // Returns whether it exited with 0.
-  bool wait() { return g_subprocess_wait_check(process_.get(), nullptr, nullptr) != 0; }
-
-  void signal(int number) { g_subprocess_send_signal(process_.get(), number); }
-
- private:
-  Owned<GSubprocess> process_;
-  Owned<GDataInputStream> output_;
-};
 
 // gst-launch with the plugin as it is installed, and the stand-in camera.
 class CommandLine : public testing::Test {

@@ -54,8 +54,7 @@ const char* remedy_for(CUresult result) {
       return "Use smaller frames or fewer streams, or free memory on the device.";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
       return "The plugin was built with a CUDA Toolkit that is newer than the driver, and has no machine "
-             "code for "
-             "this GPU. Update the driver, or build with this GPU in -Dgpu_architectures.";
+             "code for this GPU. Update the driver, or build with this GPU in -Dgpu_architectures.";
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
     case CUDA_ERROR_INVALID_IMAGE:
     case CUDA_ERROR_INVALID_PTX:

@@ -30,8 +30,7 @@ const char* remedy_for(cl_int result) {
       return "The driver's compiler is missing. Install the whole driver, or choose another device.";
     case CL_OUT_OF_RESOURCES:
       return "The device has run out of something, or has faulted. Start the pipeline again, with smaller "
-             "frames or "
-             "fewer streams; if it recurs, run gpufilters-devices --check.";
+             "frames or fewer streams; if it recurs, run gpufilters-devices --check.";
     default:
       // These are the CL_INVALID_ errors, which would only come again.
       return result <= CL_INVALID_VALUE && result > -1000

@@ -3,6 +3,7 @@
 #include <array>
 #include <fstream>
 
+#include "device/device_info.hpp"
 #include "device/opencl/kernel_cache.hpp"
 #include "os/files.hpp"
 
@@ -37,10 +38,17 @@ fs::path usual_folder() {
   return user_cache_folder().empty() ? fs::path() : user_cache_folder() / "pocl/kcache";
 }
 
-/// Where PoCL's cache is, from its start on.
-fs::path& folder_in_use() {
-  static auto* const folder = new fs::path;
-  return *folder;
+constexpr const char* kSpareName = "gst-gpufilters";
+
+struct Cache {
+  fs::path folder;
+  bool is_spare = false;
+};
+
+/// From PoCL's start on.
+Cache& cache_in_use() {
+  static auto* const cache = new Cache;
+  return *cache;
 }
 
 /// LLVM bitcode is a magic word and then blocks, each with its length in words as its second word.
@@ -70,14 +78,14 @@ bool is_truncated_entry(const fs::path& path, int depth) {
 }  // namespace
 
 std::unique_ptr<os::EnvironmentOverlay> offer_pocl_a_spare_cache() {
-  folder_in_use() = usual_folder();
-  if (has_room(folder_in_use()) && !has_closed_folders(folder_in_use())) return nullptr;
+  Cache& cache = cache_in_use() = {usual_folder()};
+  if (has_room(cache.folder) && !has_closed_folders(cache.folder)) return nullptr;
 
   const std::string temporary = os::variable("TMPDIR");
   for (const char* parent : {temporary.empty() ? "/tmp" : temporary.c_str(), "/var/tmp", "/dev/shm"}) {
     // PoCL loads code from its cache, so nobody else may write there.
-    if (const auto own = os::private_folder(parent, "gst-gpufilters"); own && has_room(*own)) {
-      folder_in_use() = *own;
+    if (const auto own = os::private_folder(parent, kSpareName); own && has_room(*own)) {
+      cache = {*own, true};
       return std::make_unique<os::EnvironmentOverlay>("POCL_CACHE_DIR", *own);
     }
   }
@@ -86,11 +94,21 @@ std::unique_ptr<os::EnvironmentOverlay> offer_pocl_a_spare_cache() {
 
 void repair_pocl_cache() {
   std::error_code walk;
-  for (fs::recursive_directory_iterator entry(folder_in_use(), walk), end; !walk && entry != end;
+  for (fs::recursive_directory_iterator entry(cache_in_use().folder, walk), end; !walk && entry != end;
        entry.increment(walk)) {
     std::error_code ignored;
     if (is_truncated_entry(entry->path(), entry.depth())) fs::remove(entry->path(), ignored);
   }
+}
+
+bool remake_pocl_cache() {
+  const Cache& cache = cache_in_use();
+  std::error_code error;
+  if (!cache.is_spare) return fs::create_directories(cache.folder, error);
+  const bool was_gone = !fs::exists(cache.folder, error);
+  if (os::private_folder(cache.folder.parent_path(), kSpareName)) return was_gone;
+  throw DeviceError("PoCL's cache, " + cache.folder.string() +
+                    ", is no longer private. Restart the program.");
 }
 
 }  // namespace gpufilters::opencl

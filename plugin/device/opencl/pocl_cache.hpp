@@ -15,4 +15,7 @@ std::unique_ptr<os::EnvironmentOverlay> offer_pocl_a_spare_cache();
 /// and it makes them again.
 void repair_pocl_cache();
 
+/// PoCL makes its folder only as it starts, and cannot compile without it. True if it was gone.
+bool remake_pocl_cache();
+
 }  // namespace gpufilters::opencl

@@ -1,6 +1,7 @@
 #include "device/opencl/program.hpp"
 
 #include "device/opencl/kernel_cache.hpp"
+#include "device/opencl/pocl_cache.hpp"
 #include "os/signal_keeper.hpp"
 
 namespace gpufilters::opencl {
@@ -38,6 +39,17 @@ Handle<cl_program> compile(const Context& context, const Program& program, const
   return built;
 }
 
+Handle<cl_program> compile_on_pocl(const Context& context, const Program& program,
+                                   const std::string& options) {
+  remake_pocl_cache();
+  try {
+    return compile(context, program, options);
+  } catch (const DeviceError&) {
+    if (!remake_pocl_cache()) throw;
+    return compile(context, program, options);
+  }
+}
+
 /// Null if the driver does not take the binary.
 Handle<cl_program> restore(const Context& context, const KernelCache::Binary& binary,
                            const std::string& options) {
@@ -65,8 +77,9 @@ KernelCache::Binary binary_of(cl_program program) {
 Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program) {
   const os::SignalKeeper signals;
   const std::string options = options_for(context, info);
-  const bool driver_caches = is_nvidia(info) || is_pocl(info.platform);
-  if (driver_caches || user_cache_folder().empty()) return compile(context, program, options);
+  // These two drivers keep caches of their own.
+  if (is_pocl(info.platform)) return compile_on_pocl(context, program, options);
+  if (is_nvidia(info) || user_cache_folder().empty()) return compile(context, program, options);
 
   const KernelCache cache(user_cache_folder() / "gst-gpufilters");
   const std::string key = info.platform + '\n' + info.name + '\n' +

@@ -1,0 +1,146 @@
+#include "check.hpp"
+
+#include <gst/video/video.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "memory/gst_ref.hpp"
+#include "trials.hpp"
+
+extern "C" {
+GST_PLUGIN_STATIC_DECLARE(gpufilters);
+}
+
+namespace gpufilters {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// With the elements that are linked in, and no other plugin.
+void start_gstreamer() {
+  if (gst_is_initialized()) return;
+  g_setenv("GST_REGISTRY_DISABLE", "yes", TRUE);
+  gst_init(nullptr, nullptr);
+  GST_PLUGIN_STATIC_REGISTER(gpufilters);
+}
+
+void append_bins(const GstStructure* histogram, Bytes& result) {
+  for (const char* channel : {"red", "green", "blue", "luma", "y", "u", "v"}) {
+    const GValue* bins = gst_structure_get_value(histogram, channel);
+    for (guint level = 0; bins != nullptr && level < gst_value_array_get_size(bins); ++level) {
+      const guint count = g_value_get_uint(gst_value_array_get_value(bins, level));
+      for (const int shift : {0, 8, 16, 24}) result.push_back(static_cast<std::uint8_t>(count >> shift));
+    }
+  }
+}
+
+/// Throws the first error.
+void read_messages(GstBus* bus, Bytes& result) {
+  while (const Ref<GstMessage> message{gst_bus_pop(bus)}) {
+    if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
+      g_autoptr(GError) error = nullptr;
+      gst_message_parse_error(message.get(), &error, nullptr);
+      throw DeviceError(error->message);
+    }
+    if (gst_message_has_name(message.get(), "gpuhistogram"))
+      append_bins(gst_message_get_structure(message.get()), result);
+  }
+}
+
+/// An active pad that appends each frame's bytes to `result`.
+Ref<GstPad> make_collector(const char* format, Bytes& result) {
+  const Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, format, nullptr));
+  const Ref<GstPadTemplate> kind(static_cast<GstPadTemplate*>(
+      gst_object_ref_sink(gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()))));
+  Ref<GstPad> pad(static_cast<GstPad*>(gst_object_ref_sink(gst_pad_new_from_template(kind.get(), "sink"))));
+  gst_pad_set_element_private(pad.get(), &result);
+  gst_pad_set_chain_function(pad.get(), [](GstPad* self, GstObject*, GstBuffer* buffer) {
+    const Ref<GstBuffer> frame(buffer);
+    Bytes& bytes = *static_cast<Bytes*>(gst_pad_get_element_private(self));
+    bytes.resize(gst_buffer_get_size(buffer));
+    bytes.resize(gst_buffer_extract(buffer, 0, bytes.data(), bytes.size()));
+    return GST_FLOW_OK;
+  });
+  gst_pad_set_event_function(pad.get(), [](GstPad*, GstObject*, GstEvent* event) -> gboolean {
+    gst_event_unref(event);
+    return TRUE;
+  });
+  gst_pad_set_active(pad.get(), TRUE);
+  return pad;
+}
+
+void send_one_frame(GstPad* pad, const char* format) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, gst_video_format_from_string(format), kTrialWidth, kTrialHeight);
+  Bytes pixels(info.size);
+  paint_trial_input(pixels);
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+
+  gst_pad_send_event(pad, gst_event_new_stream_start("trial"));
+  gst_pad_send_event(pad, gst_event_new_caps(Ref<GstCaps>(gst_video_info_to_caps(&info)).get()));
+  gst_pad_send_event(pad, gst_event_new_segment(&segment));
+  gst_pad_chain(pad, gst_buffer_new_memdup(pixels.data(), pixels.size()));
+  gst_pad_send_event(pad, gst_event_new_eos());
+}
+
+/// `extra` is more properties, which override the trial's.
+Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra = "") {
+  const std::string description = std::string(trial.element) + " backend=" + name_of(device.backend) +
+                                  " device-index=" + std::to_string(device.index) + " " + extra;
+  const Ref<GstElement> element(
+      static_cast<GstElement*>(gst_object_ref_sink(gst_parse_launch(description.c_str(), nullptr))));
+  const Ref<GstBus> bus(gst_bus_new());
+  gst_element_set_bus(element.get(), bus.get());
+  Bytes result;
+  const Ref<GstPad> collector = make_collector(trial.to, result);
+  gst_pad_link_full(Ref<GstPad>(gst_element_get_static_pad(element.get(), "src")).get(), collector.get(),
+                    GST_PAD_LINK_CHECK_NOTHING);
+
+  if (gst_element_set_state(element.get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
+    send_one_frame(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial.from);
+  gst_element_set_state(element.get(), GST_STATE_NULL);
+  read_messages(bus.get(), result);
+  return result;
+}
+
+/// Each vendor's sampler rounds in its own way. It and the integers are both within 2 levels of the truth.
+bool is_near(const Bytes& sampled, const Bytes& exact) {
+  return std::ranges::equal(sampled, exact, [](int one, int other) { return std::abs(one - other) <= 4; });
+}
+
+/// Null if all is well.
+const char* fault_in(const Trial& trial, const DeviceInfo& device) {
+  const std::string_view element = trial.element;
+  const Bytes result = run(trial, device);
+  const bool samples_well =
+      !element.ends_with("sampling=buffer") || is_near(run(trial, device, "sampling=image"), result);
+  if (digest_of(result) != trial.digest) return "DIFFERS";
+  return samples_well ? nullptr : "DIFFERS with sampling=image";
+}
+
+}  // namespace
+
+bool run_trials(const DeviceInfo& device, Aim aim) {
+  start_gstreamer();
+  std::printf("%s %d: %s\n", name_of(device.backend), device.index, device.name.c_str());
+  bool passed = true;
+  int number = 0;
+  for (const Trial& trial : kTrials) {
+    std::printf("  %2d/%zu %s, %s to %s: ", ++number, kTrials.size(), trial.element, trial.from, trial.to);
+    std::fflush(stdout);
+    try {
+      const char* fault = fault_in(trial, device);
+      std::puts(aim == Aim::Prepare ? "compiled" : fault != nullptr ? fault : "ok");
+      passed &= aim == Aim::Prepare || fault == nullptr;
+    } catch (const DeviceError& error) {
+      std::printf("FAILED: %s\n", error.what());
+      passed = false;
+    }
+  }
+  return passed;
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,66 @@
+// What gpufilters-devices --check runs, and what must come of it.
+#pragma once
+
+#include <glib.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpufilters {
+
+/// One frame through one element.
+struct Trial {
+  const char* element;  ///< With its properties, as gst-launch takes it.
+  const char* from;
+  const char* to;
+  const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
+};
+
+/// Several tiles each way, and a multiple of none.
+constexpr int kTrialWidth = 326;
+constexpr int kTrialHeight = 138;
+
+/// Together they launch every kernel. A test holds each digest to the reference's result.
+constexpr auto kTrials = std::to_array<Trial>({
+    {"gpugray", "RGBA", "GRAY8", "e276885e87469a93"},
+    {"gpugray weights=bt709", "NV12", "BGRx", "4469c6ba617fb3eb"},
+    {"gpubinarize weights=luma", "GRAY8", "GRAY8", "264cc6b83164fc9e"},
+    {"gpubinarize method=otsu", "BGR", "I420", "afd9473e057a3c2f"},
+    {"gpubinarize method=adaptive", "YUY2", "YUY2", "75f7371648cbfdb5"},
+    {"gpucanny", "NV12", "NV12", "b2ac7c9cde788e75"},
+    {"gpucanny sigma=2.5 aperture=5 normalize=true mode=overlay", "RGBA", "RGBA", "af71bf5e1d600833"},
+    {"gpucanny auto-threshold=true", "GRAY8", "GRAY8", "3b4c59fe0ab1fe69"},
+    {"gpuflip", "YUY2", "YUY2", "93f00b821df419fc"},
+    {"gpuflip video-direction=90r", "I420", "I420", "7ea74bcd29e1c9f8"},
+    {"gpuflip video-direction=90l", "RGB", "NV12", "71e766a73028821f"},
+    {"gpuflip video-direction=identity", "NV12", "RGBA", "905d62cf82a2684a"},
+    {"gpurotate angle=30 sampling=buffer", "RGBA", "RGBA", "c45954c832d84677"},
+    {"gpurotate angle=-70 canvas=expand sampling=buffer", "NV12", "NV12", "75bd3907029a75df"},
+    {"gpurotate angle=5 interpolation=bicubic border=mirror sampling=buffer", "RGB", "RGB",
+     "953ea1e2d3781117"},
+    {"gpuhistogram", "BGRA", "BGRA", "78a947b362151d8b"},
+    {"gpuhistogram channels=yuv", "UYVY", "UYVY", "58e28b477244a5d8"},
+});
+
+/// Any format's bytes: ramps, which break off in steps, under a little noise.
+inline void paint_trial_input(std::span<std::uint8_t> bytes) {
+  const std::size_t row = bytes.size() / kTrialHeight;
+  std::uint32_t random = 1;
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    random = random * 1664525 + 1013904223;
+    const std::size_t x = at % row;
+    const std::size_t y = at / row;
+    bytes[at] = static_cast<std::uint8_t>(x / 5 + y / 2 + (x / 97 ^ y / 23) % 3 * 40 + (random >> 28));
+  }
+}
+
+inline std::string digest_of(const std::vector<std::uint8_t>& result) {
+  g_autofree char* text = g_compute_checksum_for_data(G_CHECKSUM_SHA256, result.data(), result.size());
+  return {text, 16};
+}
+
+}  // namespace gpufilters
