@@ -69,7 +69,7 @@ FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float
     UNROLL
     for (int c = 0; c < 4; ++c) {
       const float outside = sample_type == SAMPLE_8 ? fill >> 8 * c & 255 : fill;
-      channels[c] = fma(fma(channels[c], scale, -outside), cover, outside + ROUNDER);
+      channels[c] = multiply_add(multiply_add(channels[c], scale, -outside), cover, outside + ROUNDER);
     }
     elements[i] = join_channels(channels, sample_type);
   }

@@ -1,5 +1,5 @@
 // How a frame lies in a buffer, and what its colours mean. The host and the kernels both compile the files
-// in this folder, so they hold only 32-bit fields.
+// in this folder, so they hold only 32-bit fields, and no array of arrays, whose size Mesa 22 gets wrong.
 #pragma once
 
 /// The columns and rows of a patch, in each shape.
@@ -46,10 +46,17 @@ typedef struct {
   Component alpha;
 } FrameLayout;
 
-/// Component i becomes `clamp((row[i][0] a + row[i][1] b + row[i][2] c + row[i][3]) >> 16, 0, 255)`.
+/// Makes `clamp((first a + second b + third c + bias) >> 16, 0, 255)` of the components a, b and c.
+typedef struct {
+  int first;
+  int second;
+  int third;
+  int bias;
+} MatrixRow;
+
 typedef struct {
   int is_identity;
-  int row[3][4];
+  MatrixRow row[3];
 } ColorMatrix;
 
 /// From a pixel to its gray level: the first component stretched to full range, or else

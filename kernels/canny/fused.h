@@ -70,15 +70,15 @@ FUNCTION Row advance_blur(Blur* blur, LOCAL const uint* words) {
     if (c > 0) bits = add_products(bits, after, blur->across[c][2]);
     const float across = as_float(bits) - (8388608.0f + 32768.0f);
 
-    const float sum = fma(across, blur->down[FUSED_RADIUS], blur->pending[0][c]);
+    const float sum = multiply_add(across, blur->down[FUSED_RADIUS], blur->pending[0][c]);
     UNROLL
     for (int i = 1; i < 2 * FUSED_RADIUS; ++i) {
-      blur->pending[i - 1][c] = fma(
+      blur->pending[i - 1][c] = multiply_add(
           across, blur->down[i < FUSED_RADIUS ? FUSED_RADIUS - i : i - FUSED_RADIUS], blur->pending[i][c]);
     }
     // The half makes rounding to nearest round ties up. Adding and removing 1.5 * 2^23 does the rounding.
-    blur->pending[2 * FUSED_RADIUS - 1][c] = fma(across, blur->down[FUSED_RADIUS], 0.5f);
-    blurred.at[c + 1] = fma(sum, 1 / 65536.0f, 12582912.0f) - 12582912.0f;
+    blur->pending[2 * FUSED_RADIUS - 1][c] = multiply_add(across, blur->down[FUSED_RADIUS], 0.5f);
+    blurred.at[c + 1] = multiply_add(sum, 1 / 65536.0f, 12582912.0f) - 12582912.0f;
   }
   return blurred;
 }
@@ -98,7 +98,7 @@ FUNCTION SobelRow sobel_row(Row blurred, bool at_side, bool holds_first, int las
   SobelRow row;
   UNROLL
   for (int c = 0; c < 4; ++c) {
-    row.smooth[c] = fma(blurred.at[c + 1], 2.0f, blurred.at[c] + blurred.at[c + 2]);
+    row.smooth[c] = multiply_add(blurred.at[c + 1], 2.0f, blurred.at[c] + blurred.at[c + 2]);
     row.slope[c] = blurred.at[c + 2] - blurred.at[c];
   }
   return row;
@@ -108,8 +108,10 @@ FUNCTION SobelRow sobel_row(Row blurred, bool at_side, bool holds_first, int las
 FUNCTION float fused_ridge_limit(Row up, Row row, Row down, const int c, float gx, float gy) {
   const float across = fmax(row.at[c], row.at[c + 2] - 1), upright = fmax(up.at[c + 1], down.at[c + 1] - 1);
   const float diagonal = gx * gy < 0 ? fmax(up.at[c + 2], down.at[c]) : fmax(up.at[c], down.at[c + 2]);
-  const float steep = fma(fabs(gx), 79109 / 32768.0f, -fabs(gy)) < 0 ? upright : diagonal;
-  return fma(fabs(gx), 13573 / 32768.0f, -fabs(gy)) > 0 ? across : steep;
+  // For whole numbers from 1 to 1020, neither product comes nearer to a whole number than 2^-12, which is
+  // its precision. So the signs are exact whether or not the products are rounded.
+  const float steep = multiply_add(fabs(gx), 79109 / 32768.0f, -fabs(gy)) < 0 ? upright : diagonal;
+  return multiply_add(fabs(gx), 13573 / 32768.0f, -fabs(gy)) > 0 ? across : steep;
 }
 
 typedef struct {
@@ -147,9 +149,9 @@ FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, Canny
     float next_gx[4], next_gy[4];
     UNROLL
     for (int c = 0; c < 4; ++c) {
-      next_gx[c] = fma(level.slope[c], 2.0f, above.slope[c] + below.slope[c]);
+      next_gx[c] = multiply_add(level.slope[c], 2.0f, above.slope[c] + below.slope[c]);
       next_gy[c] = below.smooth[c] - above.smooth[c];
-      down.at[c + 1] = squared ? fma(next_gx[c], next_gx[c], next_gy[c] * next_gy[c])
+      down.at[c + 1] = squared ? multiply_add(next_gx[c], next_gx[c], next_gy[c] * next_gy[c])
                                : fabs(next_gx[c]) + fabs(next_gy[c]);
       if (at_rim && (x < 0 || c >= last || y < 0 || y >= planes.height)) down.at[c + 1] = 0;
     }

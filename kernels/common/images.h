@@ -26,6 +26,12 @@ FUNCTION void write_column(WRITABLE_IMAGE image, SampleGrid to, int column, int 
 #define IMAGE __read_only image2d_t
 #define WRITABLE_IMAGE __write_only image2d_t
 
+// PoCL 7 has these, but declares them only for OpenCL C 3.0.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && !defined(__opencl_c_images)
+float4 __attribute__((overloadable)) read_imagef(IMAGE image, sampler_t sampler, float2 position);
+void __attribute__((overloadable)) write_imagef(WRITABLE_IMAGE image, int2 position, float4 texel);
+#endif
+
 __constant sampler_t kLinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
 #define read_linear(image, x, y) read_imagef(image, kLinear, (float2)(x, y))
 

@@ -22,7 +22,7 @@ FUNCTION Lanes bounded(Lanes values, int low, int high) { return min(max(values,
 
 /// `byte_of(words, index) * scale`, for a scale below 256.
 FUNCTION Lanes scaled_byte_of(Lanes words, int index, int scale) {
-#ifdef NVIDIA_PTX  // One instruction, on the multipliers, which have less to do than the logic units.
+#if HAS_DOT_PRODUCTS  // One instruction, on the multipliers, which have less to do than the logic units.
   const uint weights = (uint)scale << 8 * index;
   return four(add_products(0, words.x, weights), add_products(0, words.y, weights),
               add_products(0, words.z, weights), add_products(0, words.w, weights));

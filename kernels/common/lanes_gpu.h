@@ -133,7 +133,8 @@ FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
 }
 
 FUNCTION int high_half(int word) {
-#ifdef NVIDIA_PTX  // A product with 0 and 1 runs on the multipliers, which have less to do than the shifters.
+#if HAS_DOT_PRODUCTS
+  // A product with 0 and 1 runs on the multipliers, which have less to do than the shifters.
   asm("dp2a.lo.s32.s32 %0, %0, 0x100, 0;" : "+r"(word));
   return word;
 #else
@@ -147,7 +148,7 @@ FUNCTION Lanes high_halves(Lanes v) {
 }
 
 FUNCTION int saturate_into(int a, int b, int c, int rest) {
-#ifdef NVIDIA_PTX
+#if HAS_SATURATING_PACK
   int high, all;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"((uint)rest >> 24), "r"(c));
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
@@ -164,7 +165,7 @@ FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
 }
 
 FUNCTION int add_weighted(int sum, int word, int a, int b, int c) {
-#ifdef NVIDIA_PTX
+#if HAS_DOT_PRODUCTS
   asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a | b << 16), "r"(word));
   asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(c), "r"(word));
   return sum;

@@ -3,7 +3,7 @@
 // The OpenCL back end may define:
 //   CPU_SHAPE       groups have one thread, which loops over long vectors
 //   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
-//   NVIDIA_PTX      warps have 32 threads, and inline PTX is allowed
+//   NVIDIA_PTX      warps have 32 threads, and inline PTX for sm_80 is allowed
 //
 // Only this file, images.h and lanes*.h test those or the compiler.
 #pragma once
@@ -13,10 +13,11 @@
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
-typedef unsigned long ulong;
+#define ulong unsigned long long  // A long has 32 bits on Windows, and glibc has a typedef of this name.
 
 #define COHERENT_LOADS
 #define NVIDIA_PTX
+#define PTX_ARCHITECTURE __CUDA_ARCH__
 
 #define KERNEL extern "C" __global__ void
 #define FUNCTION static __device__ __forceinline__
@@ -49,24 +50,34 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 
 #else
 
+#ifdef NVIDIA_PTX
+#define PTX_ARCHITECTURE 800
+#else
+#define PTX_ARCHITECTURE 0
+#endif
+
 #define KERNEL __kernel void
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
 #define GROUP_SHARED __local
 
-#define group_x() ((int)get_group_id(0))
-#define group_y() ((int)get_group_id(1))
 #define groups_x() ((int)get_num_groups(0))
 #define groups_y() ((int)get_num_groups(1))
 
 #ifdef CPU_SHAPE
+// A group's number is its thread's. PoCL 7 adds barriers to loops that it takes to be the same for a whole
+// group, and miscompiles those inside a branch. It leaves alone what depends on the thread.
+#define group_x() ((int)get_global_id(0))
+#define group_y() ((int)get_global_id(1))
 #define member_x() 0
 #define member_y() 0
 #define members_x() 1
 #define members_y() 1
 #define sync_group()
 #else
+#define group_x() ((int)get_group_id(0))
+#define group_y() ((int)get_group_id(1))
 #define member_x() ((int)get_local_id(0))
 #define member_y() ((int)get_local_id(1))
 #define members_x() ((int)get_local_size(0))
@@ -86,6 +97,9 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define IS_CPU_SHAPE false
 #define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
+
+#define HAS_DOT_PRODUCTS (PTX_ARCHITECTURE >= 610)     // dp2a and dp4a
+#define HAS_SATURATING_PACK (PTX_ARCHITECTURE >= 720)  // cvt.pack
 
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
@@ -167,9 +181,19 @@ FUNCTION Neighbours shuffle_neighbours(float to_left, float to_right, LOCAL floa
   return from;
 }
 
+/// `a * b + c`, whose product may or may not be rounded. A device with no such instruction would emulate
+/// `fma`.
+FUNCTION float multiply_add(float a, float b, float c) {
+#if defined(NVIDIA_PTX) || defined(__NV_CL_C_VERSION) || defined(FP_FAST_FMAF)
+  return fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 /// `sum` plus the products of the four bytes of `a` with those of `b`.
 FUNCTION uint add_products(uint sum, uint a, uint b) {
-#ifdef NVIDIA_PTX
+#if HAS_DOT_PRODUCTS
   asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
 #else
   UNROLL

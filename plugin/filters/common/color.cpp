@@ -24,11 +24,12 @@ kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to) {
   matrix.is_identity = from == to ? 1 : 0;
   for (int i = 0; i < 3; ++i) {
     auto& row = matrix.row[i];
-    row[0] = slope(i, {1, 0, 0});
-    row[2] = slope(i, {0, 0, 1});
-    row[1] = from.model == ColorModel::Rgb ? slope(i, {1, 1, 1}) - row[0] - row[2] : slope(i, {0, 1, 0});
-    row[3] = to_fixed(base[i] + 0.5) -
-             static_cast<int>(row[0] * anchor[0] + row[1] * anchor[1] + row[2] * anchor[2]);
+    row.first = slope(i, {1, 0, 0});
+    row.third = slope(i, {0, 0, 1});
+    row.second =
+        from.model == ColorModel::Rgb ? slope(i, {1, 1, 1}) - row.first - row.third : slope(i, {0, 1, 0});
+    row.bias = to_fixed(base[i] + 0.5) -
+               static_cast<int>(row.first * anchor[0] + row.second * anchor[1] + row.third * anchor[2]);
   }
   return matrix;
 }
@@ -39,7 +40,8 @@ std::uint32_t to_pixel(std::uint32_t argb, const ColorSpace& to) {
   std::uint32_t pixel = argb & 0xff000000;
   for (int i = 0; i < 3; ++i) {
     const auto& row = matrix.row[i];
-    pixel |= std::clamp((row[0] * byte(16) + row[1] * byte(8) + row[2] * byte(0) + row[3]) >> 16, 0, 255)
+    pixel |= std::clamp((row.first * byte(16) + row.second * byte(8) + row.third * byte(0) + row.bias) >> 16,
+                        0, 255)
              << 8 * i;
   }
   return pixel;
