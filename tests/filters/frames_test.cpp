@@ -144,8 +144,16 @@ TEST_P(Frames, TheLongestSides) {
   }
 }
 
+std::uint32_t checksum(const Picture& picture) {
+  std::uint32_t sum = 0;
+  for (const reference::Plane& plane : picture.components) {
+    for (const int value : plane.values) sum = sum * 31 + value;
+  }
+  return sum;
+}
+
 /// Launches every kernel on the fewest pixels that reach its branches, in buffers with no slack. It is for
-/// Oclgrind and compute-sanitizer: --gtest_filter='*EachKernel*'
+/// other drivers, Oclgrind and compute-sanitizer: --gtest_filter='*EachKernel*'
 using EachKernel = FilterTest;
 RUN_ON_EACH_TARGET(EachKernel);
 
@@ -191,6 +199,7 @@ TEST_P(EachKernel, Rotate) {
         noise("GRAY16_LE", 7, 5), "GRAY16_LE", kTight, kTight);
   check(ThroughImage{{.angle = 5}}, noise("RGBA", 5, 35), "RGBA", kTight, kTight);
   check(ThroughImage{{5, Interpolation::bicubic}}, noise("BGR", 7, 9), "BGR", kTight, kTight);
+  check(ThroughImage{{.angle = 5}}, noise("YUY2", 6, 5), "YUY2", kTight, kTight);
 }
 
 TEST_P(EachKernel, Histogram) {
@@ -198,7 +207,11 @@ TEST_P(EachKernel, Histogram) {
   check_counts({Channels::luma}, reference::flat("GRAY8", 32, 4, 0xff808080), kTight);
   check_counts({Channels::yuv, {1, 1, 9, 0}, true}, noise("A420", 13, 5), kTight);
   const Picture input = noise("NV12", 18, 10);
+  EXPECT_EQ(difference(rig->chart({.chart = ChartPlace::None}, input, "NV12", kTight), input), "");
   EXPECT_NE(rig->chart({.chart = ChartPlace::Corner}, input, "NV12", kTight), input);
+  // The reference draws no chart, so this holds every device to the bytes that the others give.
+  const HistogramSettings full{.chart = ChartPlace::Full, .scale = ChartScale::Log};
+  EXPECT_EQ(checksum(rig->chart(full, noise("RGB", 35, 18), "RGB", kTight)), 4070430073U);
 }
 
 }  // namespace

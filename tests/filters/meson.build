@@ -19,6 +19,15 @@ filters_test = executable(
   override_options: ['optimization=0'],
 )
 test('filters', filters_test, suite: 'filters', timeout: 900)
+# PoCL does not claim a fast fma, so the other form of multiply_add would run only on a GPU.
+test(
+  'fast-fma',
+  filters_test,
+  args: '--gtest_filter=*EachKernel.Canny/opencl_gpu_shape:*EachKernel.Rotate/opencl_gpu_shape',
+  env: {'POCL_EXTRA_BUILD_FLAGS': '-DFP_FAST_FMAF'},
+  suite: 'filters',
+  timeout: 900,
+)
 
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found()
