@@ -17,9 +17,9 @@ FUNCTION Lanes apply_matrix(ColorMatrix matrix, Lanes pixels, Lanes chroma) {
   Lanes sums[3];
   UNROLL
   for (int i = 0; i < 3; ++i) {
-    const MatrixRow row = matrix.row[i];
-    const Lanes shared = byte_of(chroma, 1) * row.second + (byte_of(chroma, 2) * row.third + row.bias);
-    sums[i] = high_halves(byte_of(pixels, 0) * row.first + shared);
+    const Lanes shared = byte_of(chroma, 1) * matrix.row[i].second +
+                         (byte_of(chroma, 2) * matrix.row[i].third + matrix.row[i].bias);
+    sums[i] = high_halves(byte_of(pixels, 0) * matrix.row[i].first + shared);
   }
   return pack_saturated(sums[0], sums[1], sums[2], pixels);
 }
