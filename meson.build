@@ -1,7 +1,7 @@
 project('gst-gpufilters', 'cpp',
   version: '1.0.0',
   license: 'MIT',
-  meson_version: '>= 1.0',
+  meson_version: '>= 0.61',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
 )
 
@@ -19,7 +19,7 @@ fs = import('fs')
 cpp = meson.get_compiler('cpp')
 installs = not meson.is_subproject()
 
-gst_version = '>= 1.22'
+gst_version = '>= 1.20'
 gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
 gst_deps = [
   gst_dep,

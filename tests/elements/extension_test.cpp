@@ -6,6 +6,7 @@
 #include "elements/base/filter_element.hpp"
 #include "filters/gray.hpp"
 #include "support/checks.hpp"
+#include "support/navigation.hpp"
 
 namespace support {
 namespace {
@@ -76,10 +77,9 @@ TEST_F(Extension, MovesRegionsAndPointersAlongCurves) {
   ASSERT_NE(region, nullptr);
   EXPECT_EQ(std::tuple(region->x, region->y, region->w, region->h), std::tuple(0, 4, 128, 18));
 
-  gst_harness_push_upstream_event(harness.raw(), gst_navigation_event_new_mouse_move(64, 30, {}));
-  double x = 0, y = 0;
-  ASSERT_TRUE(
-      gst_navigation_event_get_coordinates(harness.last_upstream_event(GST_EVENT_NAVIGATION).get(), &x, &y));
+  gst_harness_push_upstream_event(harness.raw(), pointer_event("mouse-move", 64, 30));
+  const auto [x, y] =
+      pointer_of(harness.last_upstream_event(GST_EVENT_NAVIGATION).get()).value_or(std::pair(-1.0, -1.0));
   EXPECT_NEAR(x, 32, 1e-9);
   EXPECT_NEAR(y, 20, 1e-9);
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "support/checks.hpp"
+#include "support/navigation.hpp"
 
 namespace support {
 namespace {
@@ -78,10 +79,10 @@ bool offers_meta(Harness& harness, GType api) {
 
 // Where a pointer at (x, y) of the output is said to be in the input.
 std::pair<double, double> pointer_upstream(Harness& harness, double x, double y) {
-  gst_harness_push_upstream_event(harness.raw(), gst_navigation_event_new_mouse_move(x, y, {}));
-  const auto event = harness.last_upstream_event(GST_EVENT_NAVIGATION);
-  EXPECT_TRUE(event && gst_navigation_event_get_coordinates(event.get(), &x, &y));
-  return {x, y};
+  gst_harness_push_upstream_event(harness.raw(), pointer_event("mouse-move", x, y));
+  const auto pointer = pointer_of(harness.last_upstream_event(GST_EVENT_NAVIGATION).get());
+  EXPECT_TRUE(pointer);
+  return pointer.value_or(std::pair(x, y));
 }
 
 // Each moves the whole of kMark. The number is how far its bounds may be from those of its blurred edge.
@@ -253,11 +254,28 @@ TEST(Pointers, AreMappedBackToTheSource) {
   }
 }
 
+TEST(Pointers, ClicksScrollsAndTouchesMoveAsThePointerDoes) {
+  Harness harness("gpuflip");
+  harness.process(marked_picture());
+  const auto moved = pointer_upstream(harness, 3, 9);
+  ASSERT_NE(moved, std::pair(3.0, 9.0));
+  std::vector events{pointer_event("mouse-button-press", 3, 9), pointer_event("mouse-scroll", 3, 9)};
+#if GST_CHECK_VERSION(1, 22, 0)
+  events.push_back(gst_navigation_event_new_touch_down(0, 3, 9, 1, {}));
+  events.push_back(gst_navigation_event_new_touch_motion(0, 3, 9, 1, {}));
+  events.push_back(gst_navigation_event_new_touch_up(0, 3, 9, {}));
+#endif
+  for (GstEvent* event : events) {
+    gst_harness_push_upstream_event(harness.raw(), event);
+    EXPECT_EQ(pointer_of(harness.last_upstream_event(GST_EVENT_NAVIGATION).get()), moved);
+  }
+}
+
 TEST(Pointers, BeforeTheFirstFrameAndKeysPassUnchanged) {
   Harness harness("gpuflip");
   EXPECT_EQ(pointer_upstream(harness, 3, 9), std::pair(3.0, 9.0));
   harness.process(marked_picture());
-  gst_harness_push_upstream_event(harness.raw(), gst_navigation_event_new_key_press("q", {}));
+  gst_harness_push_upstream_event(harness.raw(), key_press_event("q"));
   EXPECT_TRUE(harness.last_upstream_event(GST_EVENT_NAVIGATION));
 }
 

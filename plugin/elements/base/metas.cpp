@@ -8,6 +8,9 @@
 namespace gpufilters {
 namespace {
 
+/// GST_META_TAG_MEMORY_REFERENCE_STR, which GStreamer 1.20.3 lacks.
+constexpr const char* kMemoryReferenceTag = "memory-reference";
+
 bool has_tag(const GstMeta* meta, const char* tag) {
   return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
 }
@@ -142,7 +145,7 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
 
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(source, &position)) {
-    if (has_tag(meta, GST_META_TAG_MEMORY_STR) || has_tag(meta, GST_META_TAG_MEMORY_REFERENCE_STR) ||
+    if (has_tag(meta, GST_META_TAG_MEMORY_STR) || has_tag(meta, kMemoryReferenceTag) ||
         (applied != nullptr && meta->info->api == GST_VIDEO_CROP_META_API_TYPE)) {
       continue;
     }
@@ -162,11 +165,17 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
 }
 
 GstEvent* move_pointer(GstEvent* event, const PointMap& map) {
+  // Every mouse and touch event has these fields, on any version. GStreamer 1.20 has no accessors for them.
+  const GstStructure* fields = gst_event_get_structure(event);
   Point pointer;
-  if (!gst_navigation_event_get_coordinates(event, &pointer.x, &pointer.y)) return event;
+  if (fields == nullptr || !gst_structure_get_double(fields, "pointer_x", &pointer.x) ||
+      !gst_structure_get_double(fields, "pointer_y", &pointer.y)) {
+    return event;
+  }
   const Point moved = map.to_source(pointer).value_or(Point{-1, -1});  // It points at nothing in the source.
   event = gst_event_make_writable(event);
-  gst_navigation_event_set_coordinates(event, moved.x, moved.y);
+  gst_structure_set(gst_event_writable_structure(event), "pointer_x", G_TYPE_DOUBLE, moved.x, "pointer_y",
+                    G_TYPE_DOUBLE, moved.y, nullptr);
   return event;
 }
 
