@@ -14,6 +14,12 @@ fail() {
   exit 1
 }
 
+# need PROGRAM...
+need() {
+  local program
+  for program in "$@"; do command -v "$program" >/dev/null || fail "this check needs $program"; done
+}
+
 # clone FOLDER: the repository's last commit, fetched by URL as a user would.
 clone() { git clone --quiet --depth 1 "file://$repository" "$1"; }
 

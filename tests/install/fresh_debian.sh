@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fresh_debian.sh [CHECK...]: as root, runs each check on a bare Debian 12 of its own, which has no nvcc.
+# fresh_debian.sh [12|13] [CHECK...]: as root, runs each check on a bare Debian of its own, which has no nvcc.
 # The checks are source (the demo, then a system installation) and package. Needs debootstrap.
 source "$(dirname "$0")/common.sh"
 
@@ -39,16 +39,25 @@ on_new_system() {
     bash -euo pipefail -c "$(declare -f); $1" </dev/null
 }
 
+declare -A code_names=([12]=bookworm [13]=trixie)
+release=12
+if [[ ${1:-} == [0-9]* ]]; then release=$1 && shift; fi
+[[ ${code_names[$release]:-} ]] || fail "the release is 12 or 13, not $release"
+(($#)) || set -- source package
+for check in "$@"; do
+  [[ $check == source || $check == package ]] || fail "a check is source or package, not $check"
+done
+
 ((EUID == 0)) || fail "debootstrap and chroot need root"
-debootstrap --variant=minbase bookworm bare >/dev/null
+need debootstrap
+debootstrap --variant=minbase "${code_names[$release]}" bare >/dev/null
 clone bare/checkout
 
-(($#)) || set -- source package
 for check in "$@"; do
   if [[ $check == package ]]; then
     on_new_system build_package
     cp system/gpufilters.deb bare
   fi
   on_new_system "check_$check"
-  echo "Passed on a fresh Debian 12: $check"
+  echo "Passed on a fresh Debian $release: $check"
 done

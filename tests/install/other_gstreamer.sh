@@ -8,4 +8,5 @@ install_from_clone --prefix "$scratch/prefix" "${@:2}"
 follow_install_advice
 export PATH=$gstreamer/bin:$PATH
 gst-launch-1.0 --version | grep -F "version $(pkg-config --modversion gstreamer-1.0)"
+LD_LIBRARY_PATH=$gstreamer/lib "$scratch/prefix/bin/gpufilters-devices"
 check_plugin "$scratch/prefix"
