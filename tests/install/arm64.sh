@@ -7,7 +7,7 @@ sysroot=$scratch/sysroot
 
 # unpack PACKAGE...: puts these and what they depend on into the sysroot. The machine's dpkg is not told.
 unpack() {
-  local package link apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+  local package skip link apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
     -o Dir::State="$scratch/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$scratch/apt"
     -o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true)
   mkdir -p apt/{lists,archives}/partial "$sysroot/usr/lib"
@@ -15,9 +15,9 @@ unpack() {
   "${apt[@]}" update
   "${apt[@]}" install --download-only --no-install-recommends "$@"
   for package in apt/archives/*.deb; do
-    # Of the compilers, PoCL uses only the libraries.
-    case ${package##*/} in cpp-* | g++-* | gcc-* | binutils* | perl* | libperl* | *python*) continue ;; esac
-    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$sysroot"
+    # The cross compiler has headers of its own for the C library, and the two sets do not mix.
+    if [[ $package == */libc6-dev_* ]]; then skip=(--exclude ./usr/include); else skip=(); fi
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink "${skip[@]}" -C "$sysroot"
   done
   find "$sysroot" -lname '/*' | while read -r link; do ln -sfnr "$sysroot$(readlink "$link")" "$link"; done
 }
