@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include <cstdint>
 #include <stdexcept>
 
 #include "video/frame.hpp"
