@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # fresh_debian.sh [12|13] [CHECK...]: as root, runs each check on a bare Debian of its own, which has no nvcc.
 # The checks are source (the demo, then a system installation) and package. Needs debootstrap.
+# MESON_OPTIONS is passed on to ./run.
 source "$(dirname "$0")/common.sh"
 
 check_source() {
@@ -36,7 +37,7 @@ on_new_system() {
   cp -a bare system
   unshare --mount sh -c 'mount -t proc proc system/proc && mount --rbind /sys system/sys && exec "$@"' sh \
     chroot system env -i HOME=/root PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
-    bash -euo pipefail -c "$(declare -f); $1" </dev/null
+    MESON_OPTIONS="${MESON_OPTIONS:-}" bash -euo pipefail -c "$(declare -f); $1" </dev/null
 }
 
 declare -A code_names=([12]=bookworm [13]=trixie)
