@@ -1,5 +1,7 @@
 #include "elements/base/element.hpp"
 
+#include <algorithm>
+
 #include "os/process.hpp"
 
 namespace gpufilters {
