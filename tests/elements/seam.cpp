@@ -35,7 +35,8 @@ State& state = *new State;
 enum class Verdict { pass, fail, ignore };
 
 // `does_work` is true of the calls that move or make pixels.
-Verdict judge(const char* function, Purpose purpose, bool does_work = false) {
+Verdict judge(std::string_view symbol, Purpose purpose, bool does_work = false) {
+  const std::string function(symbol.substr(0, symbol.find("_v")));  // cuda.h renames some to ..._v2.
   const std::scoped_lock lock(mutex);
   ++state.calls[purpose];
   ++state.calls_by_name[function];
