@@ -108,14 +108,25 @@ TEST_P(Interference, FromAWarningsSyncHandler) {
   EXPECT_TRUE(one_says(pipeline.take_warnings(), "ownstream"));
 }
 
-TEST(Handlers, MayStopThePipeline) {
-  Pipeline pipeline(std::string(kSource) + "gpuhistogram ! fakesink");
+TEST(Handlers, MayStopThePipelineAndHaveItReleasedBeforeTheyReturn) {
   std::promise<GstStateChangeReturn> stopped;
-  const SyncHandler handler(pipeline, on_fifth_call([&] {
-                              stopped.set_value(gst_element_set_state(pipeline.bin(), GST_STATE_NULL));
-                            }));
-  gst_element_set_state(pipeline.bin(), GST_STATE_PLAYING);
-  EXPECT_EQ(stopped.get_future().get(), GST_STATE_CHANGE_SUCCESS);
+  std::latch released(1);
+  std::atomic<bool> is_gone = false;
+  {
+    Pipeline pipeline(std::string(kSource) + "gpuhistogram ! fakesink");
+    g_object_weak_ref(
+        G_OBJECT(pipeline.bin()),
+        [](gpointer flag, GObject*) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_gone);
+    const SyncHandler handler(pipeline, on_fifth_call([&] {
+                                stopped.set_value(gst_element_set_state(pipeline.bin(), GST_STATE_NULL));
+                                released.wait();
+                              }));
+    gst_element_set_state(pipeline.bin(), GST_STATE_PLAYING);
+    EXPECT_EQ(stopped.get_future().get(), GST_STATE_CHANGE_SUCCESS);
+  }
+  EXPECT_FALSE(is_gone) << "The message is still on its way through it";
+  released.count_down();
+  while (!is_gone) std::this_thread::yield();
 }
 
 TEST(Handlers, ThatBlockHoldUpNoFrameAndNoOtherStreamButStillPrecedeTheEnd) {

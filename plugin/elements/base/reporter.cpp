@@ -25,7 +25,12 @@ void Reporter::end_run() {
 void Reporter::post(Report report) {
   auto deliver = [self = shared_from_this(), report = std::move(report)] {
     const Ref<GstElement> element(static_cast<GstElement*>(g_weak_ref_get(&self->element_)));
-    if (element) report(element.get());
+    if (!element) return;
+    // A message passes through each bin, and its handler may lead the application to release them.
+    std::vector<Ref<GstObject>> bins;
+    for (GstObject* child = GST_OBJECT(element.get()); child != nullptr; child = bins.back().get())
+      bins.emplace_back(gst_object_get_parent(child));
+    report(element.get());
   };
   if (running_ && !os::is_forked_from_driver_user()) return strand_.post(std::move(deliver));
   deliver();
