@@ -24,7 +24,7 @@ test(
   'fast-fma',
   filters_test,
   args: '--gtest_filter=*EachKernel.Canny/opencl_gpu_shape:*EachKernel.Rotate/opencl_gpu_shape',
-  env: {'POCL_EXTRA_BUILD_FLAGS': '-DFP_FAST_FMAF'},
+  env: {'POCL_EXTRA_BUILD_FLAGS': '-DFP_FAST_FMAF', 'ASAN_OPTIONS': 'detect_leaks=0'}, # PoCL leaks its copy of the flags.
   suite: 'filters',
   timeout: 900,
 )
