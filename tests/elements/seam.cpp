@@ -154,10 +154,9 @@ void hook_opencl() {
   HOOK(clCreateCommandQueue, Purpose::create, 1, false);
   HOOK(clCreateBuffer, Purpose::create, 1, false);
   HOOK(clCreateImage, Purpose::create, 1, false);
-  HOOK(clEnqueueMapBuffer, Purpose::pin, 0, false);
+  HOOK(clEnqueueMapBuffer, Purpose::pin, 1, false);
   HOOK(clSetKernelArg, Purpose::submit, 0, false);
   HOOK(clEnqueueBarrierWithWaitList, Purpose::submit, 0, false);
-  HOOK(clEnqueueUnmapMemObject, Purpose::submit, 0, false);
   HOOK(clFlush, Purpose::submit, 0, false);
   HOOK(clEnqueueMarkerWithWaitList, Purpose::submit, 1, false);
   HOOK(clEnqueueNDRangeKernel, Purpose::submit, 0, true);
@@ -169,6 +168,7 @@ void hook_opencl() {
   HOOK(clFinish, Purpose::finish, 0, false);
   HOOK(clWaitForEvents, Purpose::finish, 0, false);
   HOOK(clGetEventInfo, Purpose::finish, 0, false);
+  HOOK(clEnqueueUnmapMemObject, std::nullopt, -1, false);
   HOOK(clReleaseKernel, std::nullopt, -1, false);
   HOOK(clReleaseCommandQueue, std::nullopt, -1, false);
   HOOK(clReleaseMemObject, std::nullopt, -1, false);

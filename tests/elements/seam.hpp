@@ -44,7 +44,7 @@ class Watch {
   /// OpenCL queues that were made with profiling.
   int timed_queues() const;
 
-  /// Buffers, images, kernels, queues and events that were made and not released since this began.
+  /// Buffers, mappings, images, kernels, queues and events that were made and not released since this began.
   int live_objects() const;
 
   /// The name and group size of each OpenCL kernel that was launched. PoCL compiles once for each.
