@@ -66,6 +66,14 @@ std::string hint_of_unused_gpus() {
          " Set device-type=cpu to stay on the processor without this warning.";
 }
 
+std::string why_none(Backend backend, const Survey& found, DeviceType type) {
+  const std::string reason = found.devices.empty() ? found.problem
+                                                   : "no device of type " + std::string(name_of(type)) +
+                                                         " among " + describe(found.devices) +
+                                                         "; change device-type or install its driver.";
+  return (backend == Backend::Cuda ? " CUDA: " : " OpenCL: ") + reason + notes_of(found);
+}
+
 }  // namespace
 
 Survey survey(Backend backend) {
@@ -91,12 +99,7 @@ DeviceInfo choose_device(const DeviceRequest& request) {
     const std::vector<DeviceInfo> matching = best_first(found, request.type);
     if (!matching.empty()) return pick(matching, request.index);
 
-    tried += backend == Backend::Cuda ? " CUDA: " : " OpenCL: ";
-    tried += found.devices.empty()
-                 ? found.problem
-                 : "no device of type " + std::string(name_of(request.type)) + " among " +
-                       describe(found.devices) + "; change device-type or install its driver.";
-    tried += notes_of(found);
+    tried += why_none(backend, found, request.type);
   }
   throw DeviceError("No usable device." + tried);
 }
@@ -109,8 +112,11 @@ std::string start_on_best_device(const DeviceRequest& request,
   }
 
   std::string failures;
+  std::string tried;
   for (const Backend backend : {Backend::Cuda, Backend::OpenCl}) {
-    for (const DeviceInfo& device : best_first(survey(backend), request.type)) {
+    const Survey found = survey(backend);
+    tried += why_none(backend, found, request.type);
+    for (const DeviceInfo& device : best_first(found, request.type)) {
       const std::string title = std::string(name_of(backend)) + " device " + std::to_string(device.index) +
                                 " (" + device.name + ")";
       try {
@@ -123,8 +129,7 @@ std::string start_on_best_device(const DeviceRequest& request,
       return device.type == DeviceType::Cpu && request.type == DeviceType::Any ? hint_of_unused_gpus() : "";
     }
   }
-  if (failures.empty()) choose_device(request);  // Its error says what was tried.
-  throw DeviceError(failures);
+  throw DeviceError(failures.empty() ? "No usable device." + tried : failures);
 }
 
 std::shared_ptr<Device> open_device(const DeviceInfo& info) {

@@ -18,25 +18,19 @@ struct Family {
   std::string_view pci_vendor;
   std::string_view kernel_drivers;  ///< For those that are not on PCI, each between spaces.
   std::string_view remedy;
+  /// For a driver that does not go through /dev/dri: the variable that can hide its GPUs.
+  const char* hiding_variable = nullptr;
 };
 
 constexpr auto kFamilies = std::to_array<Family>({
     {"NVIDIA", "0x10de", " nvgpu gk20a ",
-     "install nvidia-driver and nvidia-opencl-icd, or give the container the GPU"},
+     "install nvidia-driver and nvidia-opencl-icd, or give the container the GPU", "CUDA_VISIBLE_DEVICES"},
     {"AMD", "0x1002", "",
      "install ROCm's OpenCL (rocm-opencl-icd), or mesa-opencl-icd 23.1 or newer and set "
      "RUSTICL_ENABLE=radeonsi"},
     {"Intel", "0x8086", "", "install intel-opencl-icd, or mesa-opencl-icd and set RUSTICL_ENABLE=iris"},
     {"Arm Mali", "", " panfrost panthor ", "install mesa-opencl-icd and set RUSTICL_ENABLE=panfrost"},
 });
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
-    entries.push_back(*entry);
-  return entries;
-}
 
 std::string first_word(const fs::path& file) {
   std::string word;
@@ -55,16 +49,16 @@ bool is_present(const Family& family, const fs::path& root) {
     const std::string driver = fs::read_symlink(device / "driver", error).filename();
     return !error && family.kernel_drivers.find(' ' + driver + ' ') != std::string_view::npos;
   };
-  return std::ranges::any_of(entries_of(root / "sys/bus/pci/devices"), is_its_card) ||
-         std::ranges::any_of(entries_of(root / "sys/bus/platform/devices"), is_its_chip);
+  return std::ranges::any_of(os::entries_of(root / "sys/bus/pci/devices"), is_its_card) ||
+         std::ranges::any_of(os::entries_of(root / "sys/bus/platform/devices"), is_its_chip);
 }
 
 std::string remedy_for(const Family& family, const fs::path& root) {
-  if (family.name == "NVIDIA") {
-    const bool is_hidden = std::getenv("CUDA_VISIBLE_DEVICES") != nullptr;
-    return is_hidden ? "see that CUDA_VISIBLE_DEVICES names it" : std::string(family.remedy);
+  if (const char* variable = family.hiding_variable) {
+    return std::getenv(variable) != nullptr ? "see that " + std::string(variable) + " names it"
+                                            : std::string(family.remedy);
   }
-  std::vector<fs::path> nodes = entries_of(root / "dev/dri");
+  std::vector<fs::path> nodes = os::entries_of(root / "dev/dri");
   std::erase_if(nodes, [](const fs::path& node) { return !node.filename().string().starts_with("renderD"); });
   if (std::ranges::any_of(nodes, os::is_open_file)) return std::string(family.remedy);
   return (nodes.empty() ? "make /dev/dri available (docker run --device /dev/dri), and "

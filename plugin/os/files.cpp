@@ -11,6 +11,14 @@ namespace gpufilters::os {
 
 namespace fs = std::filesystem;
 
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error))
+    entries.push_back(*entry);
+  return entries;
+}
+
 std::optional<fs::path> make_unique_file(const fs::path& folder) {
   std::string name = folder / "draft-XXXXXX";
   const int descriptor = mkstemp(name.data());

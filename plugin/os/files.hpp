@@ -3,8 +3,12 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 namespace gpufilters::os {
+
+/// As far as the folder can be listed.
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
 /// Makes an empty file in `folder`, under a name that nobody else gets.
 std::optional<std::filesystem::path> make_unique_file(const std::filesystem::path& folder);

@@ -9,6 +9,7 @@
 #include "device/opencl/context.hpp"
 #include "device/opencl/pocl_cache.hpp"
 #include "os/environment.hpp"
+#include "os/files.hpp"
 #include "os/library.hpp"
 #include "os/signal_keeper.hpp"
 
@@ -76,10 +77,8 @@ std::vector<Id> list(Function function, Arguments... arguments) {
 std::vector<std::string> unloadable_drivers() {
   const std::string chosen = os::variable("OCL_ICD_VENDORS");
   const fs::path vendors = chosen.empty() ? "/etc/OpenCL/vendors" : chosen;
-  std::vector<fs::path> files = {vendors};
-  std::error_code error;
-  for (fs::directory_iterator entry(vendors, error), end; !error && entry != end; entry.increment(error))
-    files.push_back(*entry);
+  std::vector<fs::path> files = os::entries_of(vendors);
+  files.push_back(vendors);
   std::ranges::sort(files);
 
   std::vector<std::string> notes;

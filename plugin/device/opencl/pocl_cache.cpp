@@ -1,5 +1,6 @@
 #include "device/opencl/pocl_cache.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -24,12 +25,10 @@ bool has_room(const fs::path& folder) {
 
 /// A run under sudo can leave folders behind that PoCL then cannot use, and it fails to compile.
 bool has_closed_folders(const fs::path& folder) {
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  return std::ranges::any_of(os::entries_of(folder), [](const fs::path& entry) {
     std::error_code ignored;
-    if (entry->is_directory(ignored) && !os::is_open_folder(entry->path())) return true;
-  }
-  return false;
+    return fs::is_directory(entry, ignored) && !os::is_open_folder(entry);
+  });
 }
 
 fs::path usual_folder() {
