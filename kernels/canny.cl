@@ -2,7 +2,7 @@
 #include "canny/hysteresis.h"
 #include "canny/measured.h"
 #include "canny/staged.h"
-#include "common/store.h"
+#include "common/deep.h"
 #ifdef HAS_THREAD_GROUPS
 #include "canny/fused.h"
 #endif
@@ -24,18 +24,32 @@ KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL uchar* 
   }
 }
 
+FUNCTION Lanes opacity_of(Painting painting, Lanes on_edge, int x, int width) {
+  // The column after an odd width shares chroma with the last one, and must repeat it.
+  const Lanes level = pick(x + lane_index() < width, on_edge, even_lanes(on_edge));
+  return painting.mode == PAINT_MASK ? 255 - level : level & (painting.color >> 24);
+}
+
 KERNEL paint_over_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL const uchar* source,
                          FrameLayout from, ColorMatrix matrix, GLOBAL uchar* target, FrameLayout to,
                          Painting painting) {
   FOR_EACH_PATCH (place, to) {
     Patch pixels = convert_patch(load_pixels(source, from, place), matrix, from.chroma_shift_x);
     const Patch on_edge = edge_levels(edges, planes, place);
-    FOR_EACH_ROW (r) {
-      // The column after an odd width shares chroma with the last one, and must repeat it.
-      const Lanes level = pick(place.x + lane_index() < to.width, on_edge.row[r], even_lanes(on_edge.row[r]));
-      const Lanes opacity = painting.mode == PAINT_MASK ? 255 - level : level & (painting.color >> 24);
-      pixels.row[r] = blend(pixels.row[r], painting.color, opacity);
-    }
+    FOR_EACH_ROW (r)
+      pixels.row[r] =
+          blend(pixels.row[r], painting.color, opacity_of(painting, on_edge.row[r], place.x, to.width));
     store_pixels(target, to, place, pixels);
+  }
+}
+
+/// As paint_over_source, at full depth. `ink` is the painting's colour at the target's.
+KERNEL paint_over_deep_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL const uchar* source,
+                              FrameLayout from, DeepMatrix matrix, GLOBAL uchar* target, FrameLayout to,
+                              Painting painting, DeepColor ink) {
+  FOR_EACH_DEEP_SPAN(place, to) {
+    const DeepSpan pixels = convert_deep_span(load_deep(source, from, place), matrix);
+    const Lanes on_edge = edge_levels(edges, planes, place_at(place.x, place.y, to.height)).row[0];
+    store_deep(target, to, &place, blend_deep(pixels, ink, opacity_of(painting, on_edge, place.x, to.width)));
   }
 }

@@ -41,7 +41,9 @@ FUNCTION Lanes turned(LOCAL const int* top, int part, Flipping flipping) {
   if (flipping.rows_per_element == 1) return a;
   const Lanes b = tile_column(top + TILE_WORDS);
   if (flipping.rows_per_element == 2) {
-    const Lanes mean = (a | b) - ((a ^ b) >> 1 & flipping.halving_mask);
+    const int type = flipping.sample_type;
+    if (type != SAMPLE_8) return encode((decode(a, type) + decode(b, type) + 1) >> 1, type);
+    const Lanes mean = (a | b) - ((a ^ b) >> 1 & 0x7f7f7f7f);
     return (a >> 16 * part & flipping.picked_bits) | (b >> 16 * part & flipping.picked_bits) << 16 |
            (mean & flipping.averaged_bits);
   }

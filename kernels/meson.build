@@ -8,7 +8,7 @@ if have_cuda
   )
 endif
 
-programs = files('convert.cl', 'count.cl')
+programs = files('convert.cl', 'count.cl', 'deep.cl')
 foreach name : filters
   programs += files(name + '.cl')
 endforeach

@@ -90,7 +90,7 @@ KERNEL rotate_bilinear(IMAGE image, SampleGrid from, GLOBAL uchar* target, Sampl
   FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
     if (how.sample_type != SAMPLE_8) {
       store_column(target, to, to.access, column, top,
-                   encode(read_bilinear(image, from, how, column, top, SAMPLE_16_LITTLE), how.sample_type));
+                   encode(read_bilinear(image, from, how, column, top, SAMPLE_16), how.sample_type));
     } else if (to.access == ELEMENTS_BYTES) {
       store_column(target, to, ELEMENTS_BYTES, column, top,
                    read_bilinear(image, from, how, column, top, SAMPLE_8));

@@ -3,7 +3,7 @@ plugin_includes = include_directories('.')
 os_sources = files('os/environment.cpp', 'os/files.cpp', 'os/library.cpp', 'os/pages.cpp',
                    'os/process.cpp', 'os/signal_keeper.cpp', 'os/strand.cpp')
 video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp',
-                      'video/point_map.cpp')
+                      'video/host_samples.cpp', 'video/point_map.cpp')
 
 device_sources = files(
   'device/commons.cpp',
@@ -50,6 +50,7 @@ filter_sources = files(
   'filters/common/counter.cpp',
   'filters/common/launcher.cpp',
   'filters/common/layout.cpp',
+  'filters/common/repacker.cpp',
   'filters/common/sampled_plane.cpp',
   'filters/common/workspace.cpp',
   'filters/canny_parameters.cpp',

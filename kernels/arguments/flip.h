@@ -13,5 +13,5 @@ typedef struct {
   int rows_per_element;
   int picked_bits;
   int averaged_bits;
-  int halving_mask;  ///< The bits that stay within their sample when it is shifted right by one.
+  int sample_type;  ///< Of those that are averaged. A deep one has the element to itself.
 } Flipping;

@@ -5,11 +5,13 @@
 /// The columns and rows of a patch, in each shape.
 enum { GPU_SPAN = 4, GPU_ROWS = 4, CPU_SPAN = 16, CPU_ROWS = 2 };
 
-enum { SAMPLE_8, SAMPLE_10_LOW, SAMPLE_10_HIGH, SAMPLE_16_LITTLE, SAMPLE_16_BIG };
+/// A sample type is a number of bits, and perhaps flags: the unused bits are the lowest; the high byte is
+/// first.
+enum { SAMPLE_8 = 8, SAMPLE_16 = 16, SAMPLE_BITS = 31, SAMPLE_HIGH = 32, SAMPLE_BIG = 64 };
 enum { MODEL_GRAY, MODEL_RGB, MODEL_YUV };
 enum { ALPHA_NONE, ALPHA_FILLER, ALPHA_STORED };
 
-/// The layouts of 8-bit samples that have vector loads and stores. ACCESS_ANY serves all the others.
+/// The layouts that have vector loads and stores. ACCESS_ANY serves all the others.
 enum {
   ACCESS_ANY,
   ACCESS_GRAY,
@@ -17,7 +19,8 @@ enum {
   ACCESS_SEMI_PLANAR,
   ACCESS_PACKED_422,
   ACCESS_TRIPLES,
-  ACCESS_QUADS
+  ACCESS_QUADS,
+  ACCESS_DEEP = 8  ///< Added to any of those if samples have two bytes.
 };
 
 /// Sample (x, y) is at byte `offset + y * stride + x * step`.
@@ -38,7 +41,7 @@ typedef struct {
   int chroma_shift_x;  ///< Log2 of the subsampling.
   int chroma_shift_y;
   int rows_aligned;        ///< Every row of `first` starts on a multiple of 16 bytes.
-  unsigned load_selector;  ///< For permute_bytes: from a stored word to its first pixel, and back for RGB.
+  unsigned load_selector;  ///< For permute_bytes: from a stored word to its first pixel, and back.
   unsigned store_selector;
   Component first;  ///< R, G, B; or Y, U, V; or only the gray level.
   Component second;
@@ -58,6 +61,23 @@ typedef struct {
   int is_identity;
   MatrixRow row[3];
 } ColorMatrix;
+
+/// As ColorMatrix, between any depths. Components are shifted up to DEEP_INPUT_BITS, and weights have
+/// DEEP_WEIGHT_BITS after the point. Each product loses its low 32 bits.
+enum { DEEP_INPUT_BITS = 30, DEEP_WEIGHT_BITS = 28, DEEP_SUM_BITS = DEEP_INPUT_BITS + DEEP_WEIGHT_BITS - 32 };
+
+typedef struct {
+  int is_identity;
+  int from_bits;
+  int to_bits;
+  int alpha_weight;
+  MatrixRow row[3];
+} DeepMatrix;
+
+/// One pixel's plain values, at some frame's depth.
+typedef struct {
+  int part[4];
+} DeepColor;
 
 /// From a pixel to its gray level: the first component stretched to full range, or else
 /// `(red R + green G + blue B + bias) >> 15` after `to_rgb`.

@@ -2,9 +2,8 @@
 // unspecified.
 #pragma once
 
-#include "arguments/frame.h"
 #include "arguments/sample_grid.h"
-#include "common/lanes.h"
+#include "common/samples.h"
 
 FUNCTION uint element_offset(SampleGrid grid, int x, int y) {
   return grid.offset + y * grid.stride + x * grid.step;
@@ -112,21 +111,4 @@ FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes 
     data += grid.byte_step;
   }
   return gathered;
-}
-
-FUNCTION int largest_sample(int sample_type) {
-  return sample_type == SAMPLE_8 ? 255 : sample_type >= SAMPLE_16_LITTLE ? 65535 : 1023;
-}
-
-/// From a stored element to one that holds a deep sample's plain value, and back.
-FUNCTION Lanes decode(Lanes stored, const int sample_type) {
-  if (sample_type == SAMPLE_8) return stored;
-  if (sample_type == SAMPLE_16_BIG) return byte_of(stored, 0) << 8 | byte_of(stored, 1);
-  return min((stored & 0xffff) >> (sample_type == SAMPLE_10_HIGH ? 6 : 0),
-             (Lanes)largest_sample(sample_type));
-}
-
-FUNCTION Lanes encode(Lanes plain, const int sample_type) {
-  if (sample_type == SAMPLE_16_BIG) return decode(plain, SAMPLE_16_BIG);
-  return sample_type == SAMPLE_10_HIGH ? plain << 6 : plain;
 }

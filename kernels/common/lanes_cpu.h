@@ -22,6 +22,12 @@ FUNCTION void from_lanes(Lanes lanes, int* values) { UNALIGNED(__private, int16,
 FUNCTION Lanes even_lanes(Lanes v) { return v.s0022446688aaccee; }
 FUNCTION Lanes odd_lanes(Lanes v) { return v.s1133557799bbddff; }
 FUNCTION Lanes reversed(Lanes v) { return v.sfedcba9876543210; }
+FUNCTION Lanes evens_of(Lanes a, Lanes b) { return (Lanes)(a.even, b.even); }
+FUNCTION Lanes odds_of(Lanes a, Lanes b) { return (Lanes)(a.odd, b.odd); }
+FUNCTION Lanes zipped(Lanes a, Lanes b, const int part) {
+  const Lanes halves = part == 0 ? (Lanes)(a.lo, b.lo) : (Lanes)(a.hi, b.hi);
+  return halves.s08192a3b4c5d6e7f;
+}
 FUNCTION Lanes shift_in_left(int first, Lanes v) { return (Lanes)(first, v.s012, v.s3456, v.s789abcde); }
 FUNCTION Lanes shift_in_right(Lanes v, int last) { return (Lanes)(v.s12345678, v.s9abc, v.sdef, last); }
 
@@ -56,6 +62,9 @@ FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
 FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
   return convert_int16(UNALIGNED(GLOBAL const, ushort16, at));
 }
+FUNCTION Lanes load_shorts_twice(GLOBAL const uchar* at) {
+  return convert_int16(UNALIGNED(GLOBAL const, ushort8, at).s0011223344556677);
+}
 FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) { return UNALIGNED(GLOBAL const, int16, at); }
 FUNCTION Lanes load_triples(GLOBAL const uchar* at) {
   // The fourth byte of each lane is left over from the third. The last load ends with the last pixel.
@@ -71,6 +80,9 @@ FUNCTION void store_even_bytes(GLOBAL uchar* at, Lanes v) {
 }
 FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
   UNALIGNED(GLOBAL, ushort16, at) = convert_ushort16(v);
+}
+FUNCTION void store_even_shorts(GLOBAL uchar* at, Lanes v) {
+  UNALIGNED(GLOBAL, ushort8, at) = convert_ushort8(v.even);
 }
 FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) { UNALIGNED(GLOBAL, int16, at) = v; }
 FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
@@ -93,6 +105,7 @@ FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return UNALIGNED(LOCAL const, int16, at); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) { UNALIGNED(LOCAL, int16, at) = v; }
 
+FUNCTION Lanes high_products(Lanes v, int factor) { return convert_int16(convert_long16(v) * factor >> 32); }
 FUNCTION Lanes high_halves(Lanes v) { return v >> 16; }
 
 /// The three, each limited to 0..255, under the top byte of `rest`.

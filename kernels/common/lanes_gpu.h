@@ -28,6 +28,12 @@ FUNCTION void from_lanes(Lanes v, int* values) {
 FUNCTION Lanes even_lanes(Lanes v) { return four(v.x, v.x, v.z, v.z); }
 FUNCTION Lanes odd_lanes(Lanes v) { return four(v.y, v.y, v.w, v.w); }
 FUNCTION Lanes reversed(Lanes v) { return four(v.w, v.z, v.y, v.x); }
+/// Every other lane of the two in a row; and the reverse, in two parts.
+FUNCTION Lanes evens_of(Lanes a, Lanes b) { return four(a.x, a.z, b.x, b.z); }
+FUNCTION Lanes odds_of(Lanes a, Lanes b) { return four(a.y, a.w, b.y, b.w); }
+FUNCTION Lanes zipped(Lanes a, Lanes b, const int part) {
+  return part == 0 ? four(a.x, b.x, a.y, b.y) : four(a.z, b.z, a.w, b.w);
+}
 FUNCTION Lanes shift_in_left(int first, Lanes v) { return four(first, v.x, v.y, v.z); }
 FUNCTION Lanes shift_in_right(Lanes v, int last) { return four(v.y, v.z, v.w, last); }
 FUNCTION bool every(Mask mask) { return (mask.x & mask.y & mask.z & mask.w) != 0; }
@@ -70,6 +76,10 @@ FUNCTION Lanes load_shorts(GLOBAL const uchar* at, bool aligned) {
   const uint2 pairs = load_two_words(at, aligned);
   return four(pairs.x & 0xffff, pairs.x >> 16, pairs.y & 0xffff, pairs.y >> 16);
 }
+FUNCTION Lanes load_shorts_twice(GLOBAL const uchar* at) {
+  const uint pair = *(GLOBAL const uint*)at;
+  return four(pair & 0xffff, pair & 0xffff, pair >> 16, pair >> 16);
+}
 FUNCTION Lanes load_words(GLOBAL const uchar* at, bool aligned) {
   GLOBAL const int* words = (GLOBAL const int*)at;
   if (!aligned) return four(words[0], words[1], words[2], words[3]);
@@ -97,6 +107,9 @@ FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
     ((GLOBAL uint*)at)[0] = pairs.x;
     ((GLOBAL uint*)at)[1] = pairs.y;
   }
+}
+FUNCTION void store_even_shorts(GLOBAL uchar* at, Lanes v) {
+  *(GLOBAL uint*)at = pick_bytes(v.x, v.z, 0x5410);
 }
 FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) {
   GLOBAL int* words = (GLOBAL int*)at;
@@ -130,6 +143,12 @@ FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
   at[1] = v.y;
   at[2] = v.z;
   at[3] = v.w;
+}
+
+/// The high words of the 64-bit products.
+FUNCTION Lanes high_products(Lanes v, int factor) {
+  return four(high_product(v.x, factor), high_product(v.y, factor), high_product(v.z, factor),
+              high_product(v.w, factor));
 }
 
 FUNCTION int high_half(int word) {

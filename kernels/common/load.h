@@ -26,7 +26,7 @@ FUNCTION Lanes load_span(GLOBAL const uchar* data, FrameLayout frame, const int 
     case ACCESS_PLANAR: return load_planar(data, frame, x, y);
     case ACCESS_SEMI_PLANAR:
       return load_semi_planar(data + word_offset(frame.first, x, y),
-                              data + word_offset(frame.second, x, y >> 1), frame);
+                              data + word_offset(frame.second, x, y >> frame.chroma_shift_y), frame);
     case ACCESS_PACKED_422: return load_packed_422(data + word_offset(frame.first, 2 * x, y), frame, aligned);
     case ACCESS_TRIPLES:
       return permute_bytes(load_triples(data + word_offset(frame.first, 3 * x, y)), frame.load_selector);

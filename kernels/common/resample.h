@@ -1,5 +1,5 @@
 // Integer interpolation between the elements of a grid. Positions are rounded to 1/256 of a sample, weights
-// have 12 bits after the point, and the rows' sums keep 8 of them (2 for 16-bit samples).
+// have 12 bits after the point, and the rows' sums keep 8 of them (fewer beyond 10-bit samples).
 #pragma once
 
 #include "arguments/frame.h"
@@ -71,7 +71,7 @@ FUNCTION Sums no_sums() {
 FUNCTION int channels_of(SampleGrid grid, const int sample_type) {
   return sample_type == SAMPLE_8 ? grid.bytes : 1;
 }
-FUNCTION int row_shift(const int sample_type) { return sample_type >= SAMPLE_16_LITTLE ? 10 : 4; }
+FUNCTION int row_shift(const int sample_type) { return max(bits_of(sample_type) - 6, 4); }
 
 FUNCTION Sums add_tap(Sums row, Lanes elements, Lanes weight, int channels, const int sample_type) {
   FOR_EACH_CHANNEL (c, channels) {

@@ -49,8 +49,9 @@ FUNCTION void store_span(GLOBAL uchar* data, FrameLayout frame, const int access
     case ACCESS_PLANAR: store_planar(data, frame, x, y, pixels); break;
     case ACCESS_SEMI_PLANAR:
       store_bytes(data + word_offset(frame.first, x, y), pixels);
-      if (!(y & 1))
-        store_bytes(data + word_offset(frame.second, x, y >> 1), interleave_chroma(pixels, frame));
+      if (!(y & frame.chroma_shift_y))
+        store_bytes(data + word_offset(frame.second, x, y >> frame.chroma_shift_y),
+                    interleave_chroma(pixels, frame));
       break;
     case ACCESS_PACKED_422: {
       const int luma_shift = 8 * (frame.first.offset & 1);
@@ -67,14 +68,18 @@ FUNCTION void store_span(GLOBAL uchar* data, FrameLayout frame, const int access
   }
 }
 
-FUNCTION Lanes gray_pixels(Lanes levels, const bool is_rgb) {
-  return alpha_of(levels) | (is_rgb ? (levels & 255) * 0x10101 : (levels & 255) | NEUTRAL_CHROMA);
+/// A constant `access` may settle the colour model.
+FUNCTION Lanes gray_pixels(Lanes levels, FrameLayout frame, const int access) {
+  if (access == ACCESS_GRAY) return levels;
+  const bool is_rgb = access == ACCESS_TRIPLES || (access != ACCESS_SEMI_PLANAR &&
+                                                   access != ACCESS_PACKED_422 && frame.model == MODEL_RGB);
+  return alpha_of(levels) | ((levels & 255) * (is_rgb ? 0x10101 : 1) + (is_rgb ? 0 : NEUTRAL_CHROMA));
 }
 
 FUNCTION void store_rows(GLOBAL uchar* data, FrameLayout frame, const int access, Place place, Patch patch,
                          const bool is_gray) {
   FOR_EACH_ROW (r) {
-    const Lanes pixels = is_gray ? gray_pixels(patch.row[r], access >= ACCESS_TRIPLES) : patch.row[r];
+    const Lanes pixels = is_gray ? gray_pixels(patch.row[r], frame, access) : patch.row[r];
     if (place.y[0] + r < frame.height)
       store_span(data, frame, access, place.x, (place.y[0] & ~1) + r, pixels);
   }
@@ -83,8 +88,7 @@ FUNCTION void store_rows(GLOBAL uchar* data, FrameLayout frame, const int access
 FUNCTION void store_any(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch, const bool is_gray) {
   int pixels[ROWS * SPAN];
   FOR_EACH_ROW (r) {
-    from_lanes(is_gray ? gray_pixels(patch.row[r], frame.model == MODEL_RGB) : patch.row[r],
-               pixels + r * SPAN);
+    from_lanes(is_gray ? gray_pixels(patch.row[r], frame, ACCESS_ANY) : patch.row[r], pixels + r * SPAN);
   }
   KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
     const int x = place.x + i % SPAN, y = place.y[0] + i / SPAN;

@@ -61,7 +61,8 @@ class BinarizeElement final : public FilterElement<Binarize> {
 GType register_binarize() {
   return register_element<BinarizeElement>(
       {"GstGpuBinarize", "GPU threshold", "Filter/Effect/Video",
-       "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL"});
+       "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL"},
+      {.is_original = true});
 }
 
 }  // namespace gpufilters

@@ -74,7 +74,8 @@ class CannyElement final : public FilterElement<Canny> {
 
 GType register_canny() {
   return register_element<CannyElement>({"GstGpuCanny", "GPU Canny edge detector", "Filter/Effect/Video",
-                                         "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL"});
+                                         "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL"},
+                                        {.is_original = true});
 }
 
 }  // namespace gpufilters

@@ -101,7 +101,8 @@ class FlipElement final : public FilterElement<Flip, OrientedSettings> {
 GType register_flip() {
   const GType type =
       register_element<FlipElement>({"GstGpuFlip", "GPU flip", "Filter/Effect/Video",
-                                     "Mirrors video or turns it by right angles, on CUDA or OpenCL"});
+                                     "Mirrors video or turns it by right angles, on CUDA or OpenCL"},
+                                    {.is_original = true});
   const GInterfaceInfo no_methods{};
   g_type_add_interface_static(type, GST_TYPE_VIDEO_DIRECTION, &no_methods);
   return type;

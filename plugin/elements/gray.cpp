@@ -21,7 +21,8 @@ class GrayElement final : public FilterElement<Gray> {
 
 GType register_gray() {
   return register_element<GrayElement>(
-      {"GstGpuGray", "GPU grayscale", "Filter/Effect/Video", "Turns video gray, on CUDA or OpenCL"});
+      {"GstGpuGray", "GPU grayscale", "Filter/Effect/Video", "Turns video gray, on CUDA or OpenCL"},
+      {.is_original = true});
 }
 
 }  // namespace gpufilters

@@ -155,7 +155,8 @@ GType register_histogram() {
   gst_meta_register_custom(kMetaName, no_tags.data(), nullptr, nullptr, nullptr);
   return register_element<HistogramElement>(
       {"GstGpuHistogram", "GPU histogram", "Filter/Analyzer/Video",
-       "Counts, reports and charts the levels of video, on CUDA or OpenCL"});
+       "Counts, reports and charts the levels of video, on CUDA or OpenCL"},
+      {.is_original = true});
 }
 
 }  // namespace gpufilters

@@ -109,7 +109,8 @@ class RotateElement final : public FilterElement<Rotate> {
 
 GType register_rotate() {
   return register_element<RotateElement>(
-      {"GstGpuRotate", "GPU rotate", "Filter/Effect/Video", "Turns video by any angle, on CUDA or OpenCL"});
+      {"GstGpuRotate", "GPU rotate", "Filter/Effect/Video", "Turns video by any angle, on CUDA or OpenCL"},
+      {.is_original = true});
 }
 
 }  // namespace gpufilters

@@ -5,6 +5,8 @@ namespace {
 
 int sums_pitch(const FrameInfo& frame) { return round_up(frame.width, 16); }
 
+bool has_deep_alpha(const FrameInfo& frame) { return frame.format->is_deep() && frame.format->has('A'); }
+
 }  // namespace
 
 Binarize::Binarize(Engine& engine)
@@ -13,12 +15,14 @@ Binarize::Binarize(Engine& engine)
       pick_threshold_(engine),
       sum_down_(engine),
       sum_across_(engine),
+      copy_deep_alpha_(engine),
       counter_(engine) {
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
 }
 
-void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
+void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                        const Settings& settings) {
+  if (has_deep_alpha(input) && has_deep_alpha(output)) copy_deep_alpha_.build();
   if (settings.picks_threshold()) {
     workspace.take(picked_, sizeof(int));
     readback_.reserve(workspace);
@@ -48,6 +52,13 @@ void Binarize::run(const Frame& source, const Frame& target, const Settings& set
     how.source = kernel::THRESHOLD_PICKED;
   }
   compare(source, levels, target, how);
+  if (!has_deep_alpha(source.info) || !has_deep_alpha(target.info)) return;
+  copy_deep_alpha_->over_deep_spans(
+      target.info, {.source = source.buffer,
+                    .from = layout_of(source.info),
+                    .target = target.buffer,
+                    .to = layout_of(target.info),
+                    .matrix = deep_matrix(source.info.sample_scale(), target.info.sample_scale())});
 }
 
 void Binarize::compare(const Frame& source, const LevelSource& levels, const Frame& target,

@@ -47,6 +47,7 @@ class Binarize {
   Launcher<kernel::PickThreshold> pick_threshold_;
   Launcher<kernel::SumDown> sum_down_;
   Launcher<kernel::SumAcross> sum_across_;
+  LateLauncher<kernel::CopyDeepAlpha> copy_deep_alpha_;
   Counter counter_;
   Scratch<> picked_;
   Readback<int> readback_;

@@ -22,13 +22,16 @@ Canny::Canny(Engine& engine)
       join_pieces_(engine),
       settle_pieces_(engine),
       paint_edges_(engine),
-      paint_over_source_(engine) {
+      paint_over_source_(engine),
+      paint_over_deep_source_(engine) {
   if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine);
   rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}});
 }
 
 void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                     const Settings& settings) {
+  if (input.format->is_deep() && paint_over_deep_source_.build())
+    rehearse(engine_, *this, {{.mode = EdgeMode::Mask}}, "GRAY16_LE");
   constexpr auto kZeros = Workspace::Contents::Zeros;
   const int pitch = round_up(input.width, 16);
   sizes_ = {.width = input.width,
@@ -172,9 +175,21 @@ void Canny::paint(const Frame& source, const Frame& target, const Settings& sett
   }
   const ColorSpace space = target.info.color_space();
   const bool is_mask = settings.mode == EdgeMode::Mask;
-  const kernel::Painting painting{
-      .mode = is_mask ? kernel::PAINT_MASK : kernel::PAINT_OVERLAY,
-      .color = static_cast<int>(to_pixel(is_mask ? 0 : settings.edge_color, space))};
+  const std::uint32_t color = is_mask ? 0 : settings.edge_color;
+  const kernel::Painting painting{.mode = is_mask ? kernel::PAINT_MASK : kernel::PAINT_OVERLAY,
+                                  .color = static_cast<int>(to_pixel(color, space))};
+  if (source.info.format->is_deep()) {
+    return paint_over_deep_source_->over_deep_spans(
+        target.info, {.edges = *planes_.edges,
+                      .planes = sizes_,
+                      .source = source.buffer,
+                      .from = layout_of(source.info),
+                      .matrix = deep_matrix(source.info.sample_scale(), target.info.sample_scale()),
+                      .target = target.buffer,
+                      .to = layout_of(target.info),
+                      .painting = painting,
+                      .ink = to_deep_color(color, target.info.sample_scale())});
+  }
   paint_over_source_.over_patches(target.info, {.edges = *planes_.edges,
                                                 .planes = sizes_,
                                                 .source = source.buffer,

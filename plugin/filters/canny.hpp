@@ -50,6 +50,7 @@ class Canny {
   Launcher<kernel::SettlePieces> settle_pieces_;
   Launcher<kernel::PaintEdges> paint_edges_;
   Launcher<kernel::PaintOverSource> paint_over_source_;
+  LateLauncher<kernel::PaintOverDeepSource> paint_over_deep_source_;
 
   Scratch<> measurements_;
   Scratch<> picked_;

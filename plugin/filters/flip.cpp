@@ -29,7 +29,7 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
                                .rows_per_element = 1,
                                .picked_bits = 0,
                                .averaged_bits = 0,
-                               .halving_mask = format.is_deep() ? 0x7fff7fff : 0x7f7f7f7f};
+                               .sample_type = kernel::SAMPLE_8};
 
   if (const auto from = pixel_pairs(source), to = pixel_pairs(target); from && to) {
     const bool luma_first = format.order[0] == 'Y';
@@ -49,6 +49,7 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
     if (reflections.transpose && from[i].is_chroma() && format.chroma_shift_x != format.chroma_shift_y) {
       move.flipping.rows_per_element = 2;
       move.flipping.averaged_bits = ~0;
+      move.flipping.sample_type = sample_type_of(format);
       moves.push_back(move);
     } else {
       moves.push_back(widened(move));

@@ -31,25 +31,9 @@ kernel::Projection projection(double origin, double per_x, double per_y) {
           .fine_per_y = static_cast<int>(fine(per_y) & kFineMask)};
 }
 
-/// An 8-bit sample at the frame's depth, as kernels/common/any_layout.h widens it.
-std::uint32_t widened(std::uint32_t sample, const FrameInfo& frame, bool is_chroma) {
-  if (!frame.format->is_deep()) return sample;
-  if (frame.format->sample_type >= SampleType::Bits16Little) return sample * 257;
-  if (!frame.color.full_range) return sample << 2;
-  return std::max(static_cast<int>(sample) * 1023 + (is_chroma ? 127 - 384 : 127), 0) / 255;
-}
-
 kernel::Resampling resampling(const FrameInfo& frame, const ComponentGrid& grid, const Affine& pixel_map,
                               const RotateSettings& settings) {
   const Affine map = grid.is_chroma() ? for_chroma(pixel_map, frame) : pixel_map;
-  const std::uint32_t pixel = to_pixel(settings.fill_color, frame.color_space());
-  std::uint32_t fill = 0;
-  std::uint32_t forced = 0;
-  for (std::size_t i = 0; i < grid.components.size(); ++i) {
-    const std::size_t index = std::string_view("RGBAYUVx").find(grid.components[i]) % 4;
-    fill |= widened(pixel >> 8 * index & 255, frame, grid.is_chroma()) << 8 * i;
-    if (grid.components[i] == 'x') forced |= 255U << 8 * i;
-  }
   // These canvases show only the picture, so the fill must not reach it through the outer taps.
   const bool only_picture = settings.canvas == Canvas::Zoom || settings.canvas == Canvas::Crop;
   const Border border = only_picture && settings.border == Border::Fill ? Border::Clamp : settings.border;
@@ -59,9 +43,10 @@ kernel::Resampling resampling(const FrameInfo& frame, const ComponentGrid& grid,
                   : settings.interpolation == Interpolation::Bilinear ? 2
                                                                       : 4,
           .border = static_cast<int>(border),
-          .sample_type = static_cast<int>(frame.format->sample_type),
-          .fill = static_cast<int>(fill),
-          .forced_bits = static_cast<int>(forced)};
+          .sample_type = sample_type_of(*frame.format),
+          .fill = element_of(to_deep_color(settings.fill_color, frame.sample_scale()), grid.components,
+                             *frame.format),
+          .forced_bits = element_of({}, grid.components, *frame.format)};
 }
 
 /// Whether the sampler alone gives the result, border and all.

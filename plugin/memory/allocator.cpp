@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "video/host_samples.hpp"
+
 namespace gpufilters {
 namespace {
 
@@ -57,32 +59,6 @@ FrameMemory& whole(GstMemory* memory) {
   return *static_cast<FrameMemory*>(memory->parent != nullptr ? memory->parent : memory);
 }
 
-/// Opaque black, as a 16-bit sample. Its high byte is the 8-bit sample.
-unsigned black_sample(const FrameInfo& frame, char component) {
-  if (component == 'A' || component == 'x') return 0xffff;
-  if (component == 'U' || component == 'V') return 0x8000;
-  return frame.color.full_range ? 0 : 0x1000;
-}
-
-void paint_black(std::byte* data, std::size_t size, const FrameInfo& frame) {
-  std::memset(data, 0, size);
-  const SampleType type = frame.format->sample_type;
-  for (const char component : frame.format->order) {
-    const unsigned wide = black_sample(frame, component);
-    const unsigned stored = type == SampleType::Bits8 || type == SampleType::Bits16Big ? wide >> 8
-                            : type == SampleType::Bits10Low                            ? wide >> 6
-                                                                                       : wide;
-    const std::array bytes = {static_cast<std::byte>(stored), static_cast<std::byte>(stored >> 8)};
-    const Samples samples = frame.samples(component);
-    for (std::size_t y = 0; std::cmp_less(y, samples.height); ++y) {
-      for (std::size_t x = 0; std::cmp_less(x, samples.width); ++x) {
-        std::memcpy(data + samples.offset + y * samples.stride + x * samples.step, bytes.data(),
-                    frame.format->sample_bytes());
-      }
-    }
-  }
-}
-
 gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
   FrameMemory& frame = whole(memory);
   MirroredBuffer& storage = *frame.storage;
@@ -93,7 +69,10 @@ gpointer map_memory(GstMemory* memory, GstMapInfo* info, gsize /*size*/) {
     recycler_of(memory->allocator).on_failure(error);
   }
   try {
-    return storage.salvage_on_host([&](std::byte* data) { paint_black(data, storage.size(), frame.frame); });
+    return storage.salvage_on_host([&](std::byte* data) {
+      std::memset(data, 0, storage.size());
+      paint_black(data, frame.frame);
+    });
   } catch (const std::exception&) {
     return nullptr;  // There is no host memory, or this is a forked process.
   }

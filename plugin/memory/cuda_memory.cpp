@@ -186,9 +186,19 @@ std::unique_ptr<Port> open(Opening& opening) {
   return std::make_unique<CudaPort>(opening.device, std::move(context));
 }
 
+/// Its pool aborts on any other format.
 bool holds(const Format& format) {
-  constexpr auto kLacking = std::to_array<std::string_view>({"xRGB", "xBGR", "YVYU", "A420", "ARGB64"});
-  return !format.is_gray() && std::ranges::count(kLacking, format.name) == 0;
+  static constexpr auto kSinceMinorVersion = std::to_array<std::pair<guint, std::string_view>>({
+      {0, " I420 YV12 NV12 NV21 Y42B Y444 YUY2 UYVY RGB BGR RGBA BGRA RGBx BGRx ARGB ABGR RGBP BGRP GBR "},
+      {0, " P010_10LE P016_LE I420_10LE I422_10LE I422_12LE Y444_16LE BGR10A2_LE RGB10A2_LE "},
+      {24, " P012_LE I420_12LE Y444_10LE Y444_12LE "},
+      {26, " VUYA "},
+      {28, " ARGB64 "},
+  });
+  return std::ranges::any_of(
+      kSinceMinorVersion, [word = ' ' + std::string(format.name) + ' '](const auto& row) {
+        return running_minor_version() >= row.first && row.second.find(word) != std::string_view::npos;
+      });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "memory/stripes.hpp"
+#include "video/host_samples.hpp"
 
 namespace gpufilters {
 namespace {
@@ -38,7 +39,7 @@ HostFrame::~HostFrame() {
 
 /// Maps each plane by itself, which spares merging their memories. It fails if a plane spans several.
 bool HostFrame::map_planes(const VideoFormat& format) {
-  if (gst_buffer_get_video_meta(buffer_.get()) == nullptr ||
+  if (frame_.format->is_bayer() || gst_buffer_get_video_meta(buffer_.get()) == nullptr ||
       !gst_video_frame_map(&planes_, &format.video, buffer_.get(), GST_MAP_READ)) {
     return false;
   }
@@ -67,8 +68,8 @@ void HostFrame::copy_to(std::byte* target, const FrameInfo& layout) const {
 
 void HostFrame::copy_stripe(std::byte* target, const FrameInfo& layout, int stripe, int stripes) const {
   const Format& format = *frame_.format;
-  // An odd crop shifts packed luma against its chroma, so each component then goes by itself.
-  const bool by_rows = format.arrangement != Arrangement::Packed422 || frame_.crop_x % 2 == 0;
+  // A crop within a block shifts packed luma against its chroma, so each component then goes by itself.
+  const bool by_rows = frame_.crop_x % format.block_pixels() == 0;
   const std::string_view components = by_rows ? format.order.substr(0, format.planes()) : "YUV";
   for (int i = 0; i < std::ssize(components); ++i) {
     const Samples from = frame_.samples(components[i]);
@@ -78,7 +79,10 @@ void HostFrame::copy_stripe(std::byte* target, const FrameInfo& layout, int stri
     for (int y = to.height * stripe / stripes; y < end; ++y) {
       const std::byte* source = base_ + static_cast<std::ptrdiff_t>(from.offset + y * from.stride);
       std::byte* row = target + to.offset + y * to.stride;
-      if (!by_rows) {
+      if (!by_rows && format.is_deep()) {
+        for (int x = 0; x < to.width; ++x)
+          copy_sample(target, layout.field(components[i], x, y), base_, frame_.field(components[i], x, y));
+      } else if (!by_rows) {
         for (int x = 0; x < to.width * to.step; x += to.step) row[x] = source[x];
       } else if (from.stride == row_bytes && to.stride == row_bytes) {
         std::memcpy(row, source, row_bytes * (end - y));

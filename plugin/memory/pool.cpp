@@ -43,7 +43,8 @@ gboolean set_config(GstBufferPool* pool, GstStructure* config) {
     return FALSE;
   }
   state.size = std::max<std::size_t>(size, state.format.video.size);
-  state.adds_meta = gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  state.adds_meta = !state.format.frame.format->is_bayer() &&
+                    gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   gst_buffer_pool_config_set_params(config, caps, state.size, minimum, maximum);
   return parent_class()->set_config(pool, config);
 }

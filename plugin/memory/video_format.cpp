@@ -49,6 +49,34 @@ void check_planes(const FrameInfo& frame, std::size_t size) {
   }
 }
 
+/// GStreamer describes no mosaic, so the gray frame of the same layout stands in.
+bool describe_mosaic(GstVideoInfo& video, const GstStructure* fields, const Format& format) {
+  const Ref<GstCaps> gray(gst_caps_new_full(gst_structure_copy(fields), nullptr));
+  gst_structure_set_name(gst_caps_get_structure(gray.get(), 0), "video/x-raw");
+  gst_caps_set_simple(gray.get(), "format", G_TYPE_STRING, format.is_deep() ? "GRAY16_LE" : "GRAY8", nullptr);
+  if (!gst_video_info_from_caps(&video, gray.get())) return false;
+  video.stride[0] = round_up(video.width, 4) * format.sample_bytes();
+  video.size = gsize{1} * video.stride[0] * video.height;
+  return true;
+}
+
+/// Null if the caps are not those of a supported frame.
+const Format* describe(GstVideoInfo& video, const GstCaps* caps) {
+  if (caps == nullptr || !gst_caps_is_fixed(caps)) return nullptr;
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  const char* name = gst_structure_get_string(fields, "format");
+  const Format* format = name != nullptr ? find_format(name) : nullptr;
+  if (format == nullptr || !gst_structure_has_name(fields, media_type_of(*format))) return nullptr;
+  const bool is_known = format->is_bayer() ? describe_mosaic(video, fields, *format)
+                                           : gst_video_info_from_caps(&video, caps) != FALSE;
+  return is_known && std::min(video.width, video.height) >= 1 ? format : nullptr;
+}
+
+Scan scan_of(const GstVideoInfo& video) {
+  if (video.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) return Scan::Mixed;
+  return GST_VIDEO_INFO_IS_INTERLACED(&video) ? Scan::Interlaced : Scan::Progressive;
+}
+
 }  // namespace
 
 GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height) {
@@ -65,6 +93,12 @@ GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int h
   return color;
 }
 
+guint running_minor_version() {
+  guint major = 0, minor = 0, micro = 0, nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  return minor;
+}
+
 std::string size_text(std::int64_t width, std::int64_t height) {
   return std::to_string(width) + "x" + std::to_string(height);
 }
@@ -77,16 +111,15 @@ bool has_negative_stride(const FrameInfo& frame) {
 VideoFormat VideoFormat::of(const GstCaps* caps) {
   VideoFormat format;
   GstVideoInfo& video = format.video;
-  if (caps == nullptr || !gst_caps_is_fixed(caps) || !gst_video_info_from_caps(&video, caps) ||
-      std::ranges::count(all_formats(), GST_VIDEO_INFO_NAME(&video), &Format::name) == 0 ||
-      std::min(video.width, video.height) < 1) {
+  FrameInfo& frame = format.frame;
+  frame.format = describe(video, caps);
+  if (frame.format == nullptr) {
     throw StreamError(
         "The caps do not describe raw video in a supported format. Put videoconvert before this element.");
   }
   format.memory = &MemoryKind::of(gst_caps_get_features(caps, 0));
 
-  FrameInfo& frame = format.frame;
-  frame.format = &format_named(GST_VIDEO_INFO_NAME(&video));
+  frame.scan = scan_of(video);
   frame.width = video.width;
   frame.height = video.height;
   if (video.par_n > 0 && video.par_d > 0) frame.pixel_aspect = {video.par_n, video.par_d};
@@ -99,6 +132,7 @@ VideoFormat VideoFormat::of(const GstCaps* caps) {
                  .matrix = matrix_of(color.matrix),
                  .chroma_on_left = (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
                  .chroma_on_top = (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+  if (frame.format->is_bayer()) frame.color = {};
   set_planes(frame, video.offset, video.stride);
   return format;
 }
@@ -113,8 +147,9 @@ FrameInfo VideoFormat::frame_in(GstBuffer* buffer) const {
   const std::size_t size = gst_buffer_get_size(buffer);
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   if (meta == nullptr && size < video.size) refuse_short(frame, size);
-  if (meta != nullptr &&
-      (meta->format != GST_VIDEO_INFO_FORMAT(&video) || meta->n_planes != GST_VIDEO_INFO_N_PLANES(&video))) {
+  // Sources do not agree on the format of a mosaic's meta.
+  if (meta != nullptr && ((meta->format != GST_VIDEO_INFO_FORMAT(&video) && !frame.format->is_bayer()) ||
+                          meta->n_planes != GST_VIDEO_INFO_N_PLANES(&video))) {
     throw StreamError(
         "A buffer's video meta has another format than its caps. Mend the element that made it.");
   }

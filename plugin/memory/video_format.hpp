@@ -35,6 +35,10 @@ struct VideoFormat {
   const MemoryKind* memory = nullptr;
 };
 
+inline const char* media_type_of(const Format& format) {
+  return format.is_bayer() ? "video/x-bayer" : "video/x-raw";
+}
+
 /// The colorimetry string's range and matrix, each replaced by its default if it is unknown. GstVideoInfo
 /// would drop a range that comes without a matrix.
 GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height);
@@ -45,6 +49,9 @@ bool has_negative_stride(const FrameInfo& frame);
 inline bool is_addressable(const FrameInfo& frame) {
   return !has_negative_stride(frame) && frame.end() <= UINT32_MAX;
 }
+
+/// 22 on GStreamer 1.22, whatever the plugin was built with.
+guint running_minor_version();
 
 /// Such as 640x480.
 std::string size_text(std::int64_t width, std::int64_t height);

@@ -38,7 +38,19 @@ Color from_rgb(const ColorSpace& space, const Color& weight, const Color& rgb) {
           128 + (rgb[0] - luma) / (2 * (1 - weight[0])) * chroma_scale(space)};
 }
 
+Color rescaled(Color samples, const ColorSpace& space, int from_bits, int to_bits) {
+  const auto span = [&](int bits) { return (1 << bits) - (space.full_range ? 1.0 : 0.0); };
+  for (int c = 0; c < 3; ++c) {
+    const auto zero = [&](int bits) { return c > 0 && space.model == ColorModel::Yuv ? 1 << (bits - 1) : 0; };
+    samples[c] = (samples[c] - zero(from_bits)) * span(to_bits) / span(from_bits) + zero(to_bits);
+  }
+  return samples;
+}
+
 }  // namespace
+
+Color SampleScale::to_8_bits(const Color& samples) const { return rescaled(samples, space, bits, 8); }
+Color SampleScale::from_8_bits(const Color& values) const { return rescaled(values, space, 8, bits); }
 
 ColorSpace ColorSpace::of(const Format& format, const Colorimetry& color) {
   if (format.is_yuv()) return {ColorModel::Yuv, color.full_range, color.matrix};

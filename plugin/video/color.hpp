@@ -44,4 +44,16 @@ using Color = std::array<double, 3>;
 /// Neither rounded nor clamped, and so affine. Gray from YUV is its luma, whatever the matrix.
 Color convert(const ColorSpace& from, const ColorSpace& to, const Color& stored);
 
+/// The samples of a colour space at some depth, and their values on the scale of 8-bit ones. Neutral chroma
+/// is the middle at every depth.
+struct SampleScale {
+  [[nodiscard]] Color to_8_bits(const Color& samples) const;
+  [[nodiscard]] Color from_8_bits(const Color& values) const;
+
+  ColorSpace space;
+  int bits = 8;
+
+  bool operator==(const SampleScale&) const = default;
+};
+
 }  // namespace gpufilters

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -7,8 +8,15 @@ namespace gpufilters {
 
 enum class Arrangement { Planar, SemiPlanar, Packed422, Interleaved };
 
-/// In the order of the kernels' SAMPLE_ constants.
-enum class SampleType { Bits8, Bits10Low, Bits10High, Bits16Little, Bits16Big };
+/// How a sample lies in its one or two bytes.
+struct Coding {
+  int bits = 8;
+  bool is_high = false;  ///< The unused bits are the lowest.
+  bool is_big_endian = false;
+
+  [[nodiscard]] int largest() const { return (1 << bits) - 1; }
+  bool operator==(const Coding&) const = default;
+};
 
 /// A pixel format, as data: nothing else in the plugin knows one by name.
 struct Format {
@@ -17,21 +25,44 @@ struct Format {
   std::string_view order;  ///< The components as they lie in memory. `x` is a filler.
   int chroma_shift_x = 0;  ///< Log2 of the subsampling.
   int chroma_shift_y = 0;
-  SampleType sample_type = SampleType::Bits8;
+  Coding coding{};
+  /// If samples share little-endian words: the widths of a word's fields, from the lowest up. `coding` is
+  /// then that of the unpacked samples.
+  std::array<int, 4> field_bits{};
 
   [[nodiscard]] bool has(char component) const { return order.find(component) != std::string_view::npos; }
   [[nodiscard]] bool is_rgb() const { return has('R'); }
   [[nodiscard]] bool is_yuv() const { return has('U'); }
   [[nodiscard]] bool is_gray() const { return order == "Y"; }
-  [[nodiscard]] bool is_deep() const { return sample_type != SampleType::Bits8; }
+  [[nodiscard]] bool is_deep() const { return coding.bits > 8; }
   [[nodiscard]] int sample_bytes() const { return is_deep() ? 2 : 1; }
   [[nodiscard]] int planes() const;
+  /// The bits that a stored colour sample has at least.
+  [[nodiscard]] int depth() const { return is_bit_packed() ? field_bits[0] : coding.bits; }
+
+  [[nodiscard]] bool is_bit_packed() const { return field_bits[0] != 0; }
+  [[nodiscard]] int fields() const { return field_bits[3] != 0 ? 4 : 3; }
+  [[nodiscard]] int word_bytes() const { return 2 * sample_bytes(); }
+  /// The fewest pixels of a row after which its first plane's layout repeats.
+  [[nodiscard]] int block_pixels() const;
+  /// The same samples, each in bytes of its own.
+  [[nodiscard]] const Format& unpacked() const;
+
+  /// A sensor's mosaic lies in memory as gray does. Its name begins with the colours of its first 2x2
+  /// samples.
+  [[nodiscard]] bool is_bayer() const { return name.find_first_not_of("rgb") >= 4; }
+  /// Whether release 1.0 had it.
+  [[nodiscard]] bool is_original() const;
 };
 
-/// Common formats first, and among those the ones that lose the least.
-std::span<const Format> all_formats();
+/// The original formats and then the others; in each, common ones first, and among those the ones that lose
+/// the least.
+std::span<const Format> raw_formats();
+std::span<const Format> bayer_formats();
 
-/// Throws std::invalid_argument if there is none of that name.
+/// Of either kind. Null if there is none of that name.
+const Format* find_format(std::string_view name);
+/// Throws std::invalid_argument instead.
 const Format& format_named(std::string_view name);
 
 }  // namespace gpufilters

@@ -1,6 +1,7 @@
 #include "video/frame.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace gpufilters {
 namespace {
@@ -33,6 +34,16 @@ Cell subsampling_of(const Format& format, char component) {
   return {1 << format.chroma_shift_x, 1 << format.chroma_shift_y};
 }
 
+/// The bytes of a row before its sample `index`, or before the word that holds it.
+int bytes_before(const Format& format, int index) {
+  return format.is_bit_packed() ? index / format.fields() * format.word_bytes()
+                                : index * format.sample_bytes();
+}
+
+int bytes_through(const Format& format, int index) {
+  return bytes_before(format, index) + (format.is_bit_packed() ? format.word_bytes() : format.sample_bytes());
+}
+
 }  // namespace
 
 FrameInfo FrameInfo::packed(const Format& format, int width, int height) {
@@ -54,12 +65,27 @@ Samples FrameInfo::samples(char component) const {
   const Position position = position_of(*format, component);
   const Cell cell = subsampling_of(*format, component);
   const Plane& plane = planes[position.plane];
-  const int column = (position.first + crop_x / cell.x * position.step) * format->sample_bytes();
+  const int column = bytes_before(*format, position.first + crop_x / cell.x * position.step);
   return {.offset = plane.offset + crop_y / cell.y * plane.stride + column,
           .stride = plane.stride,
           .step = position.step * format->sample_bytes(),
           .width = divide_up(width, cell.x),
           .height = divide_up(height, cell.y)};
+}
+
+Field FrameInfo::field(char component, int x, int y) const {
+  const Position position = position_of(*format, component);
+  const Cell cell = subsampling_of(*format, component);
+  const Plane& plane = planes[position.plane];
+  const int index = position.first + (crop_x / cell.x + x) * position.step;
+  const std::size_t offset =
+      plane.offset + (crop_y / cell.y + y) * plane.stride + bytes_before(*format, index);
+  const Coding& coding = format->coding;
+  if (!format->is_bit_packed())
+    return {offset, format->sample_bytes(), coding.is_big_endian, coding.is_high ? 16 - coding.bits : 0,
+            coding.bits};
+  const auto* const own = format->field_bits.begin() + index % format->fields();
+  return {offset, format->word_bytes(), false, std::accumulate(format->field_bits.begin(), own, 0), *own};
 }
 
 PlaneSize FrameInfo::plane_size(int plane) const {
@@ -69,8 +95,8 @@ PlaneSize FrameInfo::plane_size(int plane) const {
     if (position.plane != plane) continue;
     const Cell cell = subsampling_of(*format, component);
     const int columns = crop_x / cell.x + divide_up(width, cell.x);
-    size.row_bytes = std::max(size.row_bytes,
-                              ((columns - 1) * position.step + position.first + 1) * format->sample_bytes());
+    size.row_bytes =
+        std::max(size.row_bytes, bytes_through(*format, (columns - 1) * position.step + position.first));
     size.rows = crop_y / cell.y + divide_up(height, cell.y);
   }
   return size;
@@ -86,6 +112,7 @@ std::size_t FrameInfo::end() const {
 }
 
 std::size_t FrameInfo::sample_bytes() const {
+  if (format->is_bit_packed()) return std::size_t{1} * packed(*format, width, 1).end() * height;
   std::size_t count = 0;
   for (const char component : std::string_view("RGBYUVAx")) {
     if (!format->has(component)) continue;
@@ -101,6 +128,14 @@ FrameInfo FrameInfo::cropped(const Rectangle& part) const {
   info.crop_y += part.y;
   info.width = part.width;
   info.height = part.height;
+  return info;
+}
+
+FrameInfo FrameInfo::relaid(const Format& as, int new_width, int new_height) const {
+  FrameInfo info = packed(as, new_width, new_height);
+  info.color = color;
+  info.pixel_aspect = pixel_aspect;
+  info.scan = scan;
   return info;
 }
 

@@ -35,13 +35,27 @@ struct Samples {
   int height;
 };
 
+/// Some bits of a word of one, two or four bytes.
+struct Field {
+  std::size_t offset;
+  int bytes;
+  bool is_big_endian;
+  int shift;
+  int bits;
+};
+
+enum class Scan { Progressive, Interlaced, Mixed };
+
 /// A frame's format and its place in a buffer of less than 4 GiB.
 struct FrameInfo {
   /// With rows padded to 4 bytes, planes one after another, and YUV in limited range.
   static FrameInfo packed(const Format& format, int width, int height);
 
-  /// `component` is a letter of the format's order.
+  /// `component` is a letter of the format's order. Of a bit-packed format, this tells only the first
+  /// sample's word.
   [[nodiscard]] Samples samples(char component) const;
+  /// Where one sample is, in any format.
+  [[nodiscard]] Field field(char component, int x, int y) const;
   /// From the plane's own start to the frame's far corner.
   [[nodiscard]] PlaneSize plane_size(int plane) const;
   /// Where the last plane's last row ends.
@@ -50,8 +64,11 @@ struct FrameInfo {
   [[nodiscard]] std::size_t sample_bytes() const;
   [[nodiscard]] Geometry geometry() const { return {width, height, pixel_aspect}; }
   [[nodiscard]] ColorSpace color_space() const { return ColorSpace::of(*format, color); }
+  [[nodiscard]] SampleScale sample_scale() const { return {color_space(), format->coding.bits}; }
   /// Subsampled chroma starts at the sample that holds the corner pixel, as in GStreamer's own elements.
   [[nodiscard]] FrameInfo cropped(const Rectangle& part) const;
+  /// The same picture's traits in another format and size, laid out as by `packed`.
+  [[nodiscard]] FrameInfo relaid(const Format& as, int new_width, int new_height) const;
 
   bool operator==(const FrameInfo&) const = default;
 
@@ -60,6 +77,7 @@ struct FrameInfo {
   int height = 0;
   Colorimetry color;
   Ratio pixel_aspect;
+  Scan scan = Scan::Progressive;
   std::array<Plane, 4> planes{};
   int crop_x = 0;  ///< The frame's first pixel within its planes.
   int crop_y = 0;

@@ -1,5 +1,6 @@
 #include "filters/binarize.hpp"
 #include "filters/canny.hpp"
+#include "filters/common/prepared.hpp"
 #include "filters/gray.hpp"
 #include "filters/histogram.hpp"
 #include "filters/rotate.hpp"
@@ -17,20 +18,17 @@ using reference::Picture;
 constexpr int kSamplerTolerance = 3;
 
 template <typename Filter>
-struct Prepared : Filter {
-  Prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
-           const typename Filter::Settings& settings)
-      : Filter(engine), workspace(engine) {
-    workspace.prepare<Filter>(*this, input, output, settings);
-  }
-
-  Workspace workspace;
-};
+auto prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
+              const typename Filter::Settings& settings) {
+  auto made = std::make_shared<Prepared<Filter>>(engine);
+  made->prepare(input, output, settings);
+  return made;
+}
 
 template <typename Filter>
 auto filter(typename Filter::Settings settings = {}) {
   return [settings](Engine& engine, const FrameInfo& input, const FrameInfo& output) -> Launchable {
-    auto made = std::make_shared<Prepared<Filter>>(engine, input, output, settings);
+    auto made = prepared<Filter>(engine, input, output, settings);
     return {
         [made, settings](const Frame& source, const Frame& target) { made->run(source, target, settings); }};
   };
@@ -48,10 +46,10 @@ void append_bins(Bytes& bytes, std::span<const std::uint32_t> bins) {
 }
 
 Launchable histogram(Engine& engine, const FrameInfo& input, const FrameInfo& output) {
-  auto made = std::make_shared<Prepared<Histogram>>(engine, input, output, HistogramSettings{});
-  return {[made](const Frame& source, const Frame&) { made->count(source, {}); },
+  auto made = prepared<Histogram>(engine, input, output, {});
+  return {[made](const Frame& source, const Frame&) { made->filter.count(source, {}); },
           [made, &engine] {
-            const Histogram::Bins& bins = made->fetch_bins();
+            const Histogram::Bins& bins = made->filter.fetch_bins();
             engine.queue().finish();
             Bytes bytes;
             append_bins(bytes, bins);

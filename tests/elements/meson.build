@@ -29,6 +29,7 @@ element_tests = executable(
   'element-tests',
   files(
     'cuda_memory_test.cpp',
+    'depth_test.cpp',
     'extension_test.cpp',
     'faults_test.cpp',
     'formats_test.cpp',

@@ -20,6 +20,12 @@ reference::Layout layout_for(const reference::Format& format, Size size, const P
   return layout;
 }
 
+/// No filter writes a frame that starts within a block of v210.
+Placement writable(const reference::Format& format, Placement placement) {
+  if (format.name == "v210") placement.crop_x = round_up(placement.crop_x, 6);
+  return placement;
+}
+
 FrameInfo describe(const Encoding& encoding, Size size, const reference::Layout& layout) {
   FrameInfo info = FrameInfo::packed(format_named(encoding.format->name), size.width, size.height);
   info.color = {.full_range = encoding.range == reference::Range::full,
@@ -40,9 +46,13 @@ std::ostream& operator<<(std::ostream& out, const Placement& placement) {
 }
 
 DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const Placement& placement)
+    : DeviceFrame(engine, encoding, size,
+                  layout_for(*encoding.format, size, writable(*encoding.format, placement))) {}
+
+DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout)
     : engine_(engine),
       encoding_(encoding),
-      layout_(layout_for(*encoding.format, size, placement)),
+      layout_(layout),
       info_(describe(encoding, size, layout_)),
       guards_(layout_.size),
       buffer_(engine.allocate(layout_.size)) {
@@ -53,7 +63,8 @@ DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, co
 }
 
 DeviceFrame::DeviceFrame(Engine& engine, const Picture& picture, const Placement& placement)
-    : DeviceFrame(engine, picture.encoding, picture.size(), placement) {
+    : DeviceFrame(engine, picture.encoding, picture.size(),
+                  layout_for(picture.format(), picture.size(), placement)) {
   std::vector<std::uint8_t> bytes = guards_;
   reference::pack_into(bytes, picture, layout_, kSourceFiller);
   upload(bytes);

@@ -59,6 +59,8 @@ class DeviceFrame {
   Picture read(std::uint8_t filler = 255) const;
 
  private:
+  DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout);
+
   void upload(const std::vector<std::uint8_t>& bytes);
 
   Engine& engine_;

@@ -104,7 +104,7 @@ TEST_P(Frames, EveryRangeAndMatrixToEveryOther) {
 
 TEST_P(Frames, EverySampleValueIsNarrowedAndWidened) {
   for (const Range range : {Range::full, Range::limited}) {
-    for (const char* name : {"GRAY16_LE", "GRAY16_BE", "P010_10LE", "I420_10LE"}) {
+    for (const char* name : {"GRAY16_LE", "GRAY16_BE", "P010_10LE", "I420_10LE", "I420_12BE", "P016_LE"}) {
       Picture ramp({name, range}, 256, 256);
       for (reference::Plane& plane : ramp.components) {
         // I420_10LE has room for more than 10 bits, and a damaged stream may use it.
@@ -114,6 +114,7 @@ TEST_P(Frames, EverySampleValueIsNarrowedAndWidened) {
       const Encoding shallow(ramp.format().colors() == 1 ? "GRAY8" : "I420", range);
       check(Direction::identity, ramp, shallow);
       check(Weights::luma, ramp, "GRAY8");
+      check_counts({Channels::luma}, ramp);
       check(Direction::identity, noise(shallow, 128, 128), ramp.encoding);
     }
   }
@@ -173,6 +174,18 @@ TEST_P(EachKernel, GrayAndConversion) {
     check(Weights::average, noise(from, 17, 2), from, kTight, kTight);
     to = from;
   }
+}
+
+TEST_P(EachKernel, DeepAndBitPacked) {
+  Encoding to = "RGB16";
+  for (const char* from : {"GRAY16_BE", "P010_10LE", "I422_12BE", "Y444_16LE", "Y210", "ARGB64", "v210",
+                           "BGR10A2_LE", "RGB16"}) {
+    check(Direction::identity, noise(from, 35, 3), to, kTight, kTight);
+    to = from;
+  }
+  check(Weights::average, noise("P010_10LE", 17, 2), "RGBA", kTight, kTight);
+  check(BinarizeSettings{}, noise("ARGB64", 17, 3), "RGBA64_LE", kTight, kTight);
+  check(CannySettings{.mode = CannyMode::overlay}, noise("I420_10LE", 21, 5), "P010_10LE", kTight, kTight);
 }
 
 TEST_P(EachKernel, Binarize) {

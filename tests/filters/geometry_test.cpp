@@ -138,7 +138,7 @@ TEST_P(RotateFilter, AnImageShowsEachNewFrame) {
   for (unsigned seed = 0; seed < 140; ++seed)
     sources.emplace_back(*engine, noise("RGBA", 4, 24, seed), kPitched);
   const ThroughImage step{{1, Interpolation::nearest}};
-  const DeviceFrame target(*engine, "RGBA", {4, 24}, {});
+  const DeviceFrame target(*engine, "RGBA", {4, 24}, Placement{});
   for (unsigned turn = 0; turn < 2 * sources.size(); ++turn) {
     const unsigned seed = turn % sources.size();
     rig->submit(step, sources[seed], target);

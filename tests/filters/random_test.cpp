@@ -27,7 +27,7 @@ class Dice {
   }
 
   Encoding encoding() {
-    const Encoding usual = reference::formats()[below(27)].name;
+    const Encoding usual = reference::formats()[below(static_cast<int>(reference::formats().size()))].name;
     return one_in(2)
                ? usual
                : Encoding{usual.format->name, one_of<reference::Range>(2), one_of<reference::Matrix>(5)};

@@ -5,6 +5,7 @@
 
 #include "filters/binarize.hpp"
 #include "filters/canny.hpp"
+#include "filters/common/prepared.hpp"
 #include "filters/gray.hpp"
 #include "filters/rotate.hpp"
 
@@ -92,15 +93,15 @@ std::string spell(const char* name, const Fields&... fields) {
 template <typename Filter>
 class Lazy {
  public:
-  Filter& operator*() { return filter_.value(); }
+  Filter& operator*() { return filter_.value().filter; }
 
-  Filter& prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
-                   const typename Filter::Settings& settings) {
-    if (!filter_) {
-      filter_.emplace(engine);
-      workspace_.emplace(engine);
-    }
-    workspace_->prepare(*filter_, without_placement(input), without_placement(output), settings);
+  Prepared<Filter>& prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
+                             const typename Filter::Settings& settings) {
+    if (!filter_) filter_.emplace(engine);
+    const auto without_placement = [](const FrameInfo& frame) {
+      return frame.relaid(*frame.format, frame.width, frame.height);
+    };
+    filter_->prepare(without_placement(input), without_placement(output), settings);
     return *filter_;
   }
 
@@ -110,15 +111,7 @@ class Lazy {
   }
 
  private:
-  static FrameInfo without_placement(const FrameInfo& frame) {
-    FrameInfo info = FrameInfo::packed(*frame.format, frame.width, frame.height);
-    info.color = frame.color;
-    info.pixel_aspect = frame.pixel_aspect;
-    return info;
-  }
-
-  std::optional<Filter> filter_;
-  std::optional<Workspace> workspace_;
+  std::optional<Prepared<Filter>> filter_;
 };
 
 }  // namespace
@@ -217,10 +210,12 @@ Picture Rig::run(const Step& step, const Picture& input, const Encoding& to, con
 std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& settings, const Picture& input,
                                         const Placement& from) {
   const DeviceFrame source(engine_, input, from);
-  Histogram& histogram =
+  auto& histogram =
       filters_->histogram.prepared(engine_, source.frame().info, source.frame().info, translate(settings));
-  histogram.count(source.frame(), translate(settings));
-  const Histogram::Bins& all = histogram.fetch_bins();
+  histogram.with_frames(source.frame(), nullptr, [&](const Frame& frame, const Frame*) {
+    histogram.filter.count(frame, translate(settings));
+  });
+  const Histogram::Bins& all = histogram.filter.fetch_bins();
   EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
 
   std::vector<reference::Bins> channels(settings.channels == reference::Channels::luma ? 1 : 3);
@@ -269,7 +264,7 @@ void FilterTest::check(const Step& step, const Picture& input, const Encoding& t
   const auto* sampled = std::get_if<ThroughImage>(&step);
   const bool approximate = sampled != nullptr && !equal_flip(sampled->settings) &&
                            sampled->settings.interpolation != reference::Interpolation::nearest;
-  const int tolerance = approximate ? 2 * to.format->max_sample() / 255 : 0;
+  const int tolerance = approximate ? tolerance_for(*to.format, 2) : 0;
   EXPECT_EQ(difference(rig->run(step, input, to, from, into), expected(step, input, to), tolerance), "");
 
   if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step);

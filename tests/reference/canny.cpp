@@ -219,9 +219,20 @@ Picture canny(const Picture& picture, const Encoding& to, const CannySettings& s
   const Plane edges = canny_edges(luma(picture), settings);
   if (settings.mode == CannyMode::edges) return from_levels(edges, to);
 
+  const int opacity = static_cast<int>(settings.edge_color >> 24);
+  if (picture.format().depth > 8) {
+    const DeepConversion recolor(picture.encoding, to);
+    const Color ink = deep_pixel_of(settings.mode == CannyMode::mask ? 0 : settings.edge_color, to).color;
+    return paint_deep(to, picture.width, picture.height, [&](int x, int y) {
+      const Pixel pixel = deep_pixel_at(picture, x, y);
+      const bool on_edge = edges(x, y) != 0;
+      const int cover = settings.mode == CannyMode::mask ? (on_edge ? 0 : 255) : (on_edge ? opacity : 0);
+      return Pixel{blend(recolor(pixel.color), ink, cover), recolor.alpha(pixel.alpha)};
+    });
+  }
+
   const ColorConversion recolor(picture.encoding, to);
   const Color ink = ColorConversion("RGB", to)(rgb_of(settings.edge_color));
-  const int opacity = static_cast<int>(settings.edge_color >> 24);
   return paint(to, picture.width, picture.height, [&](int x, int y) {
     Pixel pixel = pixel_at(picture, x, y);
     pixel.color = recolor(pixel.color);

@@ -8,7 +8,7 @@ namespace reference {
 namespace {
 
 Format gray(const std::string& name, int depth, bool big_endian = false) {
-  return {.name = name, .slots = {{0, 0, depth / 8}}, .depth = depth, .big_endian = big_endian};
+  return {.name = name, .slots = {{0, 0, depth > 8 ? 2 : 1}}, .depth = depth, .big_endian = big_endian};
 }
 
 /// `order` spells a pixel's samples as they lie in memory.
@@ -33,11 +33,45 @@ Format yuv(const std::string& name, int chroma_width, int chroma_height, const s
   return {name, Family::yuv, slots, chroma_width, chroma_height, depth, shift};
 }
 
+Format planar_rgb(const std::string& name, int red, int green, int blue) {
+  return {name, Family::rgb, {{red, 0, 1}, {green, 0, 1}, {blue, 0, 1}}};
+}
+
+/// Such as I422_12BE.
+Format deep_planar(const std::string& name) {
+  Format format = yuv(name, name[0] == 'I' ? 2 : 1, name[3] == '0' ? 2 : 1, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}},
+                      std::stoi(name.substr(5, 2)));
+  format.big_endian = name.ends_with("BE");
+  return format;
+}
+
+Format in_fields(Format format, const std::vector<int>& fields) {
+  format.fields = fields;
+  return format;
+}
+
+/// A mosaic is stored as gray is.
+const std::vector<Format>& mosaics() {
+  static const std::vector<Format> all = [] {
+    std::vector<Format> made;
+    for (const std::string pattern : {"bggr", "gbrg", "grbg", "rggb"}) {
+      made.push_back(gray(pattern, 8));
+      for (const int depth : {10, 12, 14, 16}) {
+        made.push_back(gray(pattern + std::to_string(depth) + "le", depth));
+        made.push_back(gray(pattern + std::to_string(depth) + "be", depth, true));
+      }
+    }
+    for (Format& format : made) format.is_mosaic = true;
+    return made;
+  }();
+  return all;
+}
+
 const Format& find_format(std::string_view name) {
-  const auto found = std::find_if(formats().begin(), formats().end(),
-                                  [&](const Format& format) { return format.name == name; });
-  if (found == formats().end()) throw std::invalid_argument("unknown format " + std::string(name));
-  return *found;
+  for (const auto* list : {&formats(), &mosaics()}) {
+    if (const auto found = std::ranges::find(*list, name, &Format::name); found != list->end()) return *found;
+  }
+  throw std::invalid_argument("unknown format " + std::string(name));
 }
 
 }  // namespace
@@ -46,6 +80,10 @@ int Format::planes() const {
   int last = 0;
   for (const Slot& slot : slots) last = std::max(last, slot.plane);
   return last + 1;
+}
+
+int Format::stored_bits(int component) const {
+  return fields.empty() ? depth : fields[slots[component].offset / sample_bytes() % fields.size()];
 }
 
 const std::vector<Format>& formats() {
@@ -75,8 +113,37 @@ const std::vector<Format>& formats() {
       gray("GRAY16_BE", 16, true),
       packed_rgb("ARGB64", "ARGB", 16),
       yuv("P010_10LE", 2, 2, {{0, 0, 2}, {1, 0, 4}, {1, 2, 4}}, 10, 6),
-      yuv("I420_10LE", 2, 2, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}}, 10),
-      yuv("I422_10LE", 2, 1, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}}, 10),
+      deep_planar("I420_10LE"),
+      deep_planar("I422_10LE"),
+      planar_rgb("RGBP", 0, 1, 2),
+      planar_rgb("BGRP", 2, 1, 0),
+      planar_rgb("GBR", 2, 0, 1),
+      yuv("NV16", 2, 1, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}),
+      yuv("NV61", 2, 1, {{0, 0, 1}, {1, 1, 2}, {1, 0, 2}}),
+      yuv("NV24", 1, 1, {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}}),
+      yuv("AYUV", 1, 1, {{0, 1, 4}, {0, 2, 4}, {0, 3, 4}, {0, 0, 4}}),
+      yuv("VUYA", 1, 1, {{0, 2, 4}, {0, 1, 4}, {0, 0, 4}, {0, 3, 4}}),
+      yuv("P012_LE", 2, 2, {{0, 0, 2}, {1, 0, 4}, {1, 2, 4}}, 12, 4),
+      yuv("P016_LE", 2, 2, {{0, 0, 2}, {1, 0, 4}, {1, 2, 4}}, 16),
+      deep_planar("I420_10BE"),
+      deep_planar("I420_12LE"),
+      deep_planar("I420_12BE"),
+      deep_planar("I422_10BE"),
+      deep_planar("I422_12LE"),
+      deep_planar("I422_12BE"),
+      deep_planar("Y444_10LE"),
+      deep_planar("Y444_10BE"),
+      deep_planar("Y444_12LE"),
+      deep_planar("Y444_12BE"),
+      deep_planar("Y444_16LE"),
+      deep_planar("Y444_16BE"),
+      yuv("Y210", 2, 1, {{0, 0, 4}, {0, 2, 8}, {0, 6, 8}}, 10, 6),
+      packed_rgb("RGBA64_LE", "RGBA", 16),
+      in_fields(yuv("v210", 2, 1, {{0, 2, 4}, {0, 0, 8}, {0, 4, 8}}, 10), {10, 10, 10}),
+      in_fields(packed_rgb("BGR10A2_LE", "BGRA", 10), {10, 10, 10, 2}),
+      in_fields(packed_rgb("RGB10A2_LE", "RGBA", 10), {10, 10, 10, 2}),
+      in_fields(packed_rgb("RGB16", "BGR"), {5, 6, 5}),
+      in_fields(packed_rgb("BGR16", "RGB"), {5, 6, 5}),
   };
   return all;
 }

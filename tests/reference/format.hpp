@@ -28,6 +28,10 @@ struct Format {
   int shift = 0;            ///< Unused bits below a sample in its word.
   bool big_endian = false;  ///< Of a two-byte sample.
   int filler_offset = -1;   ///< Of the `x` byte in a pixel, or -1.
+  /// For formats whose samples share words: each word's fields, from the lowest up. The other members, and a
+  /// Picture, describe the samples widened to `depth`.
+  std::vector<int> fields{};
+  bool is_mosaic = false;
 
   int components() const { return static_cast<int>(slots.size()); }
   int colors() const { return family == Family::gray ? 1 : 3; }
@@ -36,14 +40,17 @@ struct Format {
   int sample_bytes() const { return depth > 8 ? 2 : 1; }
   int max_sample() const { return (1 << depth) - 1; }
   int planes() const;
+  /// The bits in which a component is stored.
+  int stored_bits(int component) const;
 
   /// How many pixels, across and down, one sample of `component` covers.
   int span_x(int component) const { return is_chroma(component) ? chroma_width : 1; }
   int span_y(int component) const { return is_chroma(component) ? chroma_height : 1; }
 };
 
-/// All 27 formats.
+/// All raw formats. Release 1.0 had the first kOriginalFormats.
 const std::vector<Format>& formats();
+constexpr size_t kOriginalFormats = 27;
 
 /// A format with the range and matrix of its samples. Converts from a name, so `"NV12"` will do for one.
 struct Encoding {

@@ -62,7 +62,7 @@ Picture noise(const Encoding& encoding, int width, int height, unsigned seed) {
   for (Plane& plane : picture.components) {
     for (int& sample : plane.values) sample = static_cast<int>(random() & picture.format().max_sample());
   }
-  return picture;
+  return storable(picture);
 }
 
 Picture flat(const Encoding& encoding, int width, int height, unsigned argb) {

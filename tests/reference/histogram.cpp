@@ -21,10 +21,15 @@ Plane counted_pixels(const Picture& picture, const HistogramSettings& settings) 
 
 /// The picture whose components are the channels.
 Picture samples_of(const Picture& picture, Channels channels) {
-  if (channels == Channels::rgb) return convert(picture, "RGB");
+  const auto in_8_bits = [&](const Encoding& to) {
+    const ColorConversion recolor(picture.encoding, to);
+    return paint(to, picture.width, picture.height,
+                 [&](int x, int y) { return Pixel{recolor(pixel_at(picture, x, y).color)}; });
+  };
+  if (channels == Channels::rgb) return in_8_bits("RGB");
   if (channels == Channels::luma) return from_levels(luma(picture), "GRAY8");
   if (picture.format().family == Family::yuv) return picture;
-  return convert(picture, {"Y444", Range::limited, Matrix::bt709});
+  return in_8_bits({"Y444", Range::limited, Matrix::bt709});
 }
 
 /// A subsampled sample counts once if any of its pixels does.
@@ -38,7 +43,7 @@ Bins count(const Picture& samples, int component, const Plane& counted) {
   }
   Bins bins{};
   for (size_t i = 0; i < plane.values.size(); ++i) {
-    bins.at(narrow(plane.values[i], samples.encoding)) += wanted.values[i];
+    bins.at(narrow(plane.values[i], samples.encoding, component)) += wanted.values[i];
   }
   return bins;
 }

@@ -1,5 +1,6 @@
 #include "reference/packing.hpp"
 
+#include <numeric>
 #include <stdexcept>
 
 namespace reference {
@@ -28,6 +29,49 @@ class Locator {
   ptrdiff_t stride_, step_, first_, last_allowed_;
 };
 
+int word_bytes(const Format& format) { return format.depth > 8 ? 4 : 2; }
+
+/// Calls `visit(sample, word, shift, bits)` for each sample of a format with fields.
+template <typename AnyPicture, typename Visit>
+void visit_fields(AnyPicture& picture, const Layout& layout, size_t size, Visit visit) {
+  const Format& format = picture.format();
+  const int count = static_cast<int>(format.fields.size());
+  for (int c = 0; c < format.components(); ++c) {
+    auto& plane = picture.components[c];
+    for (int y = 0; y < plane.height; ++y) {
+      for (int x = 0; x < plane.width; ++x) {
+        const int index =
+            (format.slots[c].offset + (layout.left / format.span_x(c) + x) * format.slots[c].step) /
+            format.sample_bytes();
+        const size_t at = layout.offsets[0] + (layout.top + y) * layout.strides[0] +
+                          ptrdiff_t{index / count} * word_bytes(format);
+        if (at > size - word_bytes(format)) throw std::out_of_range("the frame is too short for its layout");
+        const int shift = std::accumulate(format.fields.begin(), format.fields.begin() + index % count, 0);
+        visit(plane.values[static_cast<size_t>(y) * plane.width + x], at, shift, format.stored_bits(c));
+      }
+    }
+  }
+}
+
+void pack_fields(std::span<uint8_t> bytes, const Picture& picture, const Layout& layout) {
+  const Format& format = picture.format();
+  visit_fields(picture, layout, bytes.size(),
+               [&](int, size_t at, int, int) { std::fill_n(&bytes[at], word_bytes(format), 0); });
+  visit_fields(picture, layout, bytes.size(), [&](int sample, size_t at, int shift, int bits) {
+    const uint32_t field = static_cast<uint32_t>(rescale(sample, format.depth, bits)) << shift;
+    for (int b = 0; b < word_bytes(format); ++b) bytes[at + b] |= static_cast<uint8_t>(field >> 8 * b);
+  });
+}
+
+void unpack_fields(std::span<const uint8_t> bytes, Picture& picture, const Layout& layout) {
+  const Format& format = picture.format();
+  visit_fields(picture, layout, bytes.size(), [&](int& sample, size_t at, int shift, int bits) {
+    uint32_t word = 0;
+    for (int b = 0; b < word_bytes(format); ++b) word |= uint32_t{bytes[at + b]} << 8 * b;
+    sample = rescale(static_cast<int>(word >> shift & ((1U << bits) - 1)), bits, format.depth);
+  });
+}
+
 }  // namespace
 
 int row_bytes(const Format& format, int plane, int width) {
@@ -36,7 +80,9 @@ int row_bytes(const Format& format, int plane, int width) {
     const Slot& slot = format.slots[c];
     if (slot.plane == plane) bytes = std::max(bytes, divide_up(width, format.span_x(c)) * slot.step);
   }
-  return bytes;
+  if (format.fields.empty()) return bytes;
+  return divide_up(bytes / format.sample_bytes(), static_cast<int>(format.fields.size())) *
+         word_bytes(format);
 }
 
 int row_count(const Format& format, int plane, int height) {
@@ -45,10 +91,11 @@ int row_count(const Format& format, int plane, int height) {
 
 Layout default_layout(const Format& format, int width, int height) {
   // GStreamer gives these formats an even number of rows.
-  const bool even_rows = format.chroma_height == 2 || format.name == "I422_10LE";
+  const bool even_rows = format.chroma_height == 2 || format.name.starts_with("I422");
   Layout layout;
   for (int plane = 0; plane < format.planes(); ++plane) {
-    const int stride = round_up(row_bytes(format, plane, width), 4);
+    const int multiple = format.name == "v210" ? 128 : format.is_mosaic ? 4 * format.sample_bytes() : 4;
+    const int stride = round_up(row_bytes(format, plane, width), multiple);
     layout.offsets.at(plane) = layout.size;
     layout.strides.at(plane) = stride;
     layout.size +=
@@ -70,6 +117,7 @@ Layout padded_layout(const Format& format, int width, int height, int row_paddin
 
 void pack_into(std::span<uint8_t> bytes, const Picture& picture, const Layout& layout, uint8_t filler) {
   const Format& format = picture.format();
+  if (!format.fields.empty()) return pack_fields(bytes, picture, layout);
   const int sample_bytes = format.sample_bytes();
   for (int c = 0; c < format.components(); ++c) {
     const Plane& plane = picture.components[c];
@@ -104,6 +152,10 @@ Picture unpack(std::span<const uint8_t> bytes, const Encoding& encoding, int wid
                const Layout& layout) {
   Picture picture(encoding, width, height);
   const Format& format = picture.format();
+  if (!format.fields.empty()) {
+    unpack_fields(bytes, picture, layout);
+    return picture;
+  }
   for (int c = 0; c < format.components(); ++c) {
     Plane& plane = picture.components[c];
     const Locator locate(layout, format, c, format.slots[c], bytes.size());

@@ -25,6 +25,23 @@ Picture crop(const Picture& picture, const Rectangle& part) {
   return result;
 }
 
+Picture storable(Picture picture) {
+  const Format& format = picture.format();
+  for (int c = 0; c < format.components(); ++c) {
+    if (format.stored_bits(c) == format.depth) continue;
+    for (int& sample : picture.components[c].values)
+      sample =
+          rescale(rescale(sample, format.depth, format.stored_bits(c)), format.stored_bits(c), format.depth);
+  }
+  return picture;
+}
+
+int tolerance_for(const Format& format, int levels) {
+  const int coarsest = format.fields.empty() ? format.depth : std::ranges::min(format.fields);
+  const int step = coarsest < 8 && levels > 0 ? divide_up(format.max_sample(), (1 << coarsest) - 1) : 0;
+  return std::max(levels * format.max_sample() / 255, step);
+}
+
 std::string difference(const Picture& got, const Picture& want, int tolerance) {
   std::ostringstream text;
   if (got.size() != want.size() || got.encoding != want.encoding) {

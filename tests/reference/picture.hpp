@@ -75,6 +75,12 @@ struct Picture {
 /// A part of `picture`. Chroma starts with the sample that covers the part's first pixel.
 Picture crop(const Picture& picture, const Rectangle& part);
 
+/// Each sample at the nearest value that the format can store.
+Picture storable(Picture picture);
+
+/// So many 255ths of the range, in a picture's samples, or one step of a coarser component.
+int tolerance_for(const Format& format, int levels);
+
 /// Empty if no sample of `got` is further than `tolerance` from `want`; else says how many are, and where.
 std::string difference(const Picture& got, const Picture& want, int tolerance = 0);
 
@@ -86,6 +92,11 @@ inline int divide_up(int value, int divisor) { return (value + divisor - 1) / di
 /// `value / divisor` to the nearest, halves up, for a value that is not negative.
 inline int divide_rounded(int64_t value, int64_t divisor) {
   return static_cast<int>((2 * value + divisor) / (2 * divisor));
+}
+
+/// A full-range value at another depth.
+inline int rescale(int value, int from_bits, int to_bits) {
+  return divide_rounded(int64_t{value} * ((1 << to_bits) - 1), (1 << from_bits) - 1);
 }
 
 }  // namespace reference

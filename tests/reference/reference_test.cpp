@@ -115,10 +115,12 @@ TEST(Reference, PacksKnownColors) {
   EXPECT_THAT(orange({"YVYU", Range::limited, Matrix::bt709}), ElementsAre(141, 189, 0, 59));
   EXPECT_THAT(orange("NV21"), ElementsAre(146, 0, 0, 0, 0, 0, 0, 0, 193, 53, 0, 0));
   EXPECT_THAT(orange("P010_10LE"), ElementsAre(0, 146, 0, 0, 0, 0, 0, 0, 0, 53, 0, 193));
+  EXPECT_THAT(orange("RGB16"), ElementsAre(0x00, 0xfc, 0, 0));
+  EXPECT_THAT(orange("BGR10A2_LE"), ElementsAre(0x00, 0x08, 0xf8, 0x7f));
 }
 
 TEST(Reference, UnpacksWhatItPacked) {
-  ASSERT_EQ(formats().size(), 27U);
+  ASSERT_EQ(formats().size(), 56U);
   for (const Format& format : formats()) {
     const Picture picture = noise(format.name, 7, 5);
     Layout layout = padded_layout(format, 7, 5, 3, 5);
@@ -128,6 +130,36 @@ TEST(Reference, UnpacksWhatItPacked) {
     EXPECT_EQ(difference(unpack(bytes, format.name, 4, 3, layout), crop(picture, {3, 1, 4, 3})), "");
     EXPECT_THROW(unpack(bytes, format.name, 7, 50, layout), std::out_of_range);
   }
+}
+
+TEST(Reference, DeepConversionIsWithinHalfAStepOfRealNumbers) {
+  std::vector<Encoding> encodings;
+  for (const Range range : {Range::full, Range::limited}) {
+    for (const char* name :
+         {"GRAY16_LE", "RGB10A2_LE", "ARGB64", "Y444_10LE", "Y444_12BE", "Y444_16LE", "Y444", "RGB"})
+      encodings.emplace_back(name, range, static_cast<Matrix>(encodings.size() % 5));
+  }
+  for (const Encoding& from : encodings) {
+    const Picture colors = noise(from, 500, 1);
+    for (const Encoding& to : encodings) {
+      const DeepConversion recolor(from, to);
+      double worst = 0;
+      for (int x = 0; x < colors.width; ++x) {
+        const Color color = deep_pixel_at(colors, x, 0).color;
+        const auto exact = convert_deep_exactly({1.0 * color[0], 1.0 * color[1], 1.0 * color[2]}, from, to);
+        for (int c = 0; c < to.format->colors(); ++c)
+          worst = std::max(worst, std::abs(recolor(color)[c] - exact[c]));
+      }
+      EXPECT_LT(worst, 0.51) << to_string(from) << " to " << to_string(to);
+    }
+  }
+}
+
+TEST(Reference, DeepConversionGivesBt2100sValues) {
+  const DeepConversion to_yuv(Encoding("ARGB64"), Encoding("Y444_10LE", Range::limited, Matrix::bt2020));
+  EXPECT_THAT(to_yuv({65535, 65535, 65535}), ElementsAre(940, 512, 512));
+  EXPECT_THAT(to_yuv({65535, 0, 0}), ElementsAre(294, 387, 960));
+  EXPECT_THAT(to_yuv({0, 0, 65535}), ElementsAre(116, 960, 476));
 }
 
 TEST(Reference, DifferenceSeesOneSample) {

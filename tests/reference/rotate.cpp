@@ -128,12 +128,12 @@ Taps integer_taps(double origin, double across, double down, int x, int y, Inter
           {weight(0), 4096 - weight(0) - weight(2) - weight(3), weight(2), weight(3)}};
 }
 
-/// Each row's sum keeps 8 bits after the point; for 16-bit samples only 2, so that all fits in 32 bits.
+/// Each row's sum keeps 8 bits after the point; fewer beyond 10-bit samples, so that all fits in 32 bits.
 int sample_in_integers(const Surface& surface, const Mapping& map, int x, int y,
                        Interpolation interpolation) {
   const Taps across = integer_taps(map.origin.x, map.across.x, map.down.x, x, y, interpolation);
   const Taps down = integer_taps(map.origin.y, map.across.y, map.down.y, x, y, interpolation);
-  const int kept_bits = surface.depth == 16 ? 2 : 8;
+  const int kept_bits = std::min(18 - surface.depth, 8);
   int64_t sum = 0;
   for (int j = 0; j < 4; ++j) {
     if (down.weights[j] == 0) continue;
@@ -151,13 +151,13 @@ Picture rotate_with(decltype(sample_exactly) sample, const Picture& picture, con
   // These canvases show only the picture, so the fill must not reach them through the outer taps.
   const bool hides_fill = settings.canvas == Canvas::zoom || settings.canvas == Canvas::crop;
   const Border border = hides_fill && settings.border == Border::fill ? Border::clamp : settings.border;
-  const Picture fill = flat(picture.encoding, 1, 1, settings.fill_color);
+  const Pixel fill = deep_pixel_of(settings.fill_color, picture.encoding);
   const Format& format = picture.format();
   const Size size = rotated_size(picture.size(), settings);
 
   Picture result(picture.encoding, size.width, size.height);
   for (int c = 0; c < format.components(); ++c) {
-    const Surface surface{picture.components[c], border, fill.components[c](0, 0), format.depth};
+    const Surface surface{picture.components[c], border, c < 3 ? fill.color[c] : fill.alpha, format.depth};
     const Mapping map = mapping_of(picture, c, settings);
     Plane& plane = result.components[c];
     plane = Plane::of(plane.width, plane.height, [&](int x, int y) {

@@ -72,7 +72,7 @@ std::vector<Loaded> load_tiles(Engine& engine, const Picture& picture, const Pla
                                                                  .fill = how.fill,
                                                                  .copies = copies};
                                  })}};
-  const int sample_type = static_cast<int>(frame.info.format->sample_type);
+  const int sample_type = sample_type_of(*frame.info.format);
   for (const ComponentGrid& each : grids_of(frame.info, 1)) {
     loaded.push_back({each.components, copy_out(each.grid, [&](const Buffer& copies) {
                         return kernel::CopyElementTiles{.source = frame.buffer,
@@ -153,6 +153,7 @@ RUN_ON_EACH_TARGET(Tiles);
 // test.
 TEST_P(Tiles, EveryFormatAtEachCornerAndInside) {
   for (const reference::Format& format : reference::formats()) {
+    if (!format.fields.empty()) continue;  // Filters see these unpacked.
     check(noise(format.name, 52, 13));
     check(noise(format.name, 37, 11));
   }

@@ -5,14 +5,18 @@
 namespace gpufilters {
 namespace {
 
-Ref<GstCaps> all_formats_in(const MemoryKind& kind) {
+/// Empty if the kind holds none of them.
+Ref<GstCaps> formats_in(const MemoryKind& kind, Intake intake, bool original) {
+  const std::span<const Format> formats = intake == Intake::Bayer ? bayer_formats() : raw_formats();
   std::string list;
-  for (const Format& format : all_formats()) {
-    if (kind.holds(format)) list += (list.empty() ? "" : ", ") + std::string(format.name);
+  for (const Format& format : formats) {
+    if (format.is_original() == original && kind.holds(format))
+      list += (list.empty() ? "" : ", ") + std::string(format.name);
   }
+  if (list.empty()) return Ref<GstCaps>(gst_caps_new_empty());
   const std::string side = "(int)[1, " + std::to_string(kMaxFrameSide) + "]";
   const std::string media =
-      kind.is_system() ? "video/x-raw" : std::string("video/x-raw(") + kind.feature + ")";
+      media_type_of(formats[0]) + (kind.is_system() ? "" : std::string("(") + kind.feature + ")");
   const std::string text = media + ", format=(string){" + list + "}, width=" + side + ", height=" + side +
                            ", framerate=(fraction)[0/1, 2147483647/1]";
   return Ref<GstCaps>(gst_caps_from_string(text.c_str()));
@@ -81,9 +85,12 @@ void transform_fields(GstStructure* structure, GstPadDirection direction, const 
 
 }  // namespace
 
-Ref<GstCaps> template_caps() {
+Ref<GstCaps> template_caps(Intake intake) {
   GstCaps* caps = gst_caps_new_empty();
-  for (const MemoryKind* kind : kMemoryKinds) gst_caps_append(caps, all_formats_in(*kind).release());
+  for (const MemoryKind* kind : kMemoryKinds) {
+    for (const bool original : {true, false})
+      gst_caps_append(caps, formats_in(*kind, intake, original).release());
+  }
   return Ref<GstCaps>(caps);
 }
 
@@ -114,6 +121,10 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
       continue;
     }
     transform_fields(structure.get(), direction, rules.motion);
+    if (rules.formats.intake == Intake::Bayer) {
+      gst_structure_set_name(structure.get(), direction == GST_PAD_SRC ? "video/x-bayer" : "video/x-raw");
+      gst_structure_remove_fields(structure.get(), "format", "colorimetry", "chroma-site", nullptr);
+    }
     // Upstream had best make the colours that downstream wants; what the output gets is settled in fixation.
     if (direction == GST_PAD_SRC) add(same_format, structure.get());
     gst_structure_remove_fields(structure.get(), "colorimetry", "chroma-site", nullptr);
@@ -122,23 +133,28 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
     add(any_format, structure.get());
   }
 
-  const Ref<GstCaps> frames(gst_caps_merge(same_format.release(), any_format.release()));
+  const Intake other = direction == GST_PAD_SRC ? rules.formats.intake : Intake::Raw;
   Ref<GstCaps> result(gst_caps_new_empty());
-  if (gst_caps_is_empty(frames.get())) return result;
+  if (gst_caps_is_empty(any_format.get())) return result;
   for (const MemoryKind* kind : rules.kinds) {
-    const Ref<GstCaps> in_kind(gst_caps_copy(frames.get()));
-    if (!kind->is_system())
-      gst_caps_set_features_simple(in_kind.get(), gst_caps_features_new(kind->feature, nullptr));
-    gst_caps_append(result.get(), intersect(in_kind, all_formats_in(*kind).get()).release());
+    const std::array generations = {formats_in(*kind, other, true), formats_in(*kind, other, false)};
+    for (const GstCaps* frames : {same_format.get(), any_format.get()}) {
+      const Ref<GstCaps> in_kind(gst_caps_copy(frames));
+      if (!kind->is_system())
+        gst_caps_set_features_simple(in_kind.get(), gst_caps_features_new(kind->feature, nullptr));
+      for (const Ref<GstCaps>& formats : generations)
+        result.reset(gst_caps_merge(result.release(), intersect(in_kind, formats.get()).release()));
+    }
   }
   return result;
 }
 
 Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
                         const CapsRules& rules) {
-  const Ref<GstCaps> possible(gst_pad_get_pad_template_caps(other_pad));  // Both pads have the same.
+  const Ref<GstCaps> own = template_caps(direction == GST_PAD_SINK ? rules.formats.intake : Intake::Raw);
+  const Ref<GstCaps> possible(gst_pad_get_pad_template_caps(other_pad));
   Ref<GstCaps> asked = filter != nullptr
-                           ? transform_caps(intersect(share(filter), possible.get()).get(), direction, rules)
+                           ? transform_caps(intersect(share(filter), own.get()).get(), direction, rules)
                            : nullptr;
   if (asked && gst_caps_is_empty(asked.get())) return asked;
   const Ref<GstCaps> peer =

@@ -102,7 +102,7 @@ Snapshot Element::settings_for_caps() const {
 
 CapsRules Element::caps_rules(const Snapshot& settings) const {
   if (const std::shared_ptr<Stream> running = stream()) return running->caps_rules(settings);
-  CapsRules rules{description_.motion_of(*settings), {}};
+  CapsRules rules{description_.motion_of(*settings), {}, description_.formats};
   std::ranges::copy_if(kMemoryKinds, std::back_inserter(rules.kinds),
                        [backend = shared(&Shared::request).backend](const MemoryKind* kind) {
                          return kind->may_go_with(backend);

@@ -177,13 +177,6 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
     G_OBJECT_CLASS(parent_class())->finalize(self);
   };
 
-  const Ref<GstCaps> caps = template_caps();
-  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  for (const auto& [name, direction] : {std::pair("sink", GST_PAD_SINK), std::pair("src", GST_PAD_SRC)}) {
-    gst_element_class_add_pad_template(GST_ELEMENT_CLASS(klass),
-                                       gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
-  }
-
   GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
   transform->start = [](GstBaseTransform* self) { return attempt(self, &Element::start); };
   transform->stop = [](GstBaseTransform* self) { return attempt(self, &Element::stop); };
@@ -204,6 +197,13 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   transform->transform = [](GstBaseTransform*, GstBuffer*, GstBuffer*) { return GST_FLOW_NOT_SUPPORTED; };
 }
 
+void add_pad_template(gpointer klass, const char* name, GstPadDirection direction, Intake intake) {
+  const Ref<GstCaps> caps = template_caps(intake);
+  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template(GST_ELEMENT_CLASS(klass),
+                                     gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
+}
+
 void init_class(gpointer klass, gpointer data) {
   const auto* description = static_cast<const ElementDescription*>(data);
   static_cast<Class*>(klass)->description = description;
@@ -215,6 +215,8 @@ void init_class(gpointer klass, gpointer data) {
     attempt(self, [&](Element& element) { element.get(property_of(spec, id), value); });
   };
   install(klass, *static_cast<Class*>(klass)->properties);
+  add_pad_template(klass, "sink", GST_PAD_SINK, description->formats.intake);
+  add_pad_template(klass, "src", GST_PAD_SRC, Intake::Raw);
   const ElementNames& names = description->names;
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), names.long_name, names.classification,
                                         names.summary, "The gst-gpufilters authors");

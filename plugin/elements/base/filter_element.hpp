@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "elements/base/worker.hpp"
-#include "filters/common/filter.hpp"
+#include "filters/common/prepared.hpp"
 
 namespace gpufilters {
 
@@ -18,8 +18,7 @@ class FilterElement : public Worker {
   using Settings = ElementSettings;
   using Completion = Transaction::Completion;
 
-  explicit FilterElement(Host& running)
-      : host(running), filter(running.engine()), workspace_(running.engine()) {}
+  explicit FilterElement(Host& running) : prepared_(running.engine()), host(running) {}
 
   static Motion motion_of(const Settings& /*settings*/) { return {}; }
   static void copy_motion(const Settings& /*from*/, Settings& /*to*/) {}
@@ -55,6 +54,9 @@ class FilterElement : public Worker {
   static Settings& typed(std::any& settings) { return std::any_cast<Settings&>(settings); }
   static const Settings& typed(const std::any& settings) { return std::any_cast<const Settings&>(settings); }
 
+ private:
+  Prepared<Filter> prepared_;
+
  protected:
   virtual Plan plan(const Settings& settings, const Arrival& /*frame*/) {
     return {.work = running(settings)};
@@ -69,20 +71,25 @@ class FilterElement : public Worker {
   }
 
   Host& host;
-  Filter filter;
+  Filter& filter = prepared_.filter;
 
  private:
   void prepare(const std::any& settings, const FrameInfo& input, const FrameInfo& output) final {
-    workspace_.prepare(filter, input, output, typed(settings));
+    prepared_.prepare(input, output, typed(settings));
   }
-  void expect_conversion() final {
-    if constexpr (requires { filter.converter(); }) filter.converter().build();
+  void expect_conversion(const Format& from) final {
+    if constexpr (requires { filter.converter(); }) filter.converter().build(from);
   }
   Plan plan_frame(const std::any& settings, const Arrival& frame) final {
-    return plan(typed(settings), frame);
+    Plan planned = plan(typed(settings), frame);
+    planned.work = [this, work = std::move(planned.work)](const Frame& source, const Frame* target) {
+      Completion completion;
+      prepared_.with_frames(source, target,
+                            [&](const Frame& from, const Frame* to) { completion = work(from, to); });
+      return completion;
+    };
+    return planned;
   }
-
-  Workspace workspace_;
 };
 
 /// Makes the completions that publish what each frame has found.
@@ -109,9 +116,10 @@ class Findings {
 };
 
 template <typename Element>
-GType register_element(const ElementNames& names) {
+GType register_element(const ElementNames& names, FormatRules formats = {}) {
   return register_element_type(
       {.names = names,
+       .formats = formats,
        .properties = Element::properties,
        .defaults = [] { return std::any(typename Element::Settings{}); },
        .motion_of = [](const std::any& settings) { return Element::motion_of(Element::typed(settings)); },

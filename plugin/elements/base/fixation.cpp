@@ -51,13 +51,23 @@ Geometry fixate_size(GstStructure* structure, Geometry wanted) {
 }
 
 /// Lower is better: first what is lost, from the worst down, then the work and the bytes that are wasted.
-auto conversion_cost(const Format& from, const Format& to) {
+/// Release 1.0 told only deep from shallow.
+auto conversion_cost(const Format& from, const Format& to, bool as_in_1_0) {
   const int coarser = to.chroma_shift_x + to.chroma_shift_y - from.chroma_shift_x - from.chroma_shift_y;
+  const int shallower = as_in_1_0 ? static_cast<int>(from.is_deep()) - static_cast<int>(to.is_deep())
+                                  : from.depth() - to.depth();
+  // Two bits of alpha are no place for more.
+  const bool keeps_alpha = to.has('A') && (!to.is_bit_packed() || from.is_bit_packed());
   return std::tuple(
-      to.is_gray() && !from.is_gray(), from.has('A') && !to.has('A'),
-      from.is_gray() ? 0 : std::max(coarser, 0), from.is_deep() && !to.is_deep(),
-      to.is_deep() != from.is_deep(), to.is_rgb() != from.is_rgb() || to.is_yuv() != from.is_yuv(),
-      to.has('A') != from.has('A'), from.is_gray() ? -coarser : std::abs(coarser), &from != &to);
+      to.is_gray() && !from.is_gray(), from.has('A') && !keeps_alpha, to.depth() < std::min(from.depth(), 8),
+      from.is_gray() ? 0 : std::max(coarser, 0), std::max(shallower, 0), to.is_deep() != from.is_deep(),
+      to.is_rgb() != from.is_rgb() || to.is_yuv() != from.is_yuv(), to.has('A') != from.has('A'),
+      from.is_gray() ? -coarser : std::abs(coarser), &from != &to, to.is_bit_packed(), -shallower);
+}
+
+/// The format that the output would best have.
+const Format& natural_format(const Format& input) {
+  return input.is_bayer() ? format_named(input.is_deep() ? "ARGB64" : "BGRx") : input;
 }
 
 bool same_samples(const GstVideoColorimetry& a, const GstVideoColorimetry& b, const Format& format) {
@@ -113,7 +123,9 @@ void fixate_chroma_site(GstStructure* output, const Format& format, int height, 
 
 }  // namespace
 
-Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion) {
+Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
+                                const CapsRules& rules) {
+  const Motion& motion = rules.motion;
   const VideoFormat source = VideoFormat::of(input);
   const MemoryKind& memory = preferred_memory(downstream);
   std::vector<std::pair<guint, const Format*>> choices;
@@ -122,9 +134,14 @@ Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
       choices.emplace_back(i, &format_named(name));
   }
   if (choices.empty()) return Ref<GstCaps>(gst_caps_new_empty());
+  const Format& natural = natural_format(*source.frame.format);
+  const auto is_later = [](const auto& choice) { return !choice.second->is_original(); };
+  const bool as_in_1_0 =
+      rules.formats.is_original && natural.is_original() && !std::ranges::all_of(choices, is_later);
+  if (as_in_1_0) std::erase_if(choices, is_later);
   const auto [index, format] = *std::ranges::min_element(choices, {}, [&](const auto& choice) {
     return std::tuple(&MemoryKind::of(gst_caps_get_features(allowed, choice.first)) != &memory,
-                      conversion_cost(*source.frame.format, *choice.second));
+                      conversion_cost(natural, *choice.second, as_in_1_0));
   });
 
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));

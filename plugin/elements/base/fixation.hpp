@@ -1,12 +1,12 @@
 #pragma once
 
-#include "memory/gst_ref.hpp"
-#include "video/motion.hpp"
+#include "elements/base/caps.hpp"
 
 namespace gpufilters {
 
 /// Of the `allowed` output caps, those that lose least of the `input`. `downstream` is all that the peer
 /// takes, in its own order: the output is in the kind of memory that it names first, if that is allowed.
-Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream, const Motion& motion);
+Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
+                                const CapsRules& rules);
 
 }  // namespace gpufilters

@@ -77,10 +77,8 @@ struct MatrixTransform {
 /// Empty if GStreamer cannot move metas that way.
 std::optional<MatrixTransform> matrix_for(const PointMap& map, const Rectangle& shown,
                                           const VideoFormat& input, const VideoFormat& output) {
-  guint major = 0, minor = 0, micro = 0, nano = 0;
-  gst_version(&major, &minor, &micro, &nano);
   const std::optional<Affine>& affine = map.affine_to_target();
-  if (minor < 28 || !affine || !affine->keeps_axes()) return std::nullopt;
+  if (running_minor_version() < 28 || !affine || !affine->keeps_axes()) return std::nullopt;
   const auto row = [&](double Point::*axis) {
     return std::array{static_cast<gfloat>(affine->per_x.*axis), static_cast<gfloat>(affine->per_y.*axis),
                       static_cast<gfloat>(affine->origin.*axis)};

@@ -28,12 +28,12 @@ Snapshot Stream::settings_for_caps() const {
 }
 
 CapsRules Stream::caps_rules(const Snapshot& settings) const {
-  return {motion_of(settings), exchange_.kinds()};
+  return {motion_of(settings), exchange_.kinds(), setup_.description.formats};
 }
 
 Ref<GstCaps> Stream::choose_caps(GstCaps* input, GstCaps* allowed) const {
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
-  return choose_output_caps(input, allowed, downstream.get(), motion_of(active_.settings));
+  return choose_output_caps(input, allowed, downstream.get(), caps_rules(active_.settings));
 }
 
 void Stream::prepare_for_caps(GstCaps* input) {
@@ -65,7 +65,7 @@ void Stream::set_caps(GstCaps* input, GstCaps* output) {
   exchange_.set_caps(input, output);
   // Alternatives may tie a format to a size, and then a setting that changes the size begins to convert.
   if (gst_caps_get_size(Ref<GstCaps>(gst_pad_peer_query_caps(source_pad(), nullptr)).get()) > 1)
-    worker_->expect_conversion();
+    worker_->expect_conversion(*from.format);
   const std::scoped_lock lock(mutex_);
   active_.input = from.geometry();
   active_.output = to.geometry();
@@ -100,7 +100,7 @@ std::variant<FrameInfo, std::string> Stream::output_for(const Snapshot& settings
   const Ref<GstCaps> answer(gst_pad_peer_query_caps(source_pad(), possible.get()));
   const Ref<GstCaps> allowed(gst_caps_intersect_full(answer.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
-  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules.motion);
+  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules);
   if (gst_caps_is_fixed(chosen.get()) && gst_pad_peer_query_accept_caps(source_pad(), chosen.get()))
     return VideoFormat::of(chosen.get()).frame;
   return "Downstream does not accept the " + size_text(size.width, size.height) +

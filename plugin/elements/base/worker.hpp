@@ -1,6 +1,7 @@
 // What the base class and one kind of element ask of each other.
 #pragma once
 
+#include "elements/base/caps.hpp"
 #include "elements/base/live_settings.hpp"
 #include "elements/base/reporter.hpp"
 #include "memory/frame_exchange.hpp"
@@ -44,7 +45,7 @@ class Worker : public Resource {
   /// Takes the memory that such frames need. If that fails, earlier settings still work on the same input.
   virtual void prepare(const std::any& settings, const FrameInfo& input, const FrameInfo& output) = 0;
   /// Builds the kernels that `prepare` would build for an output of another format.
-  virtual void expect_conversion() = 0;
+  virtual void expect_conversion(const Format& from) = 0;
   /// It changes nothing itself: the plan's functions do. `settings` outlive the plan.
   virtual Plan plan_frame(const std::any& settings, const Arrival& frame) = 0;
   /// Sees each serialized event, and may replace it.
@@ -62,6 +63,7 @@ struct ElementNames {
 /// One kind of element. Each std::any holds its settings.
 struct ElementDescription {
   ElementNames names;
+  FormatRules formats;
   Properties (*properties)();
   std::any (*defaults)();
   Motion (*motion_of)(const std::any& settings);

@@ -47,6 +47,52 @@ std::uint32_t to_pixel(std::uint32_t argb, const ColorSpace& to) {
   return pixel;
 }
 
+kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
+  const auto exact = [&](const Color& samples) {
+    return to.from_8_bits(convert(from.space, to.space, from.to_8_bits(samples)));
+  };
+  const auto weight = [&](double slope) {
+    return static_cast<int>(std::lround(std::ldexp(slope, kernel::DEEP_WEIGHT_BITS + from.bits - to.bits)));
+  };
+  // Anchored at black, so that neutral chroma adds exactly nothing.
+  const double low = from.space.black();
+  const Color anchor =
+      from.from_8_bits(from.space.model == ColorModel::Yuv ? Color{low, 128, 128} : Color{low, low, low});
+  const Color base = exact(anchor);
+
+  kernel::DeepMatrix matrix{.is_identity = from == to ? 1 : 0,
+                            .from_bits = from.bits,
+                            .to_bits = to.bits,
+                            .alpha_weight = weight(((1 << to.bits) - 1.0) / ((1 << from.bits) - 1)),
+                            .row = {}};
+  for (int i = 0; i < 3; ++i) {
+    std::array<int, 3> weights{};
+    std::int64_t bias = std::llround(std::ldexp(base[i] + 0.5, kernel::DEEP_SUM_BITS - to.bits));
+    for (int c = 0; c < 3; ++c) {
+      Color moved = anchor;
+      moved[c] += 1;
+      weights[c] = weight(exact(moved)[i] - base[i]);
+      bias -= (std::llround(anchor[c]) << (kernel::DEEP_INPUT_BITS - from.bits)) * weights[c] >> 32;
+    }
+    matrix.row[i] = {weights[0], weights[1], weights[2], static_cast<int>(bias)};
+  }
+  return matrix;
+}
+
+kernel::DeepMatrix with_fraction(kernel::DeepMatrix matrix, int bits) {
+  if (bits != matrix.from_bits) matrix.is_identity = 0;
+  matrix.from_bits = bits;
+  return matrix;
+}
+
+kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to) {
+  const std::uint32_t pixel = to_pixel(argb, to.space);
+  const auto byte = [pixel](int index) { return static_cast<double>(pixel >> 8 * index & 255); };
+  const auto whole = [](double value) { return std::max(static_cast<int>(std::lround(value)), 0); };
+  const Color wide = to.from_8_bits({byte(0), byte(1), byte(2)});
+  return {{whole(wide[0]), whole(wide[1]), whole(wide[2]), whole(byte(3) * ((1 << to.bits) - 1) / 255)}};
+}
+
 kernel::Weighing weighing(const ColorSpace& from, Weights weights) {
   const bool is_stored =
       from.model == ColorModel::Gray || (from.model == ColorModel::Yuv && weights == Weights::Luma);

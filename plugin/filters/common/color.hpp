@@ -13,6 +13,13 @@ kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to);
 /// An ARGB property's value as a pixel of `to`: the components from the lowest byte up, then alpha.
 std::uint32_t to_pixel(std::uint32_t argb, const ColorSpace& to);
 
+kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to);
+/// The same for samples that carry bits after their point, `bits` in all.
+kernel::DeepMatrix with_fraction(kernel::DeepMatrix matrix, int bits);
+
+/// What `to_pixel` gives, widened as a kernel would.
+kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to);
+
 enum class Weights { Luma, Bt601, Bt709, Average };
 
 kernel::Weighing weighing(const ColorSpace& from, Weights weights);

@@ -4,13 +4,22 @@
 
 namespace gpufilters {
 
-void Converter::build() {
-  if (convert_) return;
-  convert_.emplace(engine_);
-  rehearse(engine_, *this, {Settings{}});
+void Converter::build(const Format& from) {
+  if (from.is_deep() ? convert_deep_.build() : convert_.build())
+    rehearse(convert_.engine(), *this, {Settings{}}, from.is_deep() ? "GRAY16_LE" : "GRAY8");
+}
+
+void Converter::run(const Frame& source, const Frame& target, const kernel::DeepMatrix& matrix) {
+  convert_deep_->over_deep_spans(target.info, {.source = source.buffer,
+                                               .from = layout_of(source.info),
+                                               .target = target.buffer,
+                                               .to = layout_of(target.info),
+                                               .matrix = matrix});
 }
 
 void Converter::run(const Frame& source, const Frame& target, Settings) {
+  if (source.info.format->is_deep())
+    return run(source, target, deep_matrix(source.info.sample_scale(), target.info.sample_scale()));
   convert_->over_patches(target.info,
                          {.source = source.buffer,
                           .from = layout_of(source.info),
@@ -20,9 +29,7 @@ void Converter::run(const Frame& source, const Frame& target, Settings) {
 }
 
 FrameInfo Converter::staged_info(const FrameInfo& input, const FrameInfo& output) {
-  FrameInfo staged = FrameInfo::packed(*input.format, output.width, output.height);
-  staged.color = input.color;
-  return staged;
+  return input.relaid(*input.format, output.width, output.height);
 }
 
 void Converter::reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output) {

@@ -1,25 +1,26 @@
 #pragma once
 
-#include <optional>
-
 #include "filters/common/filter.hpp"
 
 namespace gpufilters {
 
-/// Converts between formats, for filters that work in their input's format. Its kernel is built only where it
+/// Converts between formats, for filters that work in their input's format. A kernel is built only where it
 /// may be needed, since that is a third of a simple filter's start on a CPU.
 class Converter {
  public:
   struct Settings {};
 
-  explicit Converter(Engine& engine) : engine_(engine) {}
+  explicit Converter(Engine& engine) : convert_(engine), convert_deep_(engine) {}
 
-  void build();
+  /// For `run` from this format to any.
+  void build(const Format& from);
   /// For `run`, whichever settings the filter has.
   void build_for(const FrameInfo& input, const FrameInfo& output) {
-    if (needs_conversion(input, output)) build();
+    if (needs_conversion(input, output)) build(*input.format);
   }
   void run(const Frame& source, const Frame& target, Settings = {});
+  /// After `build` for a deep format.
+  void run(const Frame& source, const Frame& target, const kernel::DeepMatrix& matrix);
 
   /// For `after`.
   void reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output);
@@ -36,8 +37,8 @@ class Converter {
  private:
   static FrameInfo staged_info(const FrameInfo& input, const FrameInfo& output);
 
-  Engine& engine_;
-  std::optional<Launcher<kernel::Convert>> convert_;
+  LateLauncher<kernel::Convert> convert_;
+  LateLauncher<kernel::ConvertDeep> convert_deep_;
   Scratch<> staging_;
 };
 

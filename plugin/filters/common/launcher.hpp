@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "device/engine.hpp"
 #include "kernel_arguments.hpp"
 #include "video/frame.hpp"
@@ -7,6 +9,9 @@
 namespace gpufilters {
 
 using Frame = FrameIn<Buffer>;
+
+/// A GPU's threads for `pixels` columns, at SPAN columns each.
+inline int spans(int pixels) { return divide_up(pixels, kernel::GPU_SPAN); }
 
 /// The grids that match the loops in kernels/common, for one kernel. Group sizes are wishes for a GPU: they
 /// shrink to what the device allows, and to one thread in the CPU shape.
@@ -43,6 +48,10 @@ class Launcher : public GridFitter {
   void over_patches(const FrameInfo& frame, const Arguments& arguments) {
     launch(grid_over_patches(frame), arguments);
   }
+  /// For FOR_EACH_DEEP_SPAN.
+  void over_deep_spans(const FrameInfo& frame, const Arguments& arguments) {
+    across({spans(frame.width), divide_up(frame.height, 2)}, {32, 4}, arguments);
+  }
   /// For FOR_EACH_ACROSS: `threads.y` rows of `threads.x` threads on a GPU.
   void across(Extent threads, Extent group_size, const Arguments& arguments) {
     launch(grid_across(threads, group_size), arguments);
@@ -60,7 +69,25 @@ class Launcher : public GridFitter {
   void launch(const Grid& grid, const Arguments& arguments) { arguments.launch(queue(), handle(), grid); }
 };
 
-/// A GPU's threads for `pixels` columns, at SPAN columns each.
-inline int spans(int pixels) { return divide_up(pixels, kernel::GPU_SPAN); }
+/// A kernel that only some formats need, and that the others should not wait for.
+template <typename Arguments>
+class LateLauncher {
+ public:
+  explicit LateLauncher(Engine& engine) : engine_(engine) {}
+
+  /// True the first time. The filter then rehearses it, unless the next frame launches it whatever the
+  /// settings.
+  bool build() {
+    if (launcher_) return false;
+    launcher_.emplace(engine_);
+    return true;
+  }
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  Launcher<Arguments>* operator->() { return &launcher_.value(); }
+
+ private:
+  Engine& engine_;
+  std::optional<Launcher<Arguments>> launcher_;
+};
 
 }  // namespace gpufilters

@@ -15,19 +15,26 @@ bool rows_start_on(const FrameInfo& frame, char letter, std::size_t multiple) {
   return samples.offset % multiple == 0 && samples.stride % multiple == 0;
 }
 
-int access_of(const FrameInfo& frame) {
+int access_by_arrangement(const FrameInfo& frame) {
   const Format& format = *frame.format;
-  // The first letters of the order are those that start a plane.
-  for (const char letter : format.order.substr(0, format.planes())) {
-    if (format.is_deep() || !rows_start_on(frame, letter, 4)) return kernel::ACCESS_ANY;
-  }
   switch (format.arrangement) {
     case Arrangement::Planar: return format.is_gray() ? kernel::ACCESS_GRAY : kernel::ACCESS_PLANAR;
-    case Arrangement::SemiPlanar: return kernel::ACCESS_SEMI_PLANAR;
+    case Arrangement::SemiPlanar:
+      return format.chroma_shift_x != 0 ? kernel::ACCESS_SEMI_PLANAR : kernel::ACCESS_ANY;
     case Arrangement::Packed422:
       return frame.crop_x % 2 == 0 ? kernel::ACCESS_PACKED_422 : kernel::ACCESS_ANY;
     default: return format.order.size() == 3 ? kernel::ACCESS_TRIPLES : kernel::ACCESS_QUADS;
   }
+}
+
+int access_of(const FrameInfo& frame) {
+  const Format& format = *frame.format;
+  // The first letters of the order are those that start a plane.
+  for (const char letter : format.order.substr(0, format.planes())) {
+    if (!rows_start_on(frame, letter, 4)) return kernel::ACCESS_ANY;
+  }
+  const int access = access_by_arrangement(frame);
+  return access != kernel::ACCESS_ANY && format.is_deep() ? kernel::ACCESS_DEEP + access : access;
 }
 
 /// The selector for permute_bytes that puts the bytes of `from` in the order `to`; what is missing is 255.
@@ -47,34 +54,44 @@ ComponentGrid grid_of(const FrameInfo& frame, std::string_view components) {
   if (first.step != bytes) {
     grid.access = kernel::ELEMENTS_ANY;
     grid.step = first.step;
-    grid.byte_step = frame.format->arrangement == Arrangement::Packed422 ? 2 : 1;
+    grid.byte_step = frame.format->arrangement == Arrangement::Packed422 && !frame.format->is_deep() ? 2 : 1;
   }
   return {grid, std::string(components)};
 }
 
 }  // namespace
 
+int sample_type_of(const Format& format) {
+  const Coding& coding = format.coding;
+  return coding.bits | (coding.is_high ? kernel::SAMPLE_HIGH : 0) |
+         (coding.is_big_endian ? kernel::SAMPLE_BIG : 0);
+}
+
 kernel::FrameLayout layout_of(const FrameInfo& frame) {
   const Format& format = *frame.format;
-  const std::string_view colors = format.is_rgb() ? "RGB" : "YUV";
-  return {.width = frame.width,
-          .height = frame.height,
-          .access = access_of(frame),
-          .sample_type = static_cast<int>(format.sample_type),
-          .model = static_cast<int>(frame.color_space().model),
-          .limited_range = frame.color.full_range ? 0 : 1,
-          .alpha_kind = format.has('A')   ? kernel::ALPHA_STORED
-                        : format.has('x') ? kernel::ALPHA_FILLER
-                                          : kernel::ALPHA_NONE,
-          .chroma_shift_x = format.chroma_shift_x,
-          .chroma_shift_y = format.chroma_shift_y,
-          .rows_aligned = rows_start_on(frame, format.order[0], 16) ? 1 : 0,
-          .load_selector = selector(format.order, format.is_rgb() ? "RGBA" : "YUVA"),
-          .store_selector = selector("RGBA", format.order),
-          .first = component_of(frame, colors[0]),
-          .second = component_of(frame, colors[1]),
-          .third = component_of(frame, colors[2]),
-          .alpha = component_of(frame, format.has('x') ? 'x' : 'A')};
+  const std::string_view colors = format.is_rgb() ? "RGBA" : "YUVA";
+  return {
+      .width = frame.width,
+      .height = frame.height,
+      .access = access_of(frame),
+      .sample_type = sample_type_of(format),
+      .model = static_cast<int>(frame.color_space().model),
+      .limited_range = frame.color.full_range ? 0 : 1,
+      .alpha_kind = format.has('A')   ? kernel::ALPHA_STORED
+                    : format.has('x') ? kernel::ALPHA_FILLER
+                                      : kernel::ALPHA_NONE,
+      .chroma_shift_x = format.chroma_shift_x,
+      .chroma_shift_y = format.chroma_shift_y,
+      .rows_aligned =
+          rows_start_on(frame, format.arrangement == Arrangement::Planar ? colors[0] : format.order[0], 16)
+              ? 1
+              : 0,
+      .load_selector = selector(format.order, colors),
+      .store_selector = selector(colors, format.order),
+      .first = component_of(frame, colors[0]),
+      .second = component_of(frame, colors[1]),
+      .third = component_of(frame, colors[2]),
+      .alpha = component_of(frame, format.has('x') ? 'x' : 'A')};
 }
 
 LevelSource levels_of(const FrameInfo& frame, Weights weights) {
@@ -87,9 +104,20 @@ LevelSource levels_of(const FrameInfo& frame, Weights weights) {
   return source;
 }
 
+int element_of(const kernel::DeepColor& color, std::string_view components, const Format& format) {
+  std::uint32_t element = 0;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const std::uint32_t sample =
+        components[i] == 'x' ? 255 : color.part[std::string_view("RGBAYUV").find(components[i]) % 4];
+    element |= sample << 8 * format.sample_bytes() * i;
+  }
+  return static_cast<int>(element);
+}
+
 std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element) {
   const Format& format = *frame.format;
   if (format.arrangement == Arrangement::Packed422) {
+    if (format.is_deep()) return {grid_of(frame, "Y"), grid_of(frame, "U"), grid_of(frame, "V")};
     return {grid_of(frame, "Y"),
             grid_of(frame, format.order.find('U') < format.order.find('V') ? "UV" : "VU")};
   }
@@ -99,7 +127,7 @@ std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element
   std::vector<ComponentGrid> grids;
   for (std::string_view rest = format.order; !rest.empty();
        rest.remove_prefix(grids.back().components.size())) {
-    grids.push_back(grid_of(frame, rest.substr(0, rest[0] == 'Y' ? 1 : most)));
+    grids.push_back(grid_of(frame, rest.substr(0, rest[0] == 'Y' && format.planes() > 1 ? 1 : most)));
   }
   return grids;
 }

@@ -10,7 +10,9 @@
 
 namespace gpufilters {
 
-/// For load_pixels, store_pixels and store_levels.
+int sample_type_of(const Format& format);
+
+/// For load.h, store.h and deep.h.
 kernel::FrameLayout layout_of(const FrameInfo& frame);
 
 /// For load_levels. Where the level is a plane of its own, the layout names only that plane.
@@ -25,8 +27,11 @@ struct ComponentGrid {
   kernel::SampleGrid grid;
   std::string components;  ///< Letters of the format's order, from the element's lowest byte up.
 
-  [[nodiscard]] bool is_chroma() const { return components[0] == 'U' || components[0] == 'V'; }
+  [[nodiscard]] bool is_chroma() const { return components.find_first_not_of("UV") == std::string::npos; }
 };
+
+/// The element of such a grid that shows a colour. An `x` byte is 255.
+int element_of(const kernel::DeepColor& color, std::string_view components, const Format& format);
 
 /// Covers each sample once. `deep_per_element`, 1 or 2, is how many deep samples may share an element.
 std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element);

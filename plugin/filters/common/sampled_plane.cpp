@@ -18,7 +18,7 @@ void SampledPlane::reserve(Workspace& workspace, const kernel::SampleGrid& grid,
 const Image& SampledPlane::load(Launcher<kernel::FillImage>& fill, const Buffer& source,
                                 const kernel::SampleGrid& grid, int sample_type) {
   Image& image = *image_;
-  const bool holds_texels = (sample_type == kernel::SAMPLE_8 || sample_type == kernel::SAMPLE_16_LITTLE) &&
+  const bool holds_texels = (sample_type == kernel::SAMPLE_8 || sample_type == kernel::SAMPLE_16) &&
                             grid.step == texel_bytes_ && grid.bytes == texel_bytes_;
   if (holds_texels && fill.queue().show_rows(image, source, grid.offset, grid.stride)) return image;
   fill.across(threads_for(fill, grid), kGroup,

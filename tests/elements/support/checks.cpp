@@ -94,8 +94,8 @@ AssertionResult same(const Picture& got, const Picture& want, int tolerance) {
 AssertionResult is_output_of(const Filter& filter, const Picture& input, const Picture& output) {
   // From YUV, an error in luma and one in chroma add up to as much as 3.3 times either.
   const int gain = input.encoding == output.encoding ? 1 : 4;
-  const int level = (output.format().max_sample() + 1) / 256;
-  return same(output, filter.apply(input, output.encoding), filter.tolerance * gain * level)
+  return same(output, filter.apply(input, output.encoding),
+              tolerance_for(output.format(), filter.tolerance * gain))
          << " from " << input;
 }
 

@@ -1,0 +1,224 @@
+// Pixels at their own depth, in any format. Where 8 bits are enough, load.h and store.h are faster.
+//
+//   FOR_EACH_DEEP_SPAN (place, to) store_deep(target, to, &place, load_deep(source, from, place));
+#pragma once
+
+#include "common/load.h"
+#include "common/store.h"
+
+/// SPAN pixels of one row as plain values: R, G, B, A or Y, U, V, A. Gray has only the first and the last.
+typedef struct {
+  Lanes part[4];
+} DeepSpan;
+
+/// A thread takes two rows, the lower first, and leaves that one's chroma here. Past the frame's end, the
+/// last row and column repeat.
+typedef struct {
+  int x;
+  int y;
+  bool is_upper;
+  Lanes chroma_below[2];
+} DeepPlace;
+
+#define FOR_EACH_PART(c, parts) \
+  UNROLL                        \
+  for (int c = 0; c < (parts); ++c)
+
+FUNCTION DeepPlace deep_place_at(int x, int top, FrameLayout frame) {
+  DeepPlace place;
+  place.x = top < frame.height ? x : frame.width;
+  place.y = min(top + 1, frame.height - 1);
+  place.is_upper = false;
+  FOR_EACH_PART(c, 2) place.chroma_below[c] = 0;
+  return place;
+}
+
+FUNCTION DeepPlace next_deep_place(DeepPlace place, FrameLayout frame) {
+  if (place.is_upper) return deep_place_at(next_across(place.x, SPAN, frame.width), place.y, frame);
+  place.y &= ~1;
+  place.is_upper = true;
+  return place;
+}
+
+/// Launcher::over_deep_spans is the launch that goes with it.
+#define FOR_EACH_DEEP_SPAN(place, frame)                                                     \
+  KEEP_LOOP for (DeepPlace place = deep_place_at(first_across(SPAN), 2 * thread_y(), frame); \
+                 place.x < (frame).width; place = next_deep_place(place, frame))
+
+FUNCTION Component component_at(FrameLayout frame, const int c) {
+  return c == 0 ? frame.first : c == 1 ? frame.second : c == 2 ? frame.third : frame.alpha;
+}
+
+/// Where the sample of pixel (x, y) is.
+FUNCTION uint part_offset(FrameLayout frame, const int c, int x, int y) {
+  const bool is_shared = c == 1 || c == 2;
+  return sample_offset(component_at(frame, c), is_shared ? x >> frame.chroma_shift_x : x,
+                       is_shared ? y >> frame.chroma_shift_y : y);
+}
+
+FUNCTION bool has_part(FrameLayout frame, const int c) {
+  return c == 0 || (c == 3 ? frame.alpha_kind == ALPHA_STORED : frame.model != MODEL_GRAY);
+}
+
+FUNCTION DeepSpan parts_of(Lanes pixels) {
+  DeepSpan span;
+  FOR_EACH_PART(c, 4) span.part[c] = byte_of(pixels, c);
+  return span;
+}
+
+FUNCTION DeepSpan load_deep_any(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
+  int samples[4 * SPAN];
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
+    FOR_EACH_PART(c, 4) {
+      const uint offset = part_offset(frame, c, min(x + i, frame.width - 1), y);
+      samples[c * SPAN + i] = has_part(frame, c) ? load_plain(data + offset, frame.sample_type)
+                                                 : largest_sample(frame.sample_type);
+    }
+  }
+  DeepSpan span;
+  FOR_EACH_PART(c, 4) span.part[c] = to_lanes(samples + c * SPAN);
+  return span;
+}
+
+/// Two-byte samples as they are stored, under unspecified bytes.
+FUNCTION DeepSpan load_two_byte_span(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
+  const int access = frame.access - ACCESS_DEEP;
+  const bool aligned = WIDE_ACCESS_IS_FREE || frame.rows_aligned,
+             u_first = frame.second.offset < frame.third.offset;
+  DeepSpan span = parts_of(0);
+  if (access == ACCESS_QUADS) {
+    GLOBAL const uchar* at = data + part_offset(frame, 0, x, y) - 2 * (frame.load_selector & 3);
+    const Lanes left = load_words(at, aligned), right = load_words(at + 4 * SPAN, aligned);
+    FOR_EACH_PART(c, 4) {
+      const int index = frame.load_selector >> 4 * c;
+      span.part[c] = (index & 2 ? odds_of(left, right) : evens_of(left, right)) >> 16 * (index & 1);
+    }
+    return span;
+  }
+  Lanes chroma = 0;
+  if (access == ACCESS_PACKED_422) {
+    const int luma_shift = 8 * (frame.first.offset & 2);
+    const Lanes words = load_words(data + word_offset(frame.first, 4 * x, y), aligned);
+    span.part[0] = words >> luma_shift;
+    chroma = words >> (16 - luma_shift);
+  } else {
+    span.part[0] = load_shorts(data + part_offset(frame, 0, x, y), aligned);
+  }
+  if (access == ACCESS_SEMI_PLANAR) chroma = load_shorts(data + (part_offset(frame, 1, x, y) & ~3u), false);
+  span.part[1] = u_first ? even_lanes(chroma) : odd_lanes(chroma);
+  span.part[2] = u_first ? odd_lanes(chroma) : even_lanes(chroma);
+  if (access != ACCESS_PLANAR) return span;
+  FOR_EACH_PART(c, 4) {
+    if (c == 0 || !has_part(frame, c)) continue;
+    GLOBAL const uchar* at = data + part_offset(frame, c, x, y);
+    span.part[c] = c < 3 && frame.chroma_shift_x ? load_shorts_twice(at) : load_shorts(at, false);
+  }
+  return span;
+}
+
+/// Pixels as they are stored, with chroma repeated. Without alpha they are opaque.
+FUNCTION DeepSpan load_deep(GLOBAL const uchar* data, FrameLayout frame, DeepPlace place) {
+  if (frame.access == ACCESS_ANY || place.x + SPAN > frame.width)
+    return load_deep_any(data, frame, place.x, place.y);
+  if (frame.access < ACCESS_DEEP)
+    return parts_of(
+        load_span(data, frame, frame.access, WIDE_ACCESS_IS_FREE || frame.rows_aligned, place.x, place.y));
+  DeepSpan span = load_two_byte_span(data, frame, place.x, place.y);
+  FOR_EACH_PART(c, 4) span.part[c] = decode(span.part[c], frame.sample_type);
+  if (frame.alpha_kind != ALPHA_STORED) span.part[3] = largest_sample(frame.sample_type);
+  return span;
+}
+
+FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
+  if (matrix.is_identity) return span;
+  const int shift = DEEP_SUM_BITS - matrix.to_bits, largest = (1 << matrix.to_bits) - 1;
+  FOR_EACH_PART(c, 4) span.part[c] <<= DEEP_INPUT_BITS - matrix.from_bits;
+  DeepSpan result;
+  FOR_EACH_PART(c, 3) {
+    const MatrixRow row = matrix.row[c];
+    const Lanes sum = high_products(span.part[0], row.first) + high_products(span.part[1], row.second) +
+                      high_products(span.part[2], row.third) + row.bias;
+    result.part[c] = bounded(sum >> shift, 0, largest);
+  }
+  result.part[3] = (high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift;
+  return result;
+}
+
+FUNCTION void store_deep_any(GLOBAL uchar* data, FrameLayout frame, int x, int y, DeepSpan span) {
+  int samples[4 * SPAN];
+  FOR_EACH_PART(c, 4) from_lanes(span.part[c], samples + c * SPAN);
+  KEEP_LOOP for (int i = 0; i < min(SPAN, frame.width - x); ++i) {
+    FOR_EACH_PART(c, 4) {
+      if (c == 0 || (c == 3 ? frame.alpha_kind != ALPHA_NONE : stores_chroma(frame, x + i, y)))
+        store_plain(data + part_offset(frame, c, x + i, y), frame.sample_type, samples[c * SPAN + i]);
+    }
+  }
+}
+
+FUNCTION void store_two_byte_span(GLOBAL uchar* data, FrameLayout frame, int x, int y, DeepSpan stored) {
+  const int access = frame.access - ACCESS_DEEP;
+  if (access == ACCESS_QUADS) {
+    Lanes low = 0, high = 0;
+    FOR_EACH_PART(c, 4) {
+      const int index = frame.load_selector >> 4 * c;
+      const Lanes placed = stored.part[c] << 16 * (index & 1);
+      low |= placed & (index & 2 ? 0 : -1);
+      high |= placed & (index & 2 ? -1 : 0);
+    }
+    GLOBAL uchar* at = data + part_offset(frame, 0, x, y) - 2 * (frame.load_selector & 3);
+    FOR_EACH_PART(part, 2) store_words(at + 4 * SPAN * part, zipped(low, high, part), frame.rows_aligned);
+    return;
+  }
+  const int u_lane = frame.second.offset < frame.third.offset ? 0 : 1;
+  const Lanes chroma = pick((lane_index() & 1) == u_lane, stored.part[1], stored.part[2]);
+  if (access == ACCESS_PACKED_422) {
+    const int luma_shift = 8 * (frame.first.offset & 2);
+    store_words(data + word_offset(frame.first, 4 * x, y),
+                stored.part[0] << luma_shift | chroma << (16 - luma_shift), frame.rows_aligned);
+    return;
+  }
+  store_shorts(data + part_offset(frame, 0, x, y), stored.part[0], frame.rows_aligned);
+  if (!stores_chroma(frame, 0, y)) return;
+  if (access == ACCESS_SEMI_PLANAR) {
+    store_shorts(data + (part_offset(frame, 1, x, y) & ~3u), chroma, false);
+    return;
+  }
+  FOR_EACH_PART(c, 2) {
+    GLOBAL uchar* at = data + part_offset(frame, 1 + c, x, y);
+    if (frame.chroma_shift_x) {
+      store_even_shorts(at, stored.part[1 + c]);
+    } else {
+      store_shorts(at, stored.part[1 + c], false);
+    }
+  }
+}
+
+/// Pixels that are in the frame's own colours and depth already. Shared chroma is their mean, rounded half
+/// up.
+FUNCTION void store_deep(GLOBAL uchar* data, FrameLayout frame, DeepPlace* place, DeepSpan span) {
+  if (frame.chroma_shift_x) {
+    FOR_EACH_PART(c, 2) {
+      const Lanes sums = even_lanes(span.part[1 + c]) + odd_lanes(span.part[1 + c]);
+      span.part[1 + c] =
+          (sums + (place->is_upper && frame.chroma_shift_y ? place->chroma_below[c] : sums) + 2) >> 2;
+      place->chroma_below[c] = sums;
+    }
+  }
+  if (!place->is_upper && !(place->y & 1)) return;  // An odd height's last row comes twice.
+  if (frame.alpha_kind != ALPHA_STORED) span.part[3] = 255;
+  if (frame.access == ACCESS_ANY || place->x + SPAN > frame.width) {
+    store_deep_any(data, frame, place->x, place->y, span);
+  } else if (frame.access < ACCESS_DEEP) {
+    store_span(data, frame, frame.access, place->x, place->y,
+               span.part[0] | span.part[1] << 8 | span.part[2] << 16 | span.part[3] << 24);
+  } else {
+    FOR_EACH_PART(c, 4) span.part[c] = encode(span.part[c], frame.sample_type);
+    store_two_byte_span(data, frame, place->x, place->y, span);
+  }
+}
+
+/// `ink`, whose alpha has no part in it, over the span with an opacity of 0..255, rounded to nearest.
+FUNCTION DeepSpan blend_deep(DeepSpan span, DeepColor ink, Lanes opacity) {
+  FOR_EACH_PART(c, 3) span.part[c] = (span.part[c] * (255 - opacity) + ink.part[c] * opacity + 127) / 255;
+  return span;
+}

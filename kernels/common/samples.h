@@ -1,0 +1,55 @@
+// Samples of any depth: between their stored and their plain values, and between those and 8 bits.
+#pragma once
+
+#include "arguments/frame.h"
+#include "common/lanes.h"
+
+FUNCTION int bits_of(int sample_type) { return sample_type & SAMPLE_BITS; }
+FUNCTION int largest_sample(int sample_type) { return (1 << bits_of(sample_type)) - 1; }
+FUNCTION int unused_low_bits(int sample_type) {
+  return sample_type & SAMPLE_HIGH ? 16 - bits_of(sample_type) : 0;
+}
+
+/// Not by bytes, which Oclgrind 21.10 would swap in only a vector's first lane.
+FUNCTION Lanes swapped_halves(Lanes shorts) { return (shorts & 0xffff) * 0x10001 >> 8 & 0xffff; }
+
+/// From a stored element to one that holds a deep sample's plain value, and back.
+FUNCTION Lanes decode(Lanes stored, const int sample_type) {
+  if (sample_type == SAMPLE_8) return stored;
+  const Lanes word = sample_type & SAMPLE_BIG ? swapped_halves(stored) : stored & 0xffff;
+  return min(word >> unused_low_bits(sample_type), (Lanes)largest_sample(sample_type));
+}
+
+FUNCTION Lanes encode(Lanes plain, const int sample_type) {
+  return sample_type & SAMPLE_BIG ? swapped_halves(plain) : plain << unused_low_bits(sample_type);
+}
+
+/// One sample's plain value, at any address.
+FUNCTION int load_plain(GLOBAL const uchar* at, int sample_type) {
+  if (sample_type == SAMPLE_8) return at[0];
+  const int word = sample_type & SAMPLE_BIG ? at[0] << 8 | at[1] : at[1] << 8 | at[0];
+  return min(word >> unused_low_bits(sample_type), largest_sample(sample_type));
+}
+
+FUNCTION void store_plain(GLOBAL uchar* at, int sample_type, int plain) {
+  const int word = plain << unused_low_bits(sample_type), low_byte = sample_type & SAMPLE_BIG ? 1 : 0;
+  at[low_byte] = word;
+  if (sample_type != SAMPLE_8) at[1 - low_byte] = word >> 8;
+}
+
+/// To 8 bits, rounded to nearest.
+FUNCTION int narrow(int plain, int sample_type, bool is_limited) {
+  const int bits = bits_of(sample_type);
+  if (bits == 8) return plain;
+  if (is_limited) return min((plain + (1 << (bits - 9))) >> (bits - 8), 255);
+  const int scaled = plain * 255 + (1 << (bits - 1));
+  return (scaled + (scaled >> bits)) >> bits;
+}
+
+/// Full-range chroma is scaled about its middle, so that neutral stays neutral.
+FUNCTION int widen(int value, int sample_type, bool is_limited, bool is_chroma) {
+  const int bits = bits_of(sample_type), largest = largest_sample(sample_type);
+  if (bits == 8 || is_limited) return value << (bits - 8);
+  const int centring = is_chroma ? (255 << (bits - 1)) - 128 * largest : 0;
+  return (uint)max(value * largest + centring + 127, 0) / 255;
+}

@@ -1,0 +1,81 @@
+#include "filters/common/repacker.hpp"
+
+#include "filters/common/layout.hpp"
+
+namespace gpufilters {
+namespace {
+
+std::size_t bytes_of(const FrameInfo& frame) { return frame.planes[0].stride * frame.height; }
+
+/// A bit-packed frame from the start of its first block, beside its twin's samples.
+struct Twins {
+  Twins(const FrameInfo& packed, const FrameInfo& twin) {
+    const Format& format = *packed.format;
+    const int skipped = packed.crop_x % format.block_pixels();
+    const FrameInfo blocks = packed.cropped({-skipped, 0, packed.width + skipped, packed.height});
+    const auto row_bytes = [&](const Format& as) {
+      return FrameInfo::packed(as, blocks.width, 1).plane_size(0).row_bytes;
+    };
+    const int count = row_bytes(format) / format.word_bytes();
+    words = dense_grid(count, packed.height, format.word_bytes(), blocks.samples(format.order[0]).offset,
+                       packed.planes[0].stride);
+    samples =
+        dense_grid(count, packed.height, format.fields() * format.sample_bytes(), 0, twin.planes[0].stride);
+    if (format.is_deep()) samples.access = kernel::ELEMENTS_ANY;
+    packing.fields = format.fields();
+    std::ranges::copy(format.field_bits, packing.bits);
+    packing.row_samples = row_bytes(*twin.format) / format.sample_bytes();
+  }
+
+  kernel::SampleGrid words{};
+  kernel::SampleGrid samples{};
+  kernel::BitPacking packing{};
+};
+
+}  // namespace
+
+FrameInfo Repacker::unpacked(const FrameInfo& frame) {
+  if (!frame.format->is_bit_packed()) return frame;
+  // With room for the rest of the first and the last block, and rows that allow the widest accesses.
+  const int room = round_up(frame.width + 2 * frame.format->block_pixels(), 16);
+  return frame.relaid(frame.format->unpacked(), room, frame.height)
+      .cropped({0, 0, frame.width, frame.height});
+}
+
+void Repacker::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output, Settings) {
+  if (!input.format->is_bit_packed() && !output.format->is_bit_packed()) return;
+  unpack_.build();
+  if (pack_.build()) rehearse(pack_.engine(), *this, {Settings{}}, "v210");
+  if (input.format->is_bit_packed()) workspace.take(unpacked_input_, bytes_of(unpacked(input)));
+  if (output.format->is_bit_packed())
+    workspace.take(unpacked_output_, bytes_of(unpacked(output)), Workspace::Contents::Zeros);
+}
+
+Frame Repacker::unpack(const Frame& source) {
+  if (!source.info.format->is_bit_packed()) return source;
+  FrameInfo twin = unpacked(source.info);
+  twin.crop_x = source.info.crop_x % source.info.format->block_pixels();
+  const Twins grids(source.info, twin);
+  unpack_->across({spans(grids.words.width), twin.height}, {32, 8},
+                  {.source = source.buffer,
+                   .words = grids.words,
+                   .target = *unpacked_input_,
+                   .samples = grids.samples,
+                   .packing = grids.packing});
+  return {*unpacked_input_, twin};
+}
+
+void Repacker::around(const Frame& source, const Frame* target, const Work& work) {
+  if (target == nullptr || !target->info.format->is_bit_packed()) return work(unpack(source), target);
+  const Frame twin{*unpacked_output_, unpacked(target->info)};
+  work(unpack(source), &twin);
+  const Twins grids(target->info, twin.info);
+  pack_->across({spans(grids.words.width), twin.info.height}, {32, 8},
+                {.source = twin.buffer,
+                 .samples = grids.samples,
+                 .target = target->buffer,
+                 .words = grids.words,
+                 .packing = grids.packing});
+}
+
+}  // namespace gpufilters
