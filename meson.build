@@ -9,10 +9,13 @@ project('gst-gpufilters', 'cpp',
 filters = [
   'binarize',
   'canny',
+  'debayer',
   'flip',
   'gray',
   'histogram',
+  'levels',
   'rotate',
+  'scale',
 ]
 
 fs = import('fs')

@@ -25,8 +25,7 @@ KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL uchar* 
 }
 
 FUNCTION Lanes opacity_of(Painting painting, Lanes on_edge, int x, int width) {
-  // The column after an odd width shares chroma with the last one, and must repeat it.
-  const Lanes level = pick(x + lane_index() < width, on_edge, even_lanes(on_edge));
+  const Lanes level = repeat_last_column(on_edge, x, width);
   return painting.mode == PAINT_MASK ? 255 - level : level & (painting.color >> 24);
 }
 

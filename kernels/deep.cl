@@ -9,19 +9,12 @@ KERNEL convert_deep(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* 
   store_deep(target, to, &place, convert_deep_span(load_deep(source, from, place), matrix));
 }
 
-/// The gray level is taken at the source's depth, and `from_gray` starts there. The bias of `weighing` is 0
-/// for the plain mean.
+/// The gray level is taken at the source's depth, and `from_gray` starts there.
 KERNEL gray_deep(GLOBAL const uchar* source, FrameLayout from, DeepMatrix to_levels, Weighing weighing,
                  DeepMatrix from_gray, GLOBAL uchar* target, FrameLayout to) {
   FOR_EACH_DEEP_SPAN(place, to) {
     DeepSpan span = convert_deep_span(load_deep(source, from, place), to_levels);
-    if (!weighing.from_first && weighing.bias == 0) {
-      span.part[0] = (span.part[0] + span.part[1] + span.part[2]) / 3;
-    } else if (!weighing.from_first) {
-      span.part[0] = (span.part[0] * weighing.red + span.part[1] * weighing.green +
-                      span.part[2] * weighing.blue + weighing.bias) >>
-                     15;
-    }
+    if (!weighing.from_first) span.part[0] = weigh_deep(weighing, span);
     store_deep(target, to, &place, convert_deep_span(span, from_gray));
   }
 }

@@ -2,7 +2,7 @@ plugin_includes = include_directories('.')
 
 os_sources = files('os/environment.cpp', 'os/files.cpp', 'os/library.cpp', 'os/pages.cpp',
                    'os/process.cpp', 'os/signal_keeper.cpp', 'os/strand.cpp')
-video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/format.cpp', 'video/frame.cpp',
+video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/fitting.cpp', 'video/format.cpp', 'video/frame.cpp',
                       'video/host_samples.cpp', 'video/point_map.cpp')
 
 device_sources = files(
@@ -52,9 +52,12 @@ filter_sources = files(
   'filters/common/layout.cpp',
   'filters/common/repacker.cpp',
   'filters/common/sampled_plane.cpp',
+  'filters/common/table.cpp',
   'filters/common/workspace.cpp',
   'filters/canny_parameters.cpp',
   'filters/rotation.cpp',
+  'filters/scale_tables.cpp',
+  'filters/tile_equalizer.cpp',
 )
 foreach name : filters
   if fs.is_file('filters' / name + '.cpp')

@@ -129,6 +129,14 @@ FUNCTION DeepSpan load_deep(GLOBAL const uchar* data, FrameLayout frame, DeepPla
   return span;
 }
 
+FUNCTION Lanes weigh_deep(Weighing weighing, DeepSpan rgb) {
+  // The weights of the plain mean, which have no bias, are exact only up to 8 bits.
+  if (weighing.bias == 0) return (rgb.part[0] + rgb.part[1] + rgb.part[2]) / 3;
+  return (rgb.part[0] * weighing.red + rgb.part[1] * weighing.green + rgb.part[2] * weighing.blue +
+          weighing.bias) >>
+         15;
+}
+
 FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
   if (matrix.is_identity) return span;
   const int shift = DEEP_SUM_BITS - matrix.to_bits, largest = (1 << matrix.to_bits) - 1;
@@ -140,7 +148,8 @@ FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
                       high_products(span.part[2], row.third) + row.bias;
     result.part[c] = bounded(sum >> shift, 0, largest);
   }
-  result.part[3] = (high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift;
+  result.part[3] =
+      bounded((high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift, 0, largest);
   return result;
 }
 

@@ -49,3 +49,12 @@ FUNCTION void count_in_group(LOCAL uint* counters, Lanes offsets) {
   count_one_in_group(counters, offsets.w);
 #endif
 }
+
+/// The table's entry for each lane.
+FUNCTION Lanes looked_up(GLOBAL const int* table, Lanes indices) {
+  int each[SPAN];
+  from_lanes(indices, each);
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) each[i] = ((ONE_BY_ONE GLOBAL const int*)table)[each[i]];
+  return to_lanes(each);
+}

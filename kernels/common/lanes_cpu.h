@@ -19,6 +19,7 @@ FUNCTION Lanes to_lanes(const int* v) {
 }
 FUNCTION void from_lanes(Lanes lanes, int* values) { UNALIGNED(__private, int16, values) = lanes; }
 
+FUNCTION int first_lane(Lanes v) { return v.s0; }
 FUNCTION Lanes even_lanes(Lanes v) { return v.s0022446688aaccee; }
 FUNCTION Lanes odd_lanes(Lanes v) { return v.s1133557799bbddff; }
 FUNCTION Lanes reversed(Lanes v) { return v.sfedcba9876543210; }

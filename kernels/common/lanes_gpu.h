@@ -25,6 +25,7 @@ FUNCTION void from_lanes(Lanes v, int* values) {
   values[3] = v.w;
 }
 
+FUNCTION int first_lane(Lanes v) { return v.x; }
 FUNCTION Lanes even_lanes(Lanes v) { return four(v.x, v.x, v.z, v.z); }
 FUNCTION Lanes odd_lanes(Lanes v) { return four(v.y, v.y, v.w, v.w); }
 FUNCTION Lanes reversed(Lanes v) { return four(v.w, v.z, v.y, v.x); }
@@ -166,12 +167,19 @@ FUNCTION Lanes high_halves(Lanes v) {
   return four(high_half(v.x), high_half(v.y), high_half(v.z), high_half(v.w));
 }
 
-FUNCTION int saturate_into(int a, int b, int c, int rest) {
 #if HAS_SATURATING_PACK
+/// The four, each limited to 0..255, as the bytes of a word.
+FUNCTION int saturate_all(int a, int b, int c, int d) {
   int high, all;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"((uint)rest >> 24), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"(d), "r"(c));
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
   return all;
+}
+#endif
+
+FUNCTION int saturate_into(int a, int b, int c, int rest) {
+#if HAS_SATURATING_PACK
+  return saturate_all(a, b, c, (uint)rest >> 24);
 #else
   return clamp(a, 0, 255) | clamp(b, 0, 255) << 8 | clamp(c, 0, 255) << 16 | (rest & (int)0xff000000);
 #endif

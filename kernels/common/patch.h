@@ -49,6 +49,12 @@ FUNCTION Patch convert_patch(Patch patch, ColorMatrix matrix, bool in_pairs) {
   return patch;
 }
 
+/// For values that were not loaded: the column after an odd width shares chroma with the last, and must
+/// repeat it.
+FUNCTION Lanes repeat_last_column(Lanes values, int x, int width) {
+  return pick(x + lane_index() < width, values, even_lanes(values));
+}
+
 FUNCTION int access_at(FrameLayout frame, Place place) {
   return place.x + SPAN <= frame.width ? frame.access : ACCESS_ANY;
 }

@@ -46,6 +46,7 @@ FUNCTION void sync_group() { __syncthreads(); }
 FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), high); }
 FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
 FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
+FUNCTION ulong wide_product(int a, int b) { return (long long)a * b; }
 FUNCTION int high_product(int a, int b) { return __mulhi(a, b); }
 FUNCTION float saturated(float value) { return __saturatef(value); }
 
@@ -88,6 +89,7 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 
 FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
+FUNCTION ulong wide_product(int a, int b) { return (long)a * b; }
 FUNCTION int high_product(int a, int b) { return mul_hi(a, b); }
 FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 

@@ -9,6 +9,7 @@ gst_sources += files(
   'base/negotiation.cpp',
   'base/properties.cpp',
   'base/reporter.cpp',
+  'base/sizing.cpp',
   'base/stream.cpp',
   'histogram_report.cpp',
   'orientation_tags.cpp',

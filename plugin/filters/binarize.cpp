@@ -85,14 +85,7 @@ void Binarize::compare(const Frame& source, const LevelSource& levels, const Fra
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {
-  counter_.run(source.buffer, levels,
-               {.left = 0,
-                .top = 0,
-                .right = source.info.width,
-                .bottom = source.info.height,
-                .skip_transparent = settings.skip_transparent ? 1 : 0,
-                .channels = 1,
-                .chroma_as_stored = 0});
+  counter_.run(source.buffer, levels, settings.skip_transparent);
   pick_threshold_.in_groups({1, 1}, kernel::BINS,
                             {.totals = counter_.totals(),
                              .use_triangle = settings.method == ThresholdMethod::Triangle,

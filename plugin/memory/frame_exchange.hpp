@@ -37,6 +37,7 @@ class FrameExchange {
   bool answer_context_query(GstQuery* query) const;
 
   void set_caps(GstCaps* input, GstCaps* output);
+  void set_source_shape(bool has_it) { output_.frame.has_source_shape = has_it; }
   /// With no format until caps are set.
   [[nodiscard]] const VideoFormat& input() const { return input_; }
   [[nodiscard]] const VideoFormat& output() const { return output_; }

@@ -62,7 +62,9 @@ struct FrameInfo {
   [[nodiscard]] std::size_t end() const;
   /// The bytes that hold samples. A buffer with more has padding.
   [[nodiscard]] std::size_t sample_bytes() const;
-  [[nodiscard]] Geometry geometry() const { return {width, height, pixel_aspect}; }
+  [[nodiscard]] Geometry geometry() const {
+    return {width, height, pixel_aspect, format->chroma_shift_x != 0, has_source_shape};
+  }
   [[nodiscard]] ColorSpace color_space() const { return ColorSpace::of(*format, color); }
   [[nodiscard]] SampleScale sample_scale() const { return {color_space(), format->coding.bits}; }
   /// Subsampled chroma starts at the sample that holds the corner pixel, as in GStreamer's own elements.
@@ -77,6 +79,7 @@ struct FrameInfo {
   int height = 0;
   Colorimetry color;
   Ratio pixel_aspect;
+  bool has_source_shape = false;
   Scan scan = Scan::Progressive;
   std::array<Plane, 4> planes{};
   int crop_x = 0;  ///< The frame's first pixel within its planes.

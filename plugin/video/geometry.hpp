@@ -6,6 +6,7 @@ struct Ratio {
   int numerator = 1;
   int denominator = 1;
 
+  [[nodiscard]] double value() const { return 1.0 * numerator / denominator; }
   bool operator==(const Ratio&) const = default;
 };
 
@@ -14,8 +15,13 @@ struct Geometry {
   int width = 0;
   int height = 0;
   Ratio pixel_aspect{};
+  // How a picture is fitted into it depends on these too.
+  bool is_subsampled = false;
+  bool has_source_shape = false;  ///< But for a rounding of its size.
 
-  bool operator==(const Geometry&) const = default;
+  bool operator==(const Geometry& other) const {
+    return width == other.width && height == other.height && pixel_aspect == other.pixel_aspect;
+  }
 };
 
 struct Rectangle {
@@ -23,11 +29,15 @@ struct Rectangle {
   int y = 0;
   int width = 0;
   int height = 0;
+
+  bool operator==(const Rectangle&) const = default;
 };
 
 struct Point {
   double x = 0;
   double y = 0;
+
+  bool operator==(const Point&) const = default;
 };
 
 /// Maps `p` to `origin + p.x * per_x + p.y * per_y`. Whole coordinates are pixel centres.

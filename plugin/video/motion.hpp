@@ -13,6 +13,7 @@ struct Motion {
     Kept,  ///< But for an exchange of width and height.
     FromSettings,
     FromDownstream,
+    AnyShapeFromDownstream,  ///< Pixels become oblong to keep the picture's shape, if they may.
   };
 
   static Motion of(Direction direction) {
@@ -27,12 +28,15 @@ struct Motion {
   [[nodiscard]] bool swaps_fields(int height) const {
     return !mixes_fields() && reflections.reverse_rows && height % 2 == 0;
   }
-  [[nodiscard]] bool moves() const {
+  [[nodiscard]] bool is_sized_downstream() const { return sizing >= Sizing::FromDownstream; }
+  [[nodiscard]] bool moves() const { return scales || reorients(); }
+  [[nodiscard]] bool reorients() const {
     return mixes_fields() || reflections.reverse_columns || reflections.reverse_rows;
   }
 
   Reflections reflections{};  ///< Unless it resamples.
   bool resamples = false;
+  bool scales = false;  ///< Along the axes only, and field by field.
   Sizing sizing = Sizing::Kept;
   /// The output's; where downstream decides, the one that is preferred.
   std::function<Geometry(const Geometry& input)> size = std::identity{};

@@ -21,10 +21,15 @@ std::string Job::name() const {
 }
 
 std::string Job::traffic() const {
-  return input + "-" + (workload->counts() ? "bins" : output) + "/" + name_of(size);
+  return input + "-" + (workload->counts() ? "bins" : output) + "/" + name_of(size) +
+         (workload->output.width > 0 ? "-" : "") +
+         (workload->output.width > 0 ? name_of(workload->output) : "");
 }
 
-Size Job::output_size() const { return workload->name == "turn" ? Size{size.height, size.width} : size; }
+Size Job::output_size() const {
+  if (workload->output.width > 0) return workload->output;
+  return workload->name == "turn" ? Size{size.height, size.width} : size;
+}
 
 FrameInfo Job::input_info() const {
   return FrameInfo::packed(gpufilters::format_named(input), size.width, size.height);
@@ -104,6 +109,7 @@ std::vector<Job> table_jobs(const Pictures& pictures) {
       if (!is_listed) jobs.emplace_back(name, "GRAY8", size, file.name);
     }
   }
+  for (const Goals& picked : picked_jobs()) jobs.push_back(picked.job);
   return jobs;
 }
 

@@ -26,6 +26,7 @@ struct Workload {
   std::string element;
   std::string stock{};  ///< The nearest that GStreamer has.
   int tolerance = 0;
+  Size output{};  ///< If it is not the input's.
 };
 
 const std::vector<Workload>& workloads();
@@ -86,6 +87,20 @@ class Checker {
   bool unchecked_;
   Memo<Expected> expected_;
 };
+
+/// A job that is picked by hand, and what is asked of it. A goal of 0 asks nothing.
+struct Goals {
+  Job job;
+  double over_npp = 0;     ///< CUDA's speed.
+  double of_copy = 0;      ///< CUDA's time, beside a copy of the input.
+  double over_stock = 0;   ///< A pipeline's speed on a processor.
+  double over_opencv = 0;  ///< The same.
+};
+
+/// Scaling, levels and demosaicing.
+const std::vector<Goals>& picked_jobs();
+/// 2160p NV12 from the host: with a scaling to 720p, and without.
+std::pair<Job, Job> front_end_chains();
 
 /// Every job of the filters' table.
 std::vector<Job> table_jobs(const Pictures& pictures);

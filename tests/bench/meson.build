@@ -19,6 +19,7 @@ bench_sources = files(
   'startup/startup.cpp',
   'jobs.cpp',
   'main.cpp',
+  'picked_jobs.cpp',
   'pictures.cpp',
   'workloads.cpp',
 )

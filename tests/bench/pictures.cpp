@@ -72,8 +72,11 @@ const Bytes& Pictures::frame(const std::string& name, const std::string& format,
                      [&] { return reference::pack(draw(name, format, size)); });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion)
 reference::Picture Pictures::draw(const std::string& name, const std::string& format, Size size) const {
   const auto [width, height] = size;
+  if (reference::Encoding(format).format->is_mosaic)
+    return reference::mosaic_of(draw(name, "RGB", size), format);
   if (name == "noise") return reference::noise(format, width, height);
   if (name == "snake") return reference::snake(format, width, height);
   if (name == "checkerboard") return reference::checkerboard(format, width, height);

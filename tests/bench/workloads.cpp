@@ -1,11 +1,9 @@
 #include "filters/binarize.hpp"
 #include "filters/canny.hpp"
-#include "filters/common/prepared.hpp"
 #include "filters/gray.hpp"
 #include "filters/histogram.hpp"
 #include "filters/rotate.hpp"
-#include "jobs.hpp"
-#include "reference/reference.hpp"
+#include "making.hpp"
 
 namespace bench {
 namespace {
@@ -16,30 +14,6 @@ using reference::Picture;
 
 // An image sampler is within 2 levels of exact arithmetic, and the reference within 1.
 constexpr int kSamplerTolerance = 3;
-
-template <typename Filter>
-auto prepared(Engine& engine, const FrameInfo& input, const FrameInfo& output,
-              const typename Filter::Settings& settings) {
-  auto made = std::make_shared<Prepared<Filter>>(engine);
-  made->prepare(input, output, settings);
-  return made;
-}
-
-template <typename Filter>
-auto filter(typename Filter::Settings settings = {}) {
-  return [settings](Engine& engine, const FrameInfo& input, const FrameInfo& output) -> Launchable {
-    auto made = prepared<Filter>(engine, input, output, settings);
-    return {
-        [made, settings](const Frame& source, const Frame& target) { made->run(source, target, settings); }};
-  };
-}
-
-template <typename Settings>
-auto plain(Picture (*function)(const Picture&, const Encoding&, Settings), std::decay_t<Settings> settings) {
-  return [=](const Picture& picture, const Encoding& to) {
-    return reference::pack(function(picture, to, settings));
-  };
-}
 
 void append_bins(Bytes& bytes, std::span<const std::uint32_t> bins) {
   for (const std::byte each : std::as_bytes(bins)) bytes.push_back(static_cast<std::uint8_t>(each));

@@ -1,5 +1,4 @@
-// What the base class offers to elements beyond the six: a size from downstream, and a map that is not
-// affine.
+// What the base class offers to an element whose map is not affine.
 
 #include <cmath>
 
@@ -54,21 +53,8 @@ class Extension : public testing::Test {
   }
 };
 
-TEST_F(Extension, TakesTheNearestSizeThatDownstreamAllows) {
-  const std::tuple<const char*, const char*, const char*> cases[] = {
-      {"video/x-raw", "64", "48"},
-      {"video/x-raw,width=128", "128", "48"},
-      {"video/x-raw,height=[10,20]", "64", "20"}};
-  for (const auto& [downstream, width, height] : cases) {
-    Harness harness("gpusag", downstream);
-    EXPECT_EQ(harness.push(sample_picture()), GST_FLOW_OK);
-    EXPECT_EQ(field_of(harness.output_caps().get(), "width"), width);
-    EXPECT_EQ(field_of(harness.output_caps().get(), "height"), height);
-  }
-}
-
 TEST_F(Extension, MovesRegionsAndPointersAlongCurves) {
-  Harness harness("gpusag", "video/x-raw,width=128");
+  Harness harness("gpusag", "video/x-raw,width=128,height=48");
   harness.set_input(caps_of(sample_picture()));
   auto input = buffer_of(sample_picture());
   gst_buffer_add_video_region_of_interest_meta(input.get(), "face", 0, 4, 64, 8);

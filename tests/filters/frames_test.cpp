@@ -8,14 +8,19 @@ using reference::BinarizeSettings;
 using reference::CannyMode;
 using reference::CannySettings;
 using reference::Channels;
+using reference::DebayerSettings;
 using reference::Direction;
 using reference::formats;
 using reference::Interpolation;
+using reference::LevelsMethod;
+using reference::LevelsSettings;
 using reference::Matrix;
 using reference::Method;
 using reference::noise;
 using reference::Range;
 using reference::RotateSettings;
+using reference::ScaleMethod;
+using reference::ScaleSettings;
 using reference::Weights;
 
 /// One step for each way in which a frame is read or written.
@@ -30,6 +35,9 @@ const std::vector<Step>& steps() {
       Direction::half_turn,
       Direction::right_90,
       RotateSettings{.angle = 25, .fill_color = 0x80ff4020},
+      ScaleSettings{{23, 10}, ScaleMethod::bicubic, reference::Fit::pad, true, 0x80ff4020},
+      LevelsSettings{.gamma = 1.3},
+      LevelsSettings{.method = LevelsMethod::clahe, .tiles = 2},
       ThroughImage{{.angle = -70}},
   };
   return all;
@@ -213,6 +221,28 @@ TEST_P(EachKernel, Rotate) {
   check(ThroughImage{{.angle = 5}}, noise("RGBA", 5, 35), "RGBA", kTight, kTight);
   check(ThroughImage{{5, Interpolation::bicubic}}, noise("BGR", 7, 9), "BGR", kTight, kTight);
   check(ThroughImage{{.angle = 5}}, noise("YUY2", 6, 5), "YUY2", kTight, kTight);
+}
+
+TEST_P(EachKernel, Scale) {
+  check(ScaleSettings{{9, 5}, ScaleMethod::lanczos}, noise("RGBx", 21, 7), "RGBx", kTight, kTight);
+  check(ScaleSettings{{12, 10}, ScaleMethod::bilinear, reference::Fit::pad}, noise("NV12", 35, 6), "RGBP",
+        kTight, kTight);
+  check(ScaleSettings{{21, 3}, ScaleMethod::area}, noise("P010_10LE", 9, 6), "P010_10LE", kTight, kTight);
+  check(ScaleSettings{{2, 1}}, noise("GRAY8", 110, 18), "GRAY8", kTight, kTight);
+}
+
+TEST_P(EachKernel, Levels) {
+  check(LevelsSettings{.gamma = 2.2}, noise("NV12", 70, 5), "NV12", kTight, kTight);
+  check(LevelsSettings{}, noise("I420_10LE", 19, 3), "GRAY8", kTight, kTight);
+  check(LevelsSettings{LevelsMethod::equalize}, noise("RGB", 19, 3), "RGB", kTight, kTight);
+  check(LevelsSettings{.method = LevelsMethod::clahe, .tiles = 2}, noise("GRAY8", 37, 6), "GRAY8", kTight,
+        kTight);
+}
+
+TEST_P(EachKernel, Debayer) {
+  check(DebayerSettings{}, noise("grbg", 35, 5), "BGRx", kTight, kTight);
+  check(DebayerSettings{reference::DebayerMethod::bilinear, 64, 2, 1.5}, noise("rggb12be", 18, 3), "ARGB64",
+        kTight, kTight);
 }
 
 TEST_P(EachKernel, Histogram) {

@@ -12,7 +12,8 @@ tile_kernels = [
 ]
 filters_test = executable(
   'filters-test',
-  files('frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp', 'random_test.cpp', '../tiles/tile_test.cpp'),
+  files('camera_test.cpp', 'frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp', 'random_test.cpp',
+        'scale_test.cpp', '../tiles/tile_test.cpp'),
   tile_kernels,
   link_with: filter_rig,
   dependencies: [targets_dep, reference_dep],

@@ -1,5 +1,6 @@
 // Random formats, sizes, placements, settings and chains. The cases are the same on every run, unless
 // --gtest_shuffle --gtest_repeat=N asks for N other sets; --gtest_random_seed then repeats one of them.
+#include <cmath>
 #include <deque>
 #include <numeric>
 #include <random>
@@ -86,6 +87,27 @@ class Dice {
             .chroma_on_top = one_in(4)};
   }
 
+  reference::ScaleSettings scaling() {
+    return {.size = {1 + below(one_in(3) ? 6 : 300), 1 + below(one_in(3) ? 4 : 80)},
+            .method = one_of<reference::ScaleMethod>(5),
+            .fit = one_of<reference::Fit>(3),
+            .antialias = !one_in(4),
+            .fill_color = bits(),
+            .interlaced = one_in(4),
+            .from = {one_in(2), one_in(4)},
+            .to = {one_in(2), one_in(4)}};
+  }
+
+  reference::LevelsSettings levels() {
+    return {.method = one_of<reference::LevelsMethod>(4),
+            .black = below(2 << below(16)) - 1,
+            .white = below(2 << below(16)) - 1,
+            .gamma = one_in(2) ? 1 : std::pow(10, up_to(2) - 1),
+            .clip = up_to(one_in(2) ? 2 : 49),
+            .clip_limit = one_in(4) ? 0 : up_to(40),
+            .tiles = 1 + below(one_in(4) ? 32 : 5)};
+  }
+
   reference::HistogramSettings histogram(Size size) {
     const reference::Rectangle part{below(size.width + 1), below(size.height + 1), below(size.width + 2),
                                     below(size.height + 2)};
@@ -94,11 +116,14 @@ class Dice {
 
   /// One whose bytes are fixed.
   Step step() {
-    switch (below(6)) {
+    switch (below(9)) {
       case 0: return one_of<reference::Weights>(4);
       case 1: return binarize();
       case 2: return one_of<Direction>(8);
       case 3: return rotation();
+      case 4: return levels();
+      case 5:
+      case 6: return scaling();
       default: return canny();
     }
   }
@@ -114,7 +139,7 @@ class Random : public FilterTest {
 RUN_ON_EACH_TARGET(Random);
 
 TEST_P(Random, FiltersEqualTheReference) {
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 450; ++round) {
     const Picture input = dice.picture();
     const Encoding to = dice.one_in(2) ? input.encoding : dice.encoding();
     const std::array placements = {dice.placement(), dice.placement()};

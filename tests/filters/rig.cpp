@@ -6,8 +6,11 @@
 #include "filters/binarize.hpp"
 #include "filters/canny.hpp"
 #include "filters/common/prepared.hpp"
+#include "filters/debayer.hpp"
 #include "filters/gray.hpp"
+#include "filters/levels.hpp"
 #include "filters/rotate.hpp"
+#include "filters/scale.hpp"
 
 namespace gpufilters::test {
 namespace {
@@ -54,6 +57,32 @@ RotateSettings translate(const reference::RotateSettings& from, Sampling samplin
           .sampling = sampling};
 }
 
+ScaleSettings translate(const reference::ScaleSettings& from) {
+  return {.method = static_cast<ScaleMethod>(from.method),
+          .antialias = from.antialias,
+          .fit = static_cast<Fit>(from.fit),
+          .fill_color = from.fill_color};
+}
+
+LevelsSettings translate(const reference::LevelsSettings& from) {
+  return {.method = static_cast<LevelsMethod>(from.method),
+          .ends = {from.black, from.white},
+          .clip = from.clip,
+          .gamma = from.gamma,
+          .clip_limit = from.clip_limit,
+          .tiles = from.tiles};
+}
+
+DebayerSettings translate(const reference::DebayerSettings& from) {
+  return {static_cast<DebayerMethod>(from.method), from.black_level, from.red_gain, from.blue_gain};
+}
+
+Frame sited(Frame frame, reference::Siting siting) {
+  frame.info.color.chroma_on_left = siting.on_left;
+  frame.info.color.chroma_on_top = siting.on_top;
+  return frame;
+}
+
 HistogramSettings translate(const reference::HistogramSettings& from) {
   return {.channels = static_cast<Channels>(from.channels),
           .region = {from.region.x, from.region.y, from.region.width, from.region.height},
@@ -66,11 +95,13 @@ const reference::RotateSettings* rotation_in(const Step& step) {
 }
 
 /// A filter that only moves samples moves `x` bytes too.
-std::uint8_t filler_after(const Step& step, const Encoding& from, const Encoding& to) {
+std::uint8_t filler_after(const Step& step, const Picture& input, const Encoding& to) {
   const auto* rotation = rotation_in(step);
-  const bool moves =
-      std::holds_alternative<reference::Direction>(step) || (rotation && equal_flip(*rotation));
-  return moves && from == to ? kSourceFiller : 255;
+  const auto* scaling = std::get_if<reference::ScaleSettings>(&step);
+  const bool moves = (scaling != nullptr && scaling->size == input.size()) ||
+                     std::holds_alternative<reference::Direction>(step) ||
+                     (rotation && equal_flip(*rotation));
+  return moves && input.encoding == to ? kSourceFiller : 255;
 }
 
 template <typename... Fields>
@@ -130,12 +161,21 @@ std::string to_string(const Step& step) {
     return spell("BinarizeSettings", s->method, s->threshold, s->weights, s->invert, s->block_size, s->offset,
                  s->skip_transparent);
   }
+  if (const auto* s = std::get_if<reference::ScaleSettings>(&step)) {
+    return spell("ScaleSettings", s->size.width, s->size.height, s->method, s->fit, s->antialias,
+                 s->fill_color, s->interlaced, s->from.on_left, s->from.on_top, s->to.on_left, s->to.on_top);
+  }
+  if (const auto* s = std::get_if<reference::LevelsSettings>(&step))
+    return spell("LevelsSettings", s->method, s->black, s->white, s->gamma, s->clip, s->clip_limit, s->tiles);
+  if (const auto* s = std::get_if<reference::DebayerSettings>(&step))
+    return spell("DebayerSettings", s->method, s->black_level, s->red_gain, s->blue_gain);
   if (const auto* weights = std::get_if<reference::Weights>(&step)) return spell("Weights", *weights);
   return spell("Direction", std::get<reference::Direction>(step));
 }
 
 Size size_after(const Step& step, Size size) {
   if (const auto* rotation = rotation_in(step)) return rotated_size(size, *rotation);
+  if (const auto* scaling = std::get_if<reference::ScaleSettings>(&step)) return scaling->size;
   const auto* direction = std::get_if<reference::Direction>(&step);
   return direction != nullptr && swaps_sides(*direction) ? Size{size.height, size.width} : size;
 }
@@ -148,6 +188,9 @@ Picture expected(const Step& step, const Picture& input, const Encoding& to) {
           [&](const reference::BinarizeSettings& settings) { return binarize(input, to, settings); },
           [&](reference::Direction direction) { return flip(input, to, direction); },
           [&](const reference::RotateSettings& settings) { return rotate(input, to, settings); },
+          [&](const reference::ScaleSettings& settings) { return scale(input, to, settings); },
+          [&](const reference::LevelsSettings& settings) { return levels(input, to, settings); },
+          [&](const reference::DebayerSettings& settings) { return debayer(input, to, settings); },
           [&](const ThroughImage& sampled) {
             // The nearest sample is another one when a position is off by a hair, so it has no tolerance.
             const bool is_nearest = sampled.settings.interpolation == reference::Interpolation::nearest;
@@ -163,6 +206,9 @@ struct Rig::Filters {
   Lazy<Flip> flip;
   Lazy<Rotate> rotate;
   Lazy<Histogram> histogram;
+  Lazy<Scale> scale;
+  Lazy<Levels> levels;
+  Lazy<Debayer> debayer;
 };
 
 Rig::Rig(Engine& engine) : engine_(engine), filters_(std::make_unique<Filters>()) {}
@@ -194,6 +240,17 @@ void Rig::submit(const Step& step, const DeviceFrame& source, const DeviceFrame&
                    filters_->flip.run(engine_, from, to, {static_cast<Direction>(direction)});
                  },
                  [&](const reference::RotateSettings& settings) { rotate(settings, Sampling::Buffer); },
+                 [&](const reference::ScaleSettings& settings) {
+                   from.info.scan = settings.interlaced ? Scan::Interlaced : Scan::Progressive;
+                   filters_->scale.run(engine_, sited(from, settings.from), sited(to, settings.to),
+                                       translate(settings));
+                 },
+                 [&](const reference::LevelsSettings& settings) {
+                   filters_->levels.run(engine_, from, to, translate(settings));
+                 },
+                 [&](const reference::DebayerSettings& settings) {
+                   filters_->debayer.run(engine_, from, to, translate(settings));
+                 },
                  [&](const ThroughImage& sampled) { rotate(sampled.settings, Sampling::Image); }},
       step);
 }
@@ -204,7 +261,7 @@ Picture Rig::run(const Step& step, const Picture& input, const Encoding& to, con
   const DeviceFrame target(engine_, to, size_after(step, input.size()), into);
   submit(step, source, target);
   EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
-  return target.read(filler_after(step, input.encoding, to));
+  return target.read(filler_after(step, input, to));
 }
 
 std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& settings, const Picture& input,
@@ -251,6 +308,12 @@ int Rig::picked_threshold() {
   return threshold;
 }
 
+std::pair<int, int> Rig::found_ends() {
+  const std::function<Ends()> ends = (*filters_->levels).fetch_ends();
+  engine_.queue().finish();
+  return {ends().black, ends().white};
+}
+
 void FilterTest::SetUp() {
   TargetTest::SetUp();
   if (engine) rig = std::make_unique<Rig>(*engine);
@@ -270,6 +333,10 @@ void FilterTest::check(const Step& step, const Picture& input, const Encoding& t
   if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step);
       settings != nullptr && translate(*settings).picks_threshold()) {
     EXPECT_EQ(rig->picked_threshold(), binarize_threshold(input, *settings));
+  }
+  if (const auto* settings = std::get_if<reference::LevelsSettings>(&step);
+      settings != nullptr && settings->method == reference::LevelsMethod::stretch) {
+    EXPECT_EQ(rig->found_ends(), ends_of(input, *settings));
   }
 }
 

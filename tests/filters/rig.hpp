@@ -19,7 +19,8 @@ struct ThroughImage {
 
 /// A filter and its settings.
 using Step = std::variant<reference::CannySettings, reference::Weights, reference::BinarizeSettings,
-                          reference::Direction, reference::RotateSettings, ThroughImage>;
+                          reference::Direction, reference::RotateSettings, ThroughImage,
+                          reference::ScaleSettings, reference::LevelsSettings, reference::DebayerSettings>;
 
 std::string to_string(const Step& step);
 Size size_after(const Step& step, Size size);
@@ -46,6 +47,7 @@ class Rig {
   /// What the latest frame picked.
   reference::Thresholds picked_thresholds(const reference::CannySettings& settings);
   int picked_threshold();
+  std::pair<int, int> found_ends();
 
  private:
   struct Filters;

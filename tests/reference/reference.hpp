@@ -1,4 +1,4 @@
-// The specification of the six filters as plain C++. It shares no code with the plugin, and is written to be
+// The specification of the filters as plain C++. It shares no code with the plugin, and is written to be
 // read rather than to be fast. Each filter takes a picture, the encoding of its result, and its settings:
 //
 //     const auto input = reference::scene("YUY2", 640, 360);
@@ -8,9 +8,12 @@
 #include "reference/binarize.hpp"
 #include "reference/canny.hpp"
 #include "reference/convert.hpp"
+#include "reference/debayer.hpp"
 #include "reference/flip.hpp"
 #include "reference/generators.hpp"
 #include "reference/gray.hpp"
 #include "reference/histogram.hpp"
+#include "reference/levels.hpp"
 #include "reference/packing.hpp"
 #include "reference/rotate.hpp"
+#include "reference/scale.hpp"

@@ -55,8 +55,7 @@ bool transform_size(GstStructure* structure, GstPadDirection direction, const Ca
     return true;
   }
   gst_structure_remove_fields(structure, "width", "height", nullptr);
-  if (motion.sizing == Motion::Sizing::FromDownstream)
-    gst_structure_remove_field(structure, "pixel-aspect-ratio");
+  if (motion.is_sized_downstream()) gst_structure_remove_field(structure, "pixel-aspect-ratio");
   return !input || !rules.refuses_oversize;
 }
 
@@ -116,10 +115,12 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
     const Ref<GstStructure> structure(gst_structure_copy(gst_caps_get_structure(caps, i)));
     if (std::ranges::count(rules.kinds, &MemoryKind::of(gst_caps_get_features(caps, i))) == 0 ||
         has_value(structure.get(), "interlace-mode", "alternate") ||
-        has_value(structure.get(), "interlace-mode", "fields") ||
-        !transform_size(structure.get(), direction, rules)) {
+        has_value(structure.get(), "interlace-mode", "fields")) {
       continue;
     }
+    // Best of all, upstream makes the very frames that downstream wants.
+    if (direction == GST_PAD_SRC && rules.motion.is_sized_downstream()) add(same_format, structure.get());
+    if (!transform_size(structure.get(), direction, rules)) continue;
     transform_fields(structure.get(), direction, rules.motion);
     if (rules.formats.intake == Intake::Bayer) {
       gst_structure_set_name(structure.get(), direction == GST_PAD_SRC ? "video/x-bayer" : "video/x-raw");

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "elements/base/sizing.hpp"
 #include "memory/kind.hpp"
 
 namespace gpufilters {
@@ -39,15 +40,6 @@ const MemoryKind& preferred_memory(const GstCaps* downstream) {
       return kind;
   }
   return kSystemMemory;
-}
-
-/// Each side is the allowed one nearest to `wanted`'s.
-Geometry fixate_size(GstStructure* structure, Geometry wanted) {
-  for (const auto& [field, side] : {std::pair("width", &wanted.width), std::pair("height", &wanted.height)}) {
-    gst_structure_fixate_field_nearest_int(structure, field, *side);
-    gst_structure_get_int(structure, field, side);
-  }
-  return wanted;
 }
 
 /// Lower is better: first what is lost, from the worst down, then the work and the bytes that are wasted.
@@ -123,7 +115,7 @@ void fixate_chroma_site(GstStructure* output, const Format& format, int height, 
 
 }  // namespace
 
-Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
+OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
                                 const CapsRules& rules) {
   const Motion& motion = rules.motion;
   const VideoFormat source = VideoFormat::of(input);
@@ -133,7 +125,7 @@ Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
     for (const char* name : strings_in(gst_caps_get_structure(allowed, i), "format"))
       choices.emplace_back(i, &format_named(name));
   }
-  if (choices.empty()) return Ref<GstCaps>(gst_caps_new_empty());
+  if (choices.empty()) return {Ref<GstCaps>(gst_caps_new_empty())};
   const Format& natural = natural_format(*source.frame.format);
   const auto is_later = [](const auto& choice) { return !choice.second->is_original(); };
   const bool as_in_1_0 =
@@ -147,19 +139,15 @@ Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
   GstStructure* structure = gst_caps_get_structure(output.get(), 0);
   const GstStructure* given = gst_caps_get_structure(input, 0);
-  const Geometry frame = fixate_size(structure, motion.size(source.frame.geometry()));
+  const Geometry frame = fixate_size(structure, motion.size(source.frame.geometry()), motion.sizing);
   gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
   fixate_colorimetry(structure, *format, frame.height, given, source);
   fixate_chroma_site(structure, *format, frame.height, given, source, motion);
 
   // What the input leaves unsaid has its default, if downstream asks.
-  if (gst_structure_has_field(structure, "pixel-aspect-ratio")) {
-    gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", frame.pixel_aspect.numerator,
-                                                frame.pixel_aspect.denominator);
-  }
   if (gst_structure_has_field(structure, "interlace-mode"))
     fixate_string(structure, "interlace-mode", "progressive");
-  return Ref<GstCaps>(gst_caps_fixate(output.release()));
+  return {Ref<GstCaps>(gst_caps_fixate(output.release())), frame.has_source_shape};
 }
 
 }  // namespace gpufilters

@@ -4,9 +4,14 @@
 
 namespace gpufilters {
 
+struct OutputChoice {
+  Ref<GstCaps> caps;
+  bool has_source_shape = false;  ///< As in Geometry.
+};
+
 /// Of the `allowed` output caps, those that lose least of the `input`. `downstream` is all that the peer
 /// takes, in its own order: the output is in the kind of memory that it names first, if that is allowed.
-Ref<GstCaps> choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
+OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
                                 const CapsRules& rules);
 
 }  // namespace gpufilters

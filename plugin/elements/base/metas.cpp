@@ -1,5 +1,6 @@
 #include "elements/base/metas.hpp"
 
+#include <cmath>
 #include <functional>
 #include <tuple>
 
@@ -55,8 +56,8 @@ bool is_displaced(const GstMeta* meta, bool is_shifted, const Motion& motion) {
   // An overlay has no tags before GStreamer 1.26.
   const bool has_place =
       api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE || has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR);
-  return motion.moves() ? has_place || has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)
-                        : has_place && is_shifted;
+  return (has_place && (is_shifted || motion.moves())) ||
+         (motion.reorients() && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR));
 }
 
 void copy_meta(GstBuffer* target, GstMeta* meta, GstBuffer* source) {
@@ -88,6 +89,17 @@ std::optional<MatrixTransform> matrix_for(const PointMap& map, const Rectangle& 
                          &output.video,
                          {0, 0, output.frame.width, output.frame.height},
                          {row(&Point::x), row(&Point::y), {0, 0, 1}}};
+}
+
+/// Whether the map lays the whole input on the whole output, which is all that GStreamer can follow
+/// before 1.28.
+bool is_plain_scaling(const PointMap& map, const FrameInfo& input, const FrameInfo& output) {
+  const auto lands = [&](Point from, Point to) {
+    const std::optional<Point> moved = map.to_target(from);
+    return moved && std::hypot(moved->x - to.x, moved->y - to.y) < 1e-6;
+  };
+  return lands({}, {}) &&
+         lands({1.0 * input.width, 1.0 * input.height}, {1.0 * output.width, 1.0 * output.height});
 }
 
 /// A meta moves only from one buffer to another, so those of a frame that is changed in place go here first.
@@ -140,6 +152,10 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
   if (applied != nullptr) std::tie(shown.x, shown.y) = std::pair(applied->x, applied->y);
   const PointMap map = motion.map(input.frame.geometry(), output.frame.geometry());
   std::optional<MatrixTransform> matrix = matrix_for(map, shown, input, output);
+  const bool is_shifted = shown.x != 0 || shown.y != 0;
+  const bool only_scales = motion.scales && !is_shifted && is_plain_scaling(map, input.frame, output.frame);
+  GstVideoMetaTransform scaling{const_cast<GstVideoInfo*>(&input.video),
+                                const_cast<GstVideoInfo*>(&output.video)};
 
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(source, &position)) {
@@ -147,11 +163,14 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
         (applied != nullptr && meta->info->api == GST_VIDEO_CROP_META_API_TYPE)) {
       continue;
     }
-    if (!is_displaced(meta, shown.x != 0 || shown.y != 0, motion)) {
+    const auto transform = [&](const char* name, gpointer how) {
+      return meta->info->transform_func != nullptr &&
+             meta->info->transform_func(target, meta, source, g_quark_from_static_string(name), how);
+    };
+    if (!is_displaced(meta, is_shifted, motion)) {
       copy_meta(target, meta, source);
-    } else if (matrix && meta->info->transform_func != nullptr) {
-      meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-video-matrix"),
-                                 &*matrix);
+    } else if (!(matrix && transform("gst-video-matrix", &*matrix)) && only_scales) {
+      transform("gst-video-scale", &scaling);
     }
   }
 

@@ -1,5 +1,6 @@
 // Stream's part in negotiation: caps, pools, and settings that need other caps or more memory.
 #include "elements/base/fixation.hpp"
+#include "elements/base/sizing.hpp"
 #include "elements/base/stream.hpp"
 
 #define GST_CAT_DEFAULT gpufilters_debug
@@ -15,7 +16,8 @@ std::string too_large(const Geometry& output) {
 /// All of a motion that shows in the output caps.
 auto outline(const Motion& motion, const VideoFormat& input) {
   const bool interlaced = GST_VIDEO_INFO_IS_INTERLACED(&input.video);
-  return std::tuple(motion.size(input.frame.geometry()), motion.sizing == Motion::Sizing::FromDownstream,
+  return std::tuple(motion.size(input.frame.geometry()),
+                    motion.is_sized_downstream() ? motion.sizing : Motion::Sizing::Kept,
                     motion.reflections.transpose, interlaced && motion.mixes_fields(),
                     interlaced && motion.swaps_fields(input.frame.height));
 }
@@ -31,16 +33,38 @@ CapsRules Stream::caps_rules(const Snapshot& settings) const {
   return {motion_of(settings), exchange_.kinds(), setup_.description.formats};
 }
 
-Ref<GstCaps> Stream::choose_caps(GstCaps* input, GstCaps* allowed) const {
+Ref<GstCaps> Stream::choose_caps(GstCaps* input, GstCaps* allowed) {
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
-  return choose_output_caps(input, allowed, downstream.get(), caps_rules(active_.settings));
+  OutputChoice choice = choose_output_caps(input, allowed, downstream.get(), caps_rules(active_.settings));
+  chose_source_shape_ = choice.has_source_shape;
+  // The base class does not set caps that stay the same.
+  const Ref<GstCaps> current(gst_pad_get_current_caps(source_pad()));
+  if (current && gst_caps_is_equal(current.get(), choice.caps.get())) take_shape();
+  return std::move(choice.caps);
+}
+
+void Stream::take_shape() {
+  if (exchange_.output().frame.has_source_shape != chose_source_shape_) prepared_ = nullptr;
+  exchange_.set_source_shape(chose_source_shape_);
+  const std::scoped_lock lock(mutex_);
+  active_.output.has_source_shape = chose_source_shape_;
 }
 
 void Stream::prepare_for_caps(GstCaps* input) {
   adopt_settings(input, OnRefusal::KeepWaiting);
-  const Geometry output = motion_of(active_.settings).size(VideoFormat::of(input).frame.geometry());
+  const FrameInfo frame = VideoFormat::of(input).frame;
+  if (frame.format->is_bayer() && std::min(frame.width, frame.height) < 2) {
+    throw StreamError("A Bayer frame of " + size_text(frame.width, frame.height) +
+                      " lacks a colour. Give it at least 2x2.");
+  }
+  const Geometry output = motion_of(active_.settings).size(frame.geometry());
   if (!within_size_limit(output)) {
     throw StreamError(too_large(output) + " Choose another canvas, or scale the video down first.");
+  }
+  if (motion_of(active_.settings).is_sized_downstream()) {
+    const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
+    if (const auto demanded = oversize_demanded_by(downstream.get()))
+      throw StreamError(too_large(*demanded) + " Ask for a smaller size.");
   }
   const std::scoped_lock lock(mutex_);
   active_.has_caps = true;
@@ -53,8 +77,7 @@ void Stream::set_caps(GstCaps* input, GstCaps* output) {
   // With no peer, GstBaseTransform takes the input's caps for the output, whatever the element does.
   const Motion motion = motion_of(active_.settings);
   if (const Geometry needed = motion.size(from.geometry());
-      motion.sizing != Motion::Sizing::FromDownstream &&
-      (needed.width != to.width || needed.height != to.height)) {
+      !motion.is_sized_downstream() && (needed.width != to.width || needed.height != to.height)) {
     throw StreamError(
         "The source pad is not linked, so the output's size cannot be negotiated. Link it first.");
   }
@@ -66,9 +89,12 @@ void Stream::set_caps(GstCaps* input, GstCaps* output) {
   // Alternatives may tie a format to a size, and then a setting that changes the size begins to convert.
   if (gst_caps_get_size(Ref<GstCaps>(gst_pad_peer_query_caps(source_pad(), nullptr)).get()) > 1)
     worker_->expect_conversion(*from.format);
-  const std::scoped_lock lock(mutex_);
-  active_.input = from.geometry();
-  active_.output = to.geometry();
+  {
+    const std::scoped_lock lock(mutex_);
+    active_.input = from.geometry();
+    active_.output = to.geometry();
+  }
+  take_shape();
 }
 
 void Stream::prepare(const Snapshot& settings, const FrameInfo& input, const FrameInfo& output) {
@@ -84,8 +110,7 @@ void Stream::decide_allocation(GstQuery* query) {
 }
 
 void Stream::propose_allocation(GstQuery* query) {
-  const Treatment treatment =
-      worker_->plan_frame(*active_.settings, {nullptr, setup_.transform->segment}).treatment;
+  const Treatment treatment = worker_->plan_frame(*active_.settings, arrival(nullptr)).treatment;
   passes_buffers_on_ = exchange_.passes_buffers_on(treatment);
   exchange_.propose_allocation(query, treatment);
 }
@@ -100,7 +125,7 @@ std::variant<FrameInfo, std::string> Stream::output_for(const Snapshot& settings
   const Ref<GstCaps> answer(gst_pad_peer_query_caps(source_pad(), possible.get()));
   const Ref<GstCaps> allowed(gst_caps_intersect_full(answer.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
-  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules);
+  const Ref<GstCaps> chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules).caps;
   if (gst_caps_is_fixed(chosen.get()) && gst_pad_peer_query_accept_caps(source_pad(), chosen.get()))
     return VideoFormat::of(chosen.get()).frame;
   return "Downstream does not accept the " + size_text(size.width, size.height) +

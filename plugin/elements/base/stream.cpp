@@ -108,7 +108,7 @@ void Stream::before_frame(GstBuffer* buffer) {
 
 Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
   const Snapshot settings = active_.settings;
-  const Plan plan = worker_->plan_frame(*settings, {input.get(), setup_.transform->segment});
+  const Plan plan = worker_->plan_frame(*settings, arrival(input.get()));
   if (exchange_.passes_buffers_on(plan.treatment) != passes_buffers_on_) {
     passes_buffers_on_ = !passes_buffers_on_;
     gst_base_transform_reconfigure_sink(setup_.transform);

@@ -40,7 +40,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   GstEvent* map_navigation(GstEvent* event) const;
 
   // Negotiation, in negotiation.cpp.
-  Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* allowed) const;
+  Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* allowed);
   void set_caps(GstCaps* input, GstCaps* output);
   void decide_allocation(GstQuery* query);
   void propose_allocation(GstQuery* query);
@@ -76,6 +76,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   void publish(std::any findings) override;
 
   // In negotiation.cpp.
+  void take_shape();
   void prepare_for_caps(GstCaps* input);
   /// Activates what has been requested, unless the caps or the memory that it needs cannot be had.
   void adopt_settings(GstCaps* input, OnRefusal on_refusal);
@@ -90,6 +91,9 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   [[nodiscard]] Motion motion_of(const Snapshot& settings) const {
     return setup_.description.motion_of(*settings);
   }
+  [[nodiscard]] Arrival arrival(GstBuffer* buffer) const {
+    return {buffer, setup_.transform->segment, active_.input, active_.output};
+  }
   void hold_until_reported(Ref<GstEvent> event);
   void send_held_event();
 
@@ -100,6 +104,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   mutable std::mutex mutex_;
   Active active_;
   Snapshot prepared_;  ///< The settings that the worker has memory for, at the exchange's formats.
+  bool chose_source_shape_ = false;  ///< For the latest output caps.
   Ref<GstEvent> held_event_;
   std::atomic<std::uint64_t> frames_ = 0;
   bool passes_buffers_on_ = false;  ///< As upstream was last told.

@@ -28,6 +28,8 @@ class Host : public Resource {
 struct Arrival {
   GstBuffer* buffer;  ///< Null if the question is only how frames would be treated.
   const GstSegment& segment;
+  Geometry input;
+  Geometry output;
 };
 
 /// All that happens to one frame.

@@ -22,4 +22,15 @@ void Counter::run(const Buffer& source, const LevelSource& reading, const kernel
   std::swap(latest_, zeroed_);
 }
 
+void Counter::run(const Buffer& source, const LevelSource& reading, bool skip_transparent) {
+  run(source, reading,
+      {.left = 0,
+       .top = 0,
+       .right = reading.layout.width,
+       .bottom = reading.layout.height,
+       .skip_transparent = skip_transparent ? 1 : 0,
+       .channels = 1,
+       .chroma_as_stored = 0});
+}
+
 }  // namespace gpufilters

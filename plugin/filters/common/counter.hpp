@@ -13,6 +13,8 @@ class Counter {
   explicit Counter(Engine& engine);
 
   void run(const Buffer& source, const LevelSource& reading, const kernel::Counting& counting);
+  /// The levels of a whole frame.
+  void run(const Buffer& source, const LevelSource& reading, bool skip_transparent = false);
   /// BINS words for each channel, from the latest run; zeros before the first.
   [[nodiscard]] const Buffer& totals() const { return *latest_; }
 

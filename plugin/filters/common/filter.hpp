@@ -1,8 +1,8 @@
 // What every filter class has in common.
 //
 //   Canny canny(engine);                                // builds its kernels, and launches each once
-//   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve`, if any,
-//   declares canny.run(source, target, settings);                // only submits work to engine.queue()
+//   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve` declares
+//   canny.run(source, target, settings);                // only submits work to engine.queue()
 //
 // Frames given to `run` have the prepared formats and sizes, with any strides, offsets and crop. A filter
 // writes the target's samples and nothing else. One thread at a time uses a filter, and its engine outlives
@@ -19,19 +19,24 @@ namespace gpufilters {
 /// first launch, and a change of settings must not wait for that.
 template <typename Filter>
 void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
-              std::string_view format = "GRAY8") {
+              const FrameInfo& input, const FrameInfo& output) {
   const DriverGuard guard;
-  const FrameInfo info = FrameInfo::packed(format_named(format), 16, 16);
-  const std::shared_ptr<Buffer> source = engine.allocate(info.end());
-  const std::shared_ptr<Buffer> target = engine.allocate(info.end());
+  const std::shared_ptr<Buffer> source = engine.allocate(input.end());
+  const std::shared_ptr<Buffer> target = engine.allocate(output.end());
   Workspace workspace(engine);
-  for (const auto& each : settings) workspace.prepare(filter, info, info, each);
-  const auto launches = [&] {
-    engine.queue().clear(*source, info.end());
-    for (const auto& each : settings) filter.run({*source, info}, {*target, info}, each);
-    engine.queue().finish();
-  };
-  engine.compute(launches);
+  engine.compute([&] { engine.queue().clear(*source, input.end()); });
+  for (const auto& each : settings) {
+    workspace.prepare(filter, input, output, each);
+    engine.compute([&] { filter.run({*source, input}, {*target, output}, each); });
+  }
+  engine.compute([&] { engine.queue().finish(); });
+}
+
+template <typename Filter>
+void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
+              std::string_view format = "GRAY8") {
+  const FrameInfo info = FrameInfo::packed(format_named(format), 16, 16);
+  rehearse(engine, filter, settings, info, info);
 }
 
 /// Brings small results to the host, with no wait.

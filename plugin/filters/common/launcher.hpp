@@ -18,6 +18,8 @@ inline int spans(int pixels) { return divide_up(pixels, kernel::GPU_SPAN); }
 class GridFitter {
  public:
   [[nodiscard]] bool has_cpu_shape() const { return engine_.device().info().shape == Shape::Cpu; }
+  /// The kernels' SPAN.
+  [[nodiscard]] int span() const { return has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN; }
   [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
   [[nodiscard]] Extent fitted(Extent group_size) const;
   [[nodiscard]] Queue& queue() const { return engine_.queue(); }
@@ -83,6 +85,7 @@ class LateLauncher {
     return true;
   }
   [[nodiscard]] Engine& engine() const { return engine_; }
+  Launcher<Arguments>& operator*() { return launcher_.value(); }
   Launcher<Arguments>* operator->() { return &launcher_.value(); }
 
  private:

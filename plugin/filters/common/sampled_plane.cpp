@@ -5,7 +5,7 @@
 namespace gpufilters {
 
 Extent SampledPlane::threads_for(const GridFitter& launcher, const kernel::SampleGrid& grid) {
-  return {grid.width, divide_up(grid.height, launcher.has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN)};
+  return {grid.width, divide_up(grid.height, launcher.span())};
 }
 
 void SampledPlane::reserve(Workspace& workspace, const kernel::SampleGrid& grid, int sample_bytes) {

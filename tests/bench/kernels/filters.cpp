@@ -51,15 +51,33 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   beside_npp({"turn", "RGBA", k2160p}, 1.7);
   beside_npp({"rotate", "RGBA", k2160p}, 2);
   beside_npp({"histogram", "RGBA", k2160p}, 1.3);
+  for (const auto& [job, over_npp, of_copy, over_stock, over_opencv] : picked_jobs()) {
+    if (over_npp > 0) beside_npp(job, over_npp);
+    if (of_copy > 0)
+      suite.targets.push_back({job.name() + ": time / a copy's of the input", kernel_name(job, cuda),
+                               copy_name({"mirror", job.input, job.size}, cuda), Rule::Within, of_copy});
+  }
+  for (const std::string method : {"bilinear", "lanczos"}) {
+    const auto to = [&](const char* size) {
+      return "kernel/" + method + "-to-" + size + "/RGBA/2160p/photo/" + cuda;
+    };
+    suite.targets.push_back(
+        {method + ", shrinking by 100: time / by 2", to("39x22"), to("1080p"), Rule::Within, 1});
+  }
 
   const Contender* opencl =
       suite.find([](const Contender& each) { return !each.is_cuda() && each.is_gpu(); });
   if (opencl == nullptr) return;
+  const auto beside_cuda = [&](const Job& job, double goal) {
+    suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
+                             kernel_name(job, cuda), Rule::Within, goal});
+  };
+  for (const Goals& picked : picked_jobs()) {
+    if (picked.over_npp > 0 || picked.of_copy > 0) beside_cuda(picked.job, 1.2);
+  }
   for (const Workload& workload : workloads()) {
     const bool is_canny = workload.name == "canny";
-    const Job job(workload.name, is_canny ? "GRAY8" : "RGBA", k2160p);
-    suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
-                             kernel_name(job, cuda), Rule::Within, is_canny ? 2 : 1.3});
+    beside_cuda({workload.name, is_canny ? "GRAY8" : "RGBA", k2160p}, is_canny ? 2 : 1.3);
   }
 }
 

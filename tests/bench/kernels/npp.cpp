@@ -66,6 +66,7 @@ class Npp {
         queue_(cuda::borrow_stream(*device_, stream_.get())),
         context_(stream_context(*device_, stream_.get())),
         size_{job.size.width, job.size.height},
+        scaled_{job.output_size().width, job.output_size().height},
         from_(static_cast<int>(job.input_info().planes[0].stride)),
         to_(static_cast<int>(job.output_info().planes[0].stride)),
         gray_(device_->allocate(job.output_bytes())),
@@ -137,9 +138,8 @@ class Npp {
     const double sin = std::sin(std::numbers::pi / 6);
     const double x = (size_.width - 1) / 2.0;
     const double y = (size_.height - 1) / 2.0;
-    const NppiRect whole{0, 0, size_.width, size_.height};
     const auto function = is_gray() ? nppiRotate_8u_C1R_Ctx : nppiRotate_8u_C4R_Ctx;
-    check(function(source, size_, from_, whole, target, to_, whole, -30, x - cos * x + sin * y,
+    check(function(source, size_, from_, whole(size_), target, to_, whole(size_), -30, x - cos * x + sin * y,
                    y - sin * x - cos * y, NPPI_INTER_LINEAR, context_));
   }
 
@@ -158,7 +158,39 @@ class Npp {
                                         beyond.data(), address(*scratch_), context_));
   }
 
+  template <int kInterpolation>
+  void resize(const Npp8u* source, Npp8u* target) {
+    check(nppiResize_8u_C4R_Ctx(source, from_, size_, whole(size_), target, to_, scaled_, whole(scaled_),
+                                kInterpolation, context_));
+  }
+
+  void nv12_to_rgb(const Npp8u* source, Npp8u* target) {
+    const std::array planes = {source, source + std::ptrdiff_t{from_} * size_.height};
+    check(nppiNV12ToRGB_8u_P2C3R_Ctx(planes.data(), from_, target, 3 * size_.width, size_, context_));
+  }
+
+  /// Converts, fills, resizes without antialiasing, and splits.
+  void letterbox(const Npp8u* source, Npp8u* target) {
+    const std::ptrdiff_t plane = std::ptrdiff_t{scaled_.width} * scaled_.height;
+    if (!scratch_) scratch_ = device_->allocate(std::size_t{3} * size_.width * size_.height);
+    nv12_to_rgb(source, address(*scratch_));
+    constexpr std::array<Npp8u, 3> kBlack{};
+    check(nppiSet_8u_C3R_Ctx(kBlack.data(), address(*gray_), 3 * to_, scaled_, context_));
+    const NppiSize picture{scaled_.width, scaled_.width * size_.height / size_.width};
+    Npp8u* const first = address(*gray_) + std::ptrdiff_t{3} * to_ * ((scaled_.height - picture.height) / 2);
+    check(nppiResize_8u_C3R_Ctx(address(*scratch_), 3 * size_.width, size_, whole(size_), first, 3 * to_,
+                                picture, whole(picture), NPPI_INTER_LINEAR, context_));
+    std::array planes = {target, target + plane, target + 2 * plane};
+    check(nppiCopy_8u_C3P3R_Ctx(address(*gray_), 3 * to_, planes.data(), to_, scaled_, context_));
+  }
+
+  void demosaic(const Npp8u* source, Npp8u* target) {
+    check(nppiCFAToRGBA_8u_C1AC4R_Ctx(source, from_, size_, whole(size_), target, to_, NPPI_BAYER_RGGB,
+                                      NPPI_INTER_UNDEFINED, 255, context_));
+  }
+
  private:
+  static NppiRect whole(NppiSize size) { return {0, 0, size.width, size.height}; }
   [[nodiscard]] bool is_gray() const { return from_ < 4 * size_.width; }
 
   std::shared_ptr<Device> device_;
@@ -166,6 +198,7 @@ class Npp {
   std::unique_ptr<Queue> queue_;
   NppStreamContext context_;
   NppiSize size_;
+  NppiSize scaled_;
   int from_;  ///< The source's stride.
   int to_;    ///< The target's.
   std::unique_ptr<Buffer> gray_;
@@ -175,13 +208,27 @@ class Npp {
 
 Npp::Calls calls_for(const Job& job) {
   static const std::map<std::string, Npp::Calls> all = {
-      {"canny/GRAY8/", &Npp::canny},        {"gray/RGBA/", &Npp::gray},
-      {"gray/RGBA-GRAY8/", &Npp::to_gray},  {"binarize/GRAY8/", &Npp::binarize_gray},
-      {"binarize/RGBA/", &Npp::binarize},   {"binarize/RGBA-GRAY8/", &Npp::binarize_to_gray},
-      {"mirror/GRAY8/", &Npp::mirror},      {"mirror/RGBA/", &Npp::mirror},
-      {"turn/GRAY8/", &Npp::transpose},     {"turn/RGBA/", &Npp::transpose},
-      {"rotate/GRAY8/", &Npp::rotate},      {"rotate/RGBA/", &Npp::rotate},
+      {"canny/GRAY8/", &Npp::canny},
+      {"gray/RGBA/", &Npp::gray},
+      {"gray/RGBA-GRAY8/", &Npp::to_gray},
+      {"binarize/GRAY8/", &Npp::binarize_gray},
+      {"binarize/RGBA/", &Npp::binarize},
+      {"binarize/RGBA-GRAY8/", &Npp::binarize_to_gray},
+      {"mirror/GRAY8/", &Npp::mirror},
+      {"mirror/RGBA/", &Npp::mirror},
+      {"turn/GRAY8/", &Npp::transpose},
+      {"turn/RGBA/", &Npp::transpose},
+      {"rotate/GRAY8/", &Npp::rotate},
+      {"rotate/RGBA/", &Npp::rotate},
       {"histogram/RGBA/", &Npp::histogram},
+      {"area-to-1080p/RGBA/", &Npp::resize<NPPI_INTER_SUPER>},
+      {"bicubic-to-1080p/RGBA/", &Npp::resize<NPPI_INTER_CUBIC>},
+      {"bicubic-to-2160p/RGBA/", &Npp::resize<NPPI_INTER_CUBIC>},
+      {"lanczos-to-1080p/RGBA/", &Npp::resize<NPPI_INTER_LANCZOS>},
+      {"bilinear-to-2160p/NV12-RGB/", &Npp::nv12_to_rgb},
+      {"bilinear-to-640x640/NV12-RGBP/", &Npp::letterbox},
+      {"debayer-bilinear/rggb-RGBA/", &Npp::demosaic},
+      {"debayer-malvar/rggb-RGBA/", &Npp::demosaic},
   };
   for (const auto& [prefix, calls] : all) {
     if (job.name().starts_with(prefix)) return calls;

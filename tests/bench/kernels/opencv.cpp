@@ -36,6 +36,12 @@ Calls calls_for(const Job& job) {
     return [type = name == "otsu" ? cv::THRESH_OTSU : cv::THRESH_BINARY](
                const cv::Mat& source, cv::Mat& target) { cv::threshold(source, target, 123, 255, type); };
   }
+  if (name == "clahe")
+    return [clahe = cv::createCLAHE(2)](const cv::Mat& source, cv::Mat& target) {
+      clahe->apply(source, target);
+    };
+  if (name == "equalize")
+    return [](const cv::Mat& source, cv::Mat& target) { cv::equalizeHist(source, target); };
   if (name != "adaptive") return {};
   return [](const cv::Mat& source, cv::Mat& target) {
     cv::adaptiveThreshold(source, target, 255, cv::ADAPTIVE_THRESH_MEAN_C, cv::THRESH_BINARY, 15, 5);

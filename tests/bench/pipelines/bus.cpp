@@ -123,6 +123,13 @@ void add_device(Suite& suite, Checker& checker, const Contender& device, const C
                "at-once/RGBA/1080p/" + floors.name);
   }
 
+  const auto [scaled, unscaled] = front_end_chains();
+  for (const Job& job : {scaled, unscaled})
+    suite.add(stream_case(job.case_name("element", device.name), job, {&device}, checker));
+  suite.targets.push_back({device.name + ", " + scaled.name() + ": speed / without gpuscale",
+                           scaled.case_name("element", device.name),
+                           unscaled.case_name("element", device.name), Rule::Faster, 1});
+
   const std::string stock = "ordinary/cudaupload-cudadownload/RGBA/1080p/stock";
   for (const Job& job : {Job("mirror", "RGBA", k1080p), Job("canny", "RGBA", k1080p)}) {
     const std::string name = job.case_name("ordinary", device.name);

@@ -20,6 +20,11 @@ void add_cpu_targets(Suite& suite, const std::string& cpu) {
   beside_stock({"turn", "RGBA", k1080p}, "videoflip's", 1.5);
   beside_stock({"rotate", "RGBA", k1080p}, "rotate's", 1);
   beside_stock({"gray", "RGBA-GRAY8", k1080p}, "videoconvert's", 2);
+  for (const Goals& picked : picked_jobs()) {
+    if (picked.over_stock > 0) beside_stock(picked.job, "the stock element's", picked.over_stock);
+    if (picked.over_opencv > 0)
+      beside(picked.job, "OpenCV's", picked.job.case_name("kernel", "opencv"), picked.over_opencv);
+  }
 
   const Job camera("canny", "YUY2-BGRx", k720p);
   suite.targets.push_back({"no GPU, " + camera.name() + ": time, for 30 frames a second",
@@ -30,6 +35,7 @@ void add_cpu_targets(Suite& suite, const std::string& cpu) {
 
 void add_elements(Suite& suite, Checker& checker) {
   for (const Job& job : table_jobs(checker.pictures())) {
+    if (!Stamps::show_in(job.input_info(), job.output_info())) continue;
     for (const Contender& device : suite.devices) {
       suite.cases.push_back(stream_case(job.case_name("element", device.name), job, {&device}, checker));
     }

@@ -38,7 +38,8 @@ void Producer::choose_pool(guint size) {
       gst_query_get_n_allocation_pools(query) > 0) {
     gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &least, &most);
   }
-  pool_.reset(offered != nullptr ? offered : gst_video_buffer_pool_new());
+  const bool is_raw = gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw");
+  pool_.reset(offered != nullptr ? offered : is_raw ? gst_video_buffer_pool_new() : gst_buffer_pool_new());
   GstStructure* config = gst_buffer_pool_get_config(pool_.get());
   gst_buffer_pool_config_set_params(config, caps, size, least, most);
   gst_buffer_pool_set_config(pool_.get(), config);

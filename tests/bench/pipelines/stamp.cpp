@@ -22,6 +22,10 @@ constexpr int kComparedHalfSide = 16;
 
 }  // namespace
 
+bool Stamps::show_in(const FrameInfo& input, const FrameInfo& output) {
+  return input.width <= 6 * output.width && !input.format->is_deep() && !output.format->is_deep();
+}
+
 void Stamps::write(std::uint8_t* frame, const FrameInfo& info, int number) {
   for_each_row(info, kBlackHalfSide,
                [&](std::size_t at, std::size_t size) { std::memset(frame + at, 0, size); });

@@ -15,6 +15,7 @@ class Stamps {
  public:
   static constexpr int kCycle = 7;
 
+  static bool show_in(const gpufilters::FrameInfo& input, const gpufilters::FrameInfo& output);
   static void write(std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
   /// Takes the frames in order. Throws if one is stale, or if stamps do not show.
   void check(const std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);

@@ -7,8 +7,9 @@ namespace {
 
 /// With the colours and chroma siting that the reference assumes.
 std::string caps_of(const gpufilters::FrameInfo& info) {
-  return "video/x-raw,format=" + std::string(info.format->name) + ",width=" + std::to_string(info.width) +
-         ",height=" + std::to_string(info.height) + ",framerate=30/1" +
+  return (info.format->is_bayer() ? "video/x-bayer,format=" : "video/x-raw,format=") +
+         std::string(info.format->name) + ",width=" + std::to_string(info.width) +
+         ",height=" + std::to_string(info.height) + ",framerate=30/1,pixel-aspect-ratio=1/1" +
          (info.format->is_yuv() ? ",colorimetry=bt601,chroma-site=jpeg" : "");
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "filters/common/workspace.hpp"
+
+namespace gpufilters {
+
+/// Numbers that the host works out for kernels to read.
+class Table {
+ public:
+  explicit Table(Engine& engine) : engine_(engine) {}
+
+  /// For a filter's `reserve`. Launches that have been submitted still see the old numbers.
+  void store(Workspace& workspace, std::span<const int> numbers);
+  /// False until it is stored, and after the workspace has let go of it.
+  [[nodiscard]] bool exists() const { return device_.get() != nullptr && host_.get() != nullptr; }
+  const Buffer& operator*() const { return *device_; }
+
+ private:
+  Engine& engine_;
+  Scratch<> device_;
+  Scratch<HostBuffer> host_;
+  Moment uploaded_;
+};
+
+}  // namespace gpufilters

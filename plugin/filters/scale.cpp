@@ -1,0 +1,278 @@
+#include "filters/scale.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "filters/common/layout.hpp"
+
+namespace gpufilters {
+namespace {
+
+/// Beyond so many steps, a tile's threads would wait on one another's loads.
+constexpr int kMostTileSteps = 48;
+constexpr std::size_t kMostCellBytes = 32 << 20;
+
+/// Each run of letters is scaled together. `x` is in one only if `to` has it.
+std::vector<std::string> channel_runs(const Format& from, const Format& to) {
+  std::vector<std::string> runs;
+  for (const char letter : from.order) {
+    const auto is_own = [&](const std::string& run) {
+      if (from.arrangement == Arrangement::Interleaved) return to.chroma_shift_x == 0;
+      return from.arrangement != Arrangement::Planar && (letter == 'Y') == (run[0] == 'Y');
+    };
+    if (!to.has(letter)) continue;
+    if (const auto run = std::ranges::find_if(runs, is_own); run == runs.end()) {
+      runs.emplace_back(1, letter);
+    } else if (run->find(letter) == std::string::npos) {
+      *run += letter;
+    }
+  }
+  return runs;
+}
+
+/// The planes of a run follow one another in it.
+Format staged_format_for(const Format& input, const Format& output) {
+  static constexpr auto kOrders = std::to_array<std::string_view>(
+      {"Y", "YUV", "YVU", "RGB", "BGR", "GBR", "YUVA", "AYUV", "VUYA", "RGBA", "BGRA", "ARGB", "ABGR"});
+  const bool keeps_chroma = input.is_yuv() && !output.is_gray();
+  std::string order = input.is_rgb() || keeps_chroma ? "" : "Y";
+  for (const char letter : order.empty() ? input.order : "") {
+    if (letter != 'x' && order.find(letter) == std::string::npos) order += letter;
+  }
+  if (order == "UYV") order = "YUV";
+  return {.name = "staged",
+          .arrangement = Arrangement::Planar,
+          .order = *std::ranges::find(kOrders, order),
+          .chroma_shift_x = keeps_chroma ? output.chroma_shift_x : 0,
+          .chroma_shift_y = keeps_chroma ? output.chroma_shift_y : 0,
+          .coding = {.bits = 16}};
+}
+
+kernel::Interleaving interleaving_of(const FrameInfo& frame, const std::string& run) {
+  const Samples first = frame.samples(run[0]);
+  return {.offset = static_cast<unsigned>(first.offset),
+          .stride = static_cast<unsigned>(first.stride),
+          .step = first.step,
+          .channel_step = run.size() > 1 ? static_cast<int>(frame.samples(run[1]).offset - first.offset) : 0};
+}
+
+bool lies_on_words(const kernel::Interleaving& channels) {
+  return (channels.offset | channels.stride) % 4 == 0;
+}
+
+void set_addresses(kernel::ScaledPlane& plane, const FrameInfo& source, const FrameInfo& picture,
+                   const std::string& run) {
+  const int sample_bytes = source.format->sample_bytes();
+  plane.channels = static_cast<int>(run.size());
+  plane.from = interleaving_of(source, run);
+  plane.to = interleaving_of(picture, run);
+  plane.is_aligned = plane.from.stride % 4 == 0 && plane.from.offset % sample_bytes == 0 ? 1 : 0;
+  plane.skew = plane.is_aligned != 0 ? static_cast<int>(plane.from.offset % 4) : 0;
+  plane.from.offset -= plane.skew;
+  plane.readable_bytes = plane.skew + (source.samples(run[0]).width - 1) * plane.from.step +
+                         (plane.channels - 1) * plane.from.channel_step + sample_bytes;
+}
+
+/// The bits of a stored word that hold samples.
+int sample_mask_of(const Coding& coding) {
+  if (coding.bits == 8) return -1;
+  const auto bits = static_cast<std::uint16_t>(coding.largest() << (coding.is_high ? 16 - coding.bits : 0));
+  return static_cast<int>(std::rotl(bits, coding.is_big_endian ? 8 : 0) * 0x10001U);
+}
+
+int blocks_of(const kernel::Scaling& scaling) {
+  int blocks = 0;
+  for (const kernel::ScaledPlane& plane : scaling.plane)
+    blocks += divide_up(plane.height, kernel::SCALE_ROWS);
+  return blocks;
+}
+
+/// The most that any plane has.
+template <typename Measure>
+int most(const kernel::Scaling& scaling, Measure measure) {
+  int found = 0;
+  for (const kernel::ScaledPlane& plane : scaling.plane) {
+    if (plane.width > 0) found = std::max<int>(found, std::invoke(measure, plane));
+  }
+  return found;
+}
+
+bool suits_tiles(const kernel::Scaling& scaling) {
+  return most(scaling,
+              [](const auto& plane) { return plane.tile_width == 0 || plane.steps > kMostTileSteps; }) == 0;
+}
+
+/// The cells of one block of rows, wherever a frame starts, and the blocks that are shrunk at once.
+Extent band_of(const kernel::Scaling& scaling) {
+  const int pitch =
+      round_up(most(scaling, [](const auto& plane) { return plane.readable_bytes - plane.skew; }) + 3,
+               kernel::CPU_SPAN);
+  return {pitch, std::min(blocks_of(scaling),
+                          static_cast<int>(kMostCellBytes / sizeof(int) / kernel::SCALE_ROWS / pitch))};
+}
+
+}  // namespace
+
+Scale::Scale(Engine& engine)
+    : scale_tiles_(engine),
+      shrink_down_(engine),
+      shrink_across_(engine),
+      fill_bars_(engine),
+      copier_(engine),
+      converter_(engine),
+      tables_(engine) {
+  for (const Extent size : {Extent{8, 4}, Extent{1, 1}}) {
+    rehearse(engine, *this, {Settings{}}, FrameInfo::packed(format_named("GRAY8"), 128, 128),
+             FrameInfo::packed(format_named("GRAY8"), size.x, size.y));
+  }
+}
+
+FrameInfo Scale::staged_info(const FrameInfo& output) const {
+  FrameInfo staged = output.relaid(staged_format_, round_up(output.width, 16), output.height)
+                         .cropped({0, 0, output.width, output.height});
+  const Colorimetry& source = std::get<0>(key_.value()).color;
+  staged.color.full_range = source.full_range;
+  staged.color.matrix = source.matrix;
+  return staged;
+}
+
+void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+                    const Settings& settings) {
+  const bool converts = needs_conversion(input, output);
+  if (converts) converter_.build(format_named("GRAY16_LE"));
+  const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);
+  // With one size, another fit can make a scaling a plain conversion.
+  if (input.width == output.width && input.height == output.height) converter_.build_for(input, output);
+  if (fitting.is_identity(input.geometry(), output.geometry())) return;
+
+  const Key key{input, output, fitting, settings.method, settings.antialias};
+  const bool is_new = std::exchange(key_, key) != key || !tables_.exists();
+  try {
+    staged_format_ = staged_format_for(*input.format, *output.format);
+    const FrameInfo scaled = converts ? staged_info(output) : output;
+    if (converts) workspace.take(staged_, scaled.end(), Workspace::Contents::Zeros);
+    if (is_new) reserve_tables(workspace, key, scaled);
+  } catch (...) {
+    key_.reset();
+    throw;
+  }
+}
+
+void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled) {
+  const auto& [input, output, fitting, method, antialias] = key;
+  const Coding& coding = input.format->coding;
+  const std::vector<std::string> runs = channel_runs(*input.format, *scaled.format);
+  std::vector<int> tables;
+  for (const bool by_fields : {false, true}) {
+    if (input.scan == (by_fields ? Scan::Progressive : Scan::Interlaced)) continue;
+    kernel::Scaling& scaling = scalings_[by_fields ? 1 : 0];
+    scaling = {.from_type = sample_type_of(*input.format),
+               .sample_mask = sample_mask_of(coding),
+               .to_type = sample_type_of(*scaled.format),
+               .largest = coding.largest() << (scaled.format->coding.bits - coding.bits),
+               .filler = scaled.format->has('x') ? static_cast<int>(scaled.format->order.find('x')) : -1,
+               .in_words = 0,
+               .plane = {}};
+    for (std::size_t p = 0; p < runs.size(); ++p) {
+      set_addresses(scaling.plane[p], input, scaled, runs[p]);
+      const bool is_chroma = runs[p].find_first_not_of("UV") == std::string::npos;
+      add_tables({input, scaled, fitting, is_chroma, by_fields, method, antialias}, scaling.plane[p], tables);
+    }
+    if (const Extent band = band_of(scaling); !suits_tiles(scaling))
+      workspace.take(cells_, sizeof(int) * kernel::SCALE_ROWS * band.x * band.y);
+  }
+  tables_.store(workspace, tables);
+}
+
+void Scale::run(const Frame& source, const Frame& target, const Settings& settings) {
+  const Fitting fitting = Fitting::of(source.info.geometry(), target.info.geometry(), settings.fit);
+  const bool converts = needs_conversion(source.info, target.info);
+  if (fitting.is_identity(source.info.geometry(), target.info.geometry()))
+    return converts ? converter_.run(source, target) : copier_.run(source, target);
+
+  const Rectangle& picture = fitting.picture;
+  if (converts) {
+    const FrameInfo staged = staged_info(target.info);
+    resample(source, {*staged_, staged.cropped(picture)});
+    // From a column that allows wide accesses. The bars then cover the surplus.
+    const int surplus = picture.x % 16;
+    const Rectangle part{picture.x - surplus, picture.y, picture.width + surplus, picture.height};
+    const SampleScale from{staged.color_space(), source.info.format->coding.bits};
+    converter_.run({*staged_, staged.cropped(part)}, {target.buffer, target.info.cropped(part)},
+                   with_fraction(deep_matrix(from, target.info.sample_scale()), 16));
+  } else {
+    resample(source, {target.buffer, target.info.cropped(picture)});
+  }
+  if (picture.width < target.info.width || picture.height < target.info.height)
+    fill_bars(target, picture, settings.fill_color);
+}
+
+void Scale::resample(const Frame& source, const Frame& picture) {
+  kernel::Scaling scaling = scalings_[source.info.scan == Scan::Progressive ? 0 : 1];
+  const std::vector<std::string> runs = channel_runs(*source.info.format, *picture.info.format);
+  for (std::size_t p = 0; p < runs.size(); ++p)
+    set_addresses(scaling.plane[p], source.info, picture.info, runs[p]);
+  if (!suits_tiles(scaling)) return shrink(source, picture, scaling);
+
+  const kernel::ScaledPlane& first = scaling.plane[0];
+  scaling.in_words =
+      scaling.to_type == kernel::SAMPLE_8 && first.channels == 4 && first.skew == 0 && lies_on_words(first.to)
+          ? 1
+          : 0;
+  const int tiles = most(scaling, [](const auto& plane) { return divide_up(plane.width, plane.tile_width); });
+  scale_tiles_.in_groups(
+      {tiles, blocks_of(scaling)}, 128,
+      {.source = source.buffer, .target = picture.buffer, .scaling = scaling, .tables = *tables_});
+}
+
+void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling) {
+  const bool on_cpu = shrink_down_.has_cpu_shape();
+  const Extent band = band_of(scaling);
+  const int steps = most(scaling, &kernel::ScaledPlane::steps);
+  const int down_parts =
+      on_cpu ? divide_up(steps, 4) : std::min<int>(divide_up(steps, 8), kernel::GPU_SHRINK_PARTS);
+  const int across_parts =
+      on_cpu ? 1 : std::bit_floor(std::clamp(most(scaling, &kernel::ScaledPlane::taps) / 8U, 1U, 32U));
+  const int samples = most(scaling, [](const auto& plane) { return plane.width * plane.channels; });
+  for (int first = 0; first < blocks_of(scaling); first += band.y) {
+    const int blocks = std::min(band.y, blocks_of(scaling) - first);
+    shrink_down_.in_groups({divide_up(band.x, kernel::SHRINK_SPANS * shrink_down_.span()), blocks},
+                           kernel::SHRINK_SPANS * kernel::GPU_SHRINK_PARTS,
+                           {.source = source.buffer,
+                            .scaling = scaling,
+                            .tables = *tables_,
+                            .first_block = first,
+                            .parts = down_parts,
+                            .cells = *cells_,
+                            .pitch = band.x});
+    shrink_across_.in_groups({divide_up(samples * across_parts, kernel::SHRINK_ITEMS), blocks},
+                             kernel::SHRINK_ITEMS,
+                             {.cells = *cells_,
+                              .pitch = band.x,
+                              .scaling = scaling,
+                              .tables = *tables_,
+                              .first_block = first,
+                              .parts = across_parts,
+                              .target = picture.buffer});
+  }
+}
+
+void Scale::fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color) {
+  const Format& format = *target.info.format;
+  const kernel::DeepColor fill = to_deep_color(color, target.info.sample_scale());
+  kernel::Bars bars{.count = 0, .sample_type = sample_type_of(format), .grid = {}};
+  for (const ComponentGrid& each : grids_of(target.info, 1)) {
+    const Extent span =
+        each.is_chroma() ? Extent{1 << format.chroma_shift_x, 1 << format.chroma_shift_y} : Extent{};
+    bars.grid[bars.count++] = {.grid = each.grid,
+                               .fill = element_of(fill, each.components, format),
+                               .left = picture.x / span.x,
+                               .top = picture.y / span.y,
+                               .right = divide_up(picture.x + picture.width, span.x),
+                               .bottom = divide_up(picture.y + picture.height, span.y)};
+  }
+  fill_bars_.across({spans(target.info.width), target.info.height}, {32, 8},
+                    {.target = target.buffer, .bars = bars});
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "filters/common/converter.hpp"
+#include "filters/common/table.hpp"
+#include "filters/scale_tables.hpp"
+
+namespace gpufilters {
+
+struct ScaleSettings {
+  ScaleMethod method = ScaleMethod::Bilinear;
+  bool antialias = true;
+  Fit fit = Fit::Pad;
+  std::uint32_t fill_color = 0xff000000;
+};
+
+/// Resamples each plane to the target's resolution, and then converts.
+class Scale {
+ public:
+  using Settings = ScaleSettings;
+
+  explicit Scale(Engine& engine);
+
+  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+               const Settings& settings);
+  /// A source is scaled field by field unless its scan is progressive.
+  void run(const Frame& source, const Frame& target, const Settings& settings);
+
+  Converter& converter() { return converter_; }
+
+ private:
+  /// All that the tables depend on.
+  using Key = std::tuple<FrameInfo, FrameInfo, Fitting, ScaleMethod, bool>;
+
+  void reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled);
+  [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
+  void resample(const Frame& source, const Frame& picture);
+  void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling);
+  void fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color);
+
+  Launcher<kernel::ScaleTiles> scale_tiles_;
+  Launcher<kernel::ShrinkDown> shrink_down_;
+  Launcher<kernel::ShrinkAcross> shrink_across_;
+  Launcher<kernel::FillBars> fill_bars_;
+  Copier copier_;
+  Converter converter_;
+
+  std::optional<Key> key_;
+  Table tables_;
+  std::array<kernel::Scaling, 2>
+      scalings_{};  ///< Of whole frames, and of fields. Each frame adds its addresses.
+  /// What is scaled into before a conversion: planes of 16 bits, so that only the last step rounds.
+  Format staged_format_{};
+  Scratch<> staged_;
+  Scratch<> cells_;
+};
+
+}  // namespace gpufilters

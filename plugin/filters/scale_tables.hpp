@@ -1,0 +1,29 @@
+// A scaling's weights, in the tables that kernels/scale.cl reads.
+#pragma once
+
+#include <vector>
+
+#include "kernel_arguments.hpp"
+#include "video/fitting.hpp"
+#include "video/frame.hpp"
+
+namespace gpufilters {
+
+enum class ScaleMethod { Bilinear, Nearest, Area, Bicubic, Lanczos };
+
+/// One plane of a source, and the same in the target's picture.
+struct PlaneScaling {
+  const FrameInfo& input;
+  const FrameInfo& output;
+  Fitting fitting;
+  bool is_chroma;
+  bool by_fields;
+  ScaleMethod method;
+  bool antialias;
+};
+
+/// Appends the plane's tables, and sets the fields that describe them and the target's size. The source's
+/// `step` is set already. A `tile_width` of 0 says that the taps do not suit tiles.
+void add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables);
+
+}  // namespace gpufilters
