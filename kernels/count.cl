@@ -1,5 +1,6 @@
 // Histograms of a frame's levels or components.
 #include "arguments/count.h"
+#include "common/grid.h"
 #include "common/load.h"
 
 #define NOT_COUNTED BINS  // One more bin per channel takes these, which saves a branch.
@@ -104,4 +105,39 @@ KERNEL count(GLOBAL const uchar* source, FrameLayout frame, Weighing weighing, C
     if (amount != 0) atomic_add(totals + i, amount);
     if (group_x() == 0) next_totals[i] = 0;
   }
+}
+
+/// As count, for a whole plane of bytes whose elements are four pixels each. A processor keeps the bytes of a
+/// word in bins of their own, so that equal neighbours do not wait for one another.
+KERNEL count_words(GLOBAL const uchar* source, SampleGrid from, int is_limited, GLOBAL uint* totals,
+                   GLOBAL uint* next_totals) {
+  enum { COPIES = IS_CPU_SHAPE ? 4 : 1, ROWS_AT_ONCE = GPU_COUNTED_ROWS };
+  GROUP_SHARED uint bins[COPIES * BINS];
+  FOR_EACH_IN_GROUP (i, COPIES * BINS) bins[i] = 0;
+  sync_group();
+
+  const int share = IS_CPU_SHAPE ? CPU_COUNTED_ROWS : GPU_COUNTED_ROWS,
+            end = min((thread_y() + 1) * share, from.height);
+  KEEP_LOOP for (int top = thread_y() * share; top < end; top += ROWS_AT_ONCE) {
+    FOR_EACH_ACROSS (x, SPAN, from.width) {
+      Lanes words[ROWS_AT_ONCE];
+      load_element_rows(words, ROWS_AT_ONCE, source, from, x, top);
+      const int unread = x + SPAN - from.width;
+      UNROLL
+      for (int r = 0; r < ROWS_AT_ONCE; ++r) {
+        if (top + r >= end) break;
+        UNROLL
+        for (int b = 0; b < 4; ++b) count_in_group(bins + b % COPIES * BINS, bin_offsets(words[r], b));
+        if (unread > 0) add_in_group(bins, -4 * unread);  // They were counted as zeros.
+      }
+    }
+  }
+  sync_group();
+
+  FOR_EACH_IN_GROUP (i, BINS) {
+    uint amount = 0;
+    for (int copy = 0; copy < COPIES; ++copy) amount += bins[copy * BINS + i];
+    if (amount != 0) atomic_add(totals + (is_limited ? first_lane(to_full_range(i)) : i), amount);
+  }
+  FOR_EACH_IN_GROUP (i, group_x() == 0 && group_y() == 0 ? MAX_CHANNELS * BINS : 0) next_totals[i] = 0;
 }

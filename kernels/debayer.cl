@@ -17,83 +17,100 @@ FUNCTION Tile tile_of_group() {
 
 FUNCTION Mask green_lanes(int green_first, int y) { return ((lane_index() ^ y ^ green_first) & 1) != 0; }
 
-/// A reflection keeps each sample's colour, so the halo is corrected as the rest is.
-FUNCTION void load_mosaic(LOCAL int* cells, Tile tile, GLOBAL const uchar* source, SampleGrid from,
-                          Mosaic mosaic) {
-  load_element_tile(cells, tile, source, from, mosaic.sample_type);
-  FOR_EACH_IN_GROUP (span, mosaic.is_corrected ? MOSAIC_CELLS / SPAN : 0) {
-    const int y = span / (PITCH / SPAN);
-    const Mask is_green = green_lanes(mosaic.green_first, y);
-    const Correction other = (y & 1) == mosaic.red_row ? mosaic.red : mosaic.blue;
-    const Lanes above_black = max(load_local_words(cells + span * SPAN) - mosaic.black, (Lanes)0);
-    const Lanes gained = min(above_black, pick(is_green, mosaic.green.limit, other.limit)) *
-                         pick(is_green, mosaic.green.gain, other.gain);
-    store_local_words(cells + span * SPAN, min(gained, (Lanes)mosaic.top) >> MOSAIC_HEADROOM);
+FUNCTION Lanes corrected(Lanes samples, int y, Mosaic mosaic) {
+  const Mask is_green = green_lanes(mosaic.green_first, y);
+  const Correction other = y % 2 == 0 ? mosaic.of_even_rows : mosaic.of_odd_rows;
+  const Lanes light =
+      min(max(samples - mosaic.black, (Lanes)0), pick(is_green, mosaic.green.limit, other.limit));
+  return min(light * pick(is_green, mosaic.green.gain, other.gain), (Lanes)mosaic.top);
+}
+
+/// Each of the constant number of `digits` has its own MOSAIC_CELLS. A reflection keeps each sample's colour.
+FUNCTION void load_mosaic(LOCAL ShortCell* cells, const int digits, Tile tile, GLOBAL const uchar* source,
+                          SampleGrid from, Mosaic mosaic) {
+  const int dropped = DEEP_INPUT_BITS - digits * DIGIT_BITS;
+  FOR_EACH_BATCH(first, tile) {
+    Lanes loaded[SPANS_IN_FLIGHT];
+    load_batch(loaded, first, tile, source, from, mosaic.sample_type);
+    if (digits == 1 && !mosaic.is_corrected) {
+      FOR_EACH_IN_BATCH(j, span, first, tile)
+      store_short_cells(cells + span * SPAN, to_shorts(loaded[j]) << (DIGIT_BITS - 8));
+      continue;
+    }
+    FOR_EACH_IN_BATCH(j, span, first, tile) {
+      const Lanes value =
+          (corrected(loaded[j], span / (PITCH / SPAN), mosaic) + (1 << (dropped - 1))) >> dropped;
+      FOR_EACH_PART(digit, digits)
+      store_short_cells(cells + digit * MOSAIC_CELLS + span * SPAN,
+                        to_shorts(value >> digit * DIGIT_BITS & ((1 << DIGIT_BITS) - 1)));
+    }
   }
-  sync_group();
+  FOR_EACH_PART(digit, digits)
+  fill_border(cells + digit * MOSAIC_CELLS, sizeof(ShortCell), tile, from.width, from.height);
 }
 
-FUNCTION Lanes pair_around(LOCAL const int* cell, int distance) {
-  return load_local_words(cell - distance) + load_local_words(cell + distance);
+FUNCTION Shorts pair_around(LOCAL const ShortCell* cell, int distance) {
+  return load_short_cells(cell - distance) + load_short_cells(cell + distance);
 }
 
-/// R, G and B, rounded but not clamped. Only the parity of `y` counts.
-FUNCTION DeepSpan interpolate(LOCAL const int* cell, int y, const int green_first, const bool is_malvar,
-                              Mosaic mosaic) {
-  const Lanes own = load_local_words(cell), beside = pair_around(cell, 1), upright = pair_around(cell, PITCH);
-  const Lanes diagonal = pair_around(cell - PITCH, 1) + pair_around(cell + PITCH, 1);
-  // In sixteenths: the two colours that a green sample lacks, and the two that another one lacks.
-  Lanes of_row = 8 * beside, of_column = 8 * upright, green = 4 * (beside + upright), opposite = 4 * diagonal;
+/// In sixteenths: the colour of the even rows, green, and the colour of the odd rows. Only the parity of `y`
+/// counts.
+FUNCTION void interpolate(Shorts* colors, LOCAL const ShortCell* cell, int y, const int green_first,
+                          const bool is_malvar) {
+  const Shorts own = load_short_cells(cell), beside = pair_around(cell, 1),
+               upright = pair_around(cell, PITCH);
+  const Shorts diagonal = pair_around(cell - PITCH, 1) + pair_around(cell + PITCH, 1);
+  // The two colours that a green sample lacks, and the two that another one lacks.
+  Shorts of_row = beside << 3, of_column = upright << 3, green = (beside + upright) << 2,
+         opposite = diagonal << 2;
   if (is_malvar) {
-    const Lanes far_beside = pair_around(cell, 2), far_upright = pair_around(cell, 2 * PITCH);
-    const Lanes peak = 4 * own - far_beside - far_upright, ridge = 10 * own - 2 * diagonal;
-    of_row += ridge - 2 * far_beside + far_upright;
-    of_column += ridge - 2 * far_upright + far_beside;
-    green += 2 * peak;
-    opposite += 3 * peak;
+    const Shorts far_beside = pair_around(cell, 2), far_upright = pair_around(cell, 2 * PITCH);
+    const Shorts peak = (own << 2) - far_beside - far_upright, ridge = own * (short)10 - (diagonal << 1);
+    of_row += ridge - (far_beside << 1) + far_upright;
+    of_column += ridge - (far_upright << 1) + far_beside;
+    green += peak << 1;
+    opposite += peak * (short)3;
   }
   const Mask is_green = green_lanes(green_first, y);
-  const Lanes in_this_row = pick(is_green, of_row, 16 * own),
-              in_next_row = pick(is_green, of_column, opposite);
-  const bool has_red = (y & 1) == mosaic.red_row;
-  DeepSpan rgb;
-  rgb.part[0] = has_red ? in_this_row : in_next_row;
-  rgb.part[1] = pick(is_green, 16 * own, green);
-  rgb.part[2] = has_red ? in_next_row : in_this_row;
-  rgb.part[3] = 0;
-  FOR_EACH_PART(c, 3) rgb.part[c] = (rgb.part[c] + (8 << mosaic.fraction_bits)) >> (4 + mosaic.fraction_bits);
-  return rgb;
+  const Shorts in_this_row = pick_shorts(is_green, of_row, own << 4),
+               in_next_row = pick_shorts(is_green, of_column, opposite);
+  colors[0] = y % 2 == 0 ? in_this_row : in_next_row;
+  colors[1] = pick_shorts(is_green, own << 4, green);
+  colors[2] = y % 2 == 0 ? in_next_row : in_this_row;
 }
 
-FUNCTION Patch interpolate_patch(LOCAL const int* cell, const int green_first, const bool is_malvar,
-                                 Mosaic mosaic) {
+FUNCTION Patch interpolate_patch(LOCAL const ShortCell* cell, const int green_first, const bool is_malvar) {
+  const int shift = 4 + DIGIT_BITS - 8;
   Patch pixels;
   FOR_EACH_ROW (r) {
-    const DeepSpan rgb = interpolate(cell + r * PITCH, r, green_first, is_malvar, mosaic);
-    pixels.row[r] = pack_saturated(rgb.part[0], rgb.part[1], rgb.part[2], OPAQUE);
+    Shorts colors[3];
+    interpolate(colors, cell + r * PITCH, r, green_first, is_malvar);
+    FOR_EACH_PART(c, 3) colors[c] = (colors[c] + (short)(1 << (shift - 1))) >> (short)shift;
+    pixels.row[r] = pack_opaque(colors[0], colors[1], colors[2]);
   }
   return pixels;
 }
 
 /// A GPU leaves out the filters that a lane does not need, if it knows the lane's colour.
-FUNCTION Patch interpolate_by_pattern(LOCAL const int* cell, const bool is_malvar, Mosaic mosaic) {
-  if (IS_CPU_SHAPE) return interpolate_patch(cell, mosaic.green_first, is_malvar, mosaic);
-  return mosaic.green_first ? interpolate_patch(cell, 1, is_malvar, mosaic)
-                            : interpolate_patch(cell, 0, is_malvar, mosaic);
+FUNCTION Patch interpolate_by_pattern(LOCAL const ShortCell* cell, const bool is_malvar, Mosaic mosaic) {
+  if (IS_CPU_SHAPE) return interpolate_patch(cell, mosaic.green_first, is_malvar);
+  return mosaic.green_first ? interpolate_patch(cell, 1, is_malvar) : interpolate_patch(cell, 0, is_malvar);
 }
 
 KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, ColorMatrix matrix,
                GLOBAL uchar* target, FrameLayout to) {
-  GROUP_SHARED int cells[MOSAIC_CELLS] __attribute__((aligned(16)));
+  GROUP_SHARED ShortCell cells[MOSAIC_CELLS] __attribute__((aligned(16)));
   const Tile tile = tile_of_group();
-  load_mosaic(cells, tile, source, from, mosaic);
+  load_mosaic(cells, 1, tile, source, from, mosaic);
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS / ROWS)) {
     const int column = i % MOSAIC_SPANS * SPAN, row = i / MOSAIC_SPANS * ROWS;
     const Place place =
         place_at(group_x() * MOSAIC_COLUMNS + column, group_y() * MOSAIC_ROWS + row, to.height);
     if (place.x >= to.width || group_y() * MOSAIC_ROWS + row >= to.height) continue;
-    LOCAL const int* cell = cells + (row + 2) * PITCH + HALO_COLUMNS(2) + column;
+    FOR_EACH_ROW (r) prefetch_byte(target, sample_offset(to.first, place.x, place.y[0] + ROWS + r));
+    prefetch_element(source, from, place.x + MOSAIC_COLUMNS, place.y[0] + 2 + i % 2);
+    LOCAL const ShortCell* cell = cells + (row + 2) * PITCH + HALO_COLUMNS(2) + column;
     Patch pixels = mosaic.is_malvar ? interpolate_by_pattern(cell, true, mosaic)
                                     : interpolate_by_pattern(cell, false, mosaic);
     if (to.chroma_shift_x) {
@@ -107,19 +124,26 @@ KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, Color
 
 KERNEL debayer_deep(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, DeepMatrix matrix,
                     GLOBAL uchar* target, FrameLayout to) {
-  GROUP_SHARED int cells[MOSAIC_CELLS] __attribute__((aligned(16)));
+  GROUP_SHARED ShortCell cells[2 * MOSAIC_CELLS] __attribute__((aligned(16)));
   const Tile tile = tile_of_group();
-  load_mosaic(cells, tile, source, from, mosaic);
-  const int largest = largest_sample(to.sample_type);
+  load_mosaic(cells, 2, tile, source, from, mosaic);
+  const int largest = largest_sample(to.sample_type), shift = 4 + 2 * DIGIT_BITS - bits_of(to.sample_type);
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS / 2)) {
     const int x = group_x() * MOSAIC_COLUMNS + i % MOSAIC_SPANS * SPAN,
               top = group_y() * MOSAIC_ROWS + i / MOSAIC_SPANS * 2;
     KEEP_LOOP for (DeepPlace place = deep_place_at(x, top, to); place.x == x && x < to.width;
                    place = next_deep_place(place, to)) {
-      DeepSpan rgb = interpolate(cells + cell_at(tile, x, place.y), place.y, mosaic.green_first,
-                                 mosaic.is_malvar, mosaic);
-      FOR_EACH_PART(c, 3) rgb.part[c] = repeat_last_column(bounded(rgb.part[c], 0, largest), x, to.width);
+      Shorts digits[2][3];
+      FOR_EACH_PART(d, 2)
+      interpolate(digits[d], cells + d * MOSAIC_CELLS + cell_at(tile, x, place.y), place.y,
+                  mosaic.green_first, mosaic.is_malvar);
+      DeepSpan rgb;
+      FOR_EACH_PART(c, 3) {
+        const Lanes sum =
+            from_shorts(digits[1][c]) * (1 << DIGIT_BITS) + from_shorts(digits[0][c]) + (1 << (shift - 1));
+        rgb.part[c] = repeat_last_column(bounded(sum >> shift, 0, largest), x, to.width);
+      }
       rgb.part[3] = largest;
       store_deep(target, to, &place, convert_deep_span(rgb, matrix));
     }

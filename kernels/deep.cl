@@ -29,54 +29,22 @@ KERNEL copy_deep_alpha(GLOBAL const uchar* source, FrameLayout from, GLOBAL ucha
   }
 }
 
-/// `values * to / from`, rounded to nearest, for two odd numbers.
-FUNCTION Lanes rescaled(Lanes values, const int from, const int to) {
-  return (values * to + from / 2) / from;
+FUNCTION Lanes in_field(Lanes field, const int* values) {
+  return pick(field == 0, values[0], pick(field == 1, values[1], pick(field == 2, values[2], values[3])));
 }
 
-/// Divisions by constants are much cheaper, and few widths differ from their samples'.
-FUNCTION Lanes unpacked_field(Lanes words, int shift, int bits) {
-  const Lanes field = words >> shift & ((1 << bits) - 1);
-  return bits == 5   ? rescaled(field, 31, 255)
-         : bits == 6 ? rescaled(field, 63, 255)
-         : bits == 2 ? field * 341
-                     : field;
-}
-
-FUNCTION Lanes packed_field(Lanes samples, int bits) {
-  return bits == 5   ? rescaled(samples, 255, 31)
-         : bits == 6 ? rescaled(samples, 255, 63)
-         : bits == 2 ? rescaled(samples, 1023, 3)
-                     : samples;
-}
-
-/// Two-byte samples go two to an element; an element holds all the samples of a smaller word.
-FUNCTION SampleGrid samples_from(SampleGrid samples, BitPacking packing, int field) {
-  samples.offset += 2 * field;
-  samples.bytes = min(4, 2 * (packing.fields - field));
-  return samples;
-}
-
-/// `samples` has an element for each of the `words`.
+/// `samples` has an element for each field of the `words`. Narrow fields are widened, rounded to nearest.
 KERNEL unpack_bits(GLOBAL const uchar* source, SampleGrid words, GLOBAL uchar* target, SampleGrid samples,
                    BitPacking packing) {
   const int y = thread_y();
-  FOR_EACH_ACROSS (x, SPAN, y < words.height ? words.width : 0) {
-    const Lanes loaded = load_elements(source, words, x, y, 0, words.width);
-    Lanes fields[4];
-    int shift = 0;
-    FOR_EACH_PART(i, 4) {
-      fields[i] = unpacked_field(loaded, shift, packing.bits[i]);
-      shift += packing.bits[i];
-    }
-    if (words.bytes == 2) {
-      store_elements(target, samples, x, y, 0, words.width, fields[0] | fields[1] << 8 | fields[2] << 16);
-      continue;
-    }
-    KEEP_LOOP for (int i = 0; i < 4; i += 2) {
-      store_elements(target, samples_from(samples, packing, i), x, y, 0, words.width,
-                     i == 0 ? fields[0] | fields[1] << 16 : fields[2] | fields[3] << 16);
-    }
+  FOR_EACH_ACROSS (x, SPAN, y < samples.height ? samples.width : 0) {
+    const Lanes index = min(x + lane_index(), (Lanes)(samples.width - 1));
+    const Lanes word = packing.fields == 4 ? index >> 2 : high_products(index, 0x55555556),
+                field = index - word * packing.fields;
+    const Lanes stored = gather_elements(source, words, word, y) >> in_field(field, packing.shift) &
+                         in_field(field, packing.largest);
+    store_elements(target, samples, x, y, 0, samples.width,
+                   (stored * in_field(field, packing.gain) + PACKING_HALF) >> PACKING_BITS);
   }
 }
 
@@ -85,18 +53,13 @@ KERNEL pack_bits(GLOBAL const uchar* source, SampleGrid samples, GLOBAL uchar* t
                  BitPacking packing) {
   const int y = thread_y();
   FOR_EACH_ACROSS (x, SPAN, y < words.height ? words.width : 0) {
-    const bool is_deep = words.bytes == 4;
-    const Lanes low =
-        load_elements(source, is_deep ? samples_from(samples, packing, 0) : samples, x, y, 0, words.width);
-    const Lanes high =
-        is_deep ? load_elements(source, samples_from(samples, packing, 2), x, y, 0, words.width) : low;
     Lanes packed = 0;
-    int shift = 0;
     FOR_EACH_PART(i, 4) {
-      const Lanes sample = is_deep ? (i < 2 ? low : high) >> 16 * (i & 1) & 0xffff : byte_of(low, i);
-      const Mask exists = (x + lane_index()) * packing.fields + i < packing.row_samples;
-      if (i < packing.fields) packed |= pick(exists, packed_field(sample, packing.bits[i]), 0) << shift;
-      shift += packing.bits[i];
+      if (i >= packing.fields) break;
+      const Lanes index = (x + lane_index()) * packing.fields + i;
+      const Lanes sample = gather_elements(source, samples, min(index, (Lanes)(samples.width - 1)), y);
+      packed |= pick(index < samples.width, (sample * packing.gain[i] + PACKING_HALF) >> PACKING_BITS, 0)
+                << packing.shift[i];
     }
     store_elements(target, words, x, y, 0, words.width, packed);
   }

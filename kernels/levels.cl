@@ -35,9 +35,12 @@ KERNEL count_deep(GLOBAL const uchar* source, FrameLayout from, Weighing weighin
   }
 }
 
-FUNCTION int mapped_word(int word, LOCAL const uchar* bytes) {
-  return bytes[word & 255] | bytes[word >> 8 & 255] << 8 | bytes[word >> 16 & 255] << 16 |
-         (uint)bytes[(uint)word >> 24] << 24;
+FUNCTION int mapped_word(uint word, LOCAL const uchar* bytes) {
+  int mapped = 0;
+  UNROLL
+  for (int b = 0; b < 4; ++b)
+    mapped += bytes[IS_CPU_SHAPE ? word >> 8 * b & 255 : pick_bytes(word, 0, 0x4440 + b)] * (1u << 8 * b);
+  return mapped;
 }
 
 FUNCTION Lanes mapped_words(Lanes words, LOCAL const uchar* bytes, ByteMapping mapping) {
@@ -53,14 +56,16 @@ FUNCTION Lanes mapped_words(Lanes words, LOCAL const uchar* bytes, ByteMapping m
 KERNEL map_bytes(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* table, ByteMapping mapping,
                  GLOBAL uchar* target, SampleGrid to) {
   GROUP_SHARED uchar bytes[BINS];
+  const int top = thread_y() * MAPPED_ROWS, rows = min(to.height - top, (int)MAPPED_ROWS),
+            width = rows > 0 ? to.width : 0;
+  // The first words are on their way while the table is.
+  Lanes words[MAPPED_ROWS];
+  if (first_across(SPAN) < width)
+    load_element_rows(words, MAPPED_ROWS, source, from, first_across(SPAN), top);
   FOR_EACH_IN_GROUP (i, BINS) bytes[i] = (table[i] + (1 << (DEEP_INPUT_BITS - 9))) >> (DEEP_INPUT_BITS - 8);
   sync_group();
-  const int top = thread_y() * MAPPED_ROWS, rows = min(to.height - top, (int)MAPPED_ROWS);
-  FOR_EACH_ACROSS (x, SPAN, rows > 0 ? to.width : 0) {
-    Lanes words[MAPPED_ROWS];
-    UNROLL
-    for (int r = 0; r < MAPPED_ROWS; ++r)
-      words[r] = load_elements(source, from, x, top + min(r, rows - 1), 0, to.width);
+  FOR_EACH_ACROSS (x, SPAN, width) {
+    if (x != first_across(SPAN)) load_element_rows(words, MAPPED_ROWS, source, from, x, top);
     UNROLL
     for (int r = 0; r < MAPPED_ROWS; ++r) {
       if (r < rows)

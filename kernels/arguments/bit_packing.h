@@ -1,8 +1,11 @@
 #pragma once
 
-/// Samples that share a word: three of 8 bits or fewer in two bytes, or up to four of 10 in four.
+enum { PACKING_BITS = 20, PACKING_HALF = 1 << (PACKING_BITS - 1) };
+
+/// Three or four samples that share a word, from the lowest field up.
 typedef struct {
   int fields;
-  int bits[4];  ///< From the lowest field up.
-  int row_samples;
+  int shift[4];
+  int largest[4];
+  int gain[4];  ///< From a field to a sample or the reverse, with PACKING_BITS after the point.
 } BitPacking;

@@ -2,6 +2,9 @@
 
 enum { BINS = 256, MAX_CHANNELS = 3 };
 
+/// The rows that a thread of count_words takes, in each shape.
+enum { GPU_COUNTED_ROWS = 4, CPU_COUNTED_ROWS = 32 };
+
 /// Which pixels are counted, and as what.
 typedef struct {
   int left;  ///< The region; `right` and `bottom` are just outside it.

@@ -68,6 +68,7 @@ enum { DEEP_INPUT_BITS = 30, DEEP_WEIGHT_BITS = 28, DEEP_SUM_BITS = DEEP_INPUT_B
 
 typedef struct {
   int is_identity;
+  int is_to_gray;
   int from_bits;
   int to_bits;
   int alpha_weight;

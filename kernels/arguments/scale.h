@@ -5,12 +5,21 @@
 /// Target rows are made in blocks of SCALE_ROWS. A tile holds SCALE_CELLS bytes' worth of a source row.
 enum { SCALE_ROWS = 4, SCALE_CELLS = 1024, MAX_PLANES = 4 };
 
-/// What the passes over a strong shrinking share out in one group.
-enum { SHRINK_SPANS = 32, GPU_SHRINK_PARTS = 8, SHRINK_ITEMS = 256 };
+/// The bytes of a row that one thread sums down.
+enum { GPU_STRIP = 8, CPU_STRIP = 16 };
+
+/// The threads of a group, and the groups that a GPU's compute unit runs at once.
+enum { SCALE_THREADS = 128, SCALE_GROUPS_PER_UNIT = 5 };
+
+/// The steps of all the blocks that a group of scale_tiles makes.
+enum { MOST_GROUP_STEPS = 128 };
+
+/// What a group of shrink_across shares out.
+enum { SHRINK_ITEMS = 128 };
 
 /// Sums down the columns are kept on a scale of 16 bits. Weights across have at least ACROSS_BITS after the
 /// point.
-enum { ACROSS_BITS = 14 };
+enum { ACROSS_BITS = 14, TAP_GROUP = 4 };
 
 /// Sample `c` of pixel (x, y) is at byte `offset + y * stride + x * step + c * channel_step`.
 typedef struct {
@@ -20,45 +29,63 @@ typedef struct {
   int channel_step;
 } Interleaving;
 
+/// How a target allows its samples to be stored: one by one in any way, as aligned shorts, four bytes at a
+/// time, or as pixels of four bytes that lie on words in the source too.
+enum { STORE_ANY, STORE_SHORTS, STORE_WORDS, STORE_PIXELS };
+
 /// Channels that are scaled together. The tables are at so many ints into one buffer.
 typedef struct {
   Interleaving from;  ///< Its offset is `skew` bytes before the first sample.
   Interleaving to;
   int skew;
   int readable_bytes;  ///< Of a source row, from that offset.
-  int is_aligned;      ///< Whether source rows start on words.
+  int alignment;       ///< Of the source's rows: 8, 4 or 1.
   int channels;
+  int stores;
   int width;  ///< Of the target.
   int height;
+  int last_row;     ///< Of the source.
+  int first_group;  ///< The planes' rows of groups are numbered in one sequence.
   int tile_width;
-  int steps;        ///< For each block of rows. A step takes two source rows.
-  int row_pairs;    ///< For each step, its rows in the two halves of an int.
-  int row_weights;  ///< For each step and target row, two weights likewise.
-  int down_shift;   ///< From sums of those to a scale of 16 bits.
-  int taps;         ///< For each target column.
-  int first_taps;   ///< For each target column, a source column. They never decrease.
-  int tap_weights;  ///< For each tap, a weight for each target column.
-  int across_bits;  ///< After the point, of those.
+  int steps;         ///< For each block. A step takes the next two source rows.
+  int first_rows;    ///< For each block, a source row.
+  int step_weights;  ///< For each step and row of its block, two weights in the halves of an int.
+  int down_shift;    ///< From sums down the columns to a scale of 16 bits.
+  int taps;          ///< For each target column.
+  int first_taps;    ///< For each target column, a source column. They never decrease.
+  int tap_weights;   ///< For each TAP_GROUP of taps, so many weights for each target column.
+  int across_bits;   ///< After the point, of those.
 } ScaledPlane;
 
 typedef struct {
   int from_type;
   int sample_mask;  ///< The bits of a source word that count.
   int to_type;
-  int largest;   ///< Of a target sample.
-  int filler;    ///< The channel that is an `x` byte, or -1.
-  int in_words;  ///< Whether pixels of four bytes lie on words in both frames.
+  int largest;  ///< Of a target sample.
+  int filler;   ///< The channel that is an `x` byte, or -1.
   ScaledPlane plane[MAX_PLANES];
 } Scaling;
 
-/// One grid of a frame, and the part of it that is not filled.
+/// For `nearest` within one format.
 typedef struct {
-  SampleGrid grid;
-  int fill;
+  int columns;  ///< Where a table has a source column for each of the target's,
+  int rows;     ///< and a source row.
+  int kept_bits;
+  int forced_bits;
+} Picking;
+
+/// `right` and `bottom` are just outside it.
+typedef struct {
   int left;
   int top;
   int right;
   int bottom;
+} Window;
+
+typedef struct {
+  SampleGrid grid;
+  int fill;
+  Window picture;  ///< What is not filled.
 } BarredGrid;
 
 typedef struct {

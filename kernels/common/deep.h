@@ -123,9 +123,22 @@ FUNCTION DeepSpan load_deep(GLOBAL const uchar* data, FrameLayout frame, DeepPla
   if (frame.access < ACCESS_DEEP)
     return parts_of(
         load_span(data, frame, frame.access, WIDE_ACCESS_IS_FREE || frame.rows_aligned, place.x, place.y));
-  DeepSpan span = load_two_byte_span(data, frame, place.x, place.y);
-  FOR_EACH_PART(c, 4) span.part[c] = decode(span.part[c], frame.sample_type);
-  if (frame.alpha_kind != ALPHA_STORED) span.part[3] = largest_sample(frame.sample_type);
+  const int type = frame.sample_type;
+  DeepSpan span = parts_of(0);
+  if (frame.model == MODEL_GRAY) {
+    span.part[0] = decode(load_shorts(data + part_offset(frame, 0, place.x, place.y),
+                                      WIDE_ACCESS_IS_FREE || frame.rows_aligned),
+                          type);
+    span.part[3] = largest_sample(type);
+    return span;
+  }
+  span = load_two_byte_span(data, frame, place.x, place.y);
+  if (type & SAMPLE_BIG) {
+    FOR_EACH_PART(c, 3) span.part[c] = decode(span.part[c], type | SAMPLE_BIG);
+  } else {
+    FOR_EACH_PART(c, 3) span.part[c] = decode(span.part[c], type & ~SAMPLE_BIG);
+  }
+  span.part[3] = frame.alpha_kind == ALPHA_STORED ? decode(span.part[3], type) : (Lanes)largest_sample(type);
   return span;
 }
 
@@ -141,15 +154,17 @@ FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
   if (matrix.is_identity) return span;
   const int shift = DEEP_SUM_BITS - matrix.to_bits, largest = (1 << matrix.to_bits) - 1;
   FOR_EACH_PART(c, 4) span.part[c] <<= DEEP_INPUT_BITS - matrix.from_bits;
-  DeepSpan result;
+  DeepSpan result = parts_of(0);
   FOR_EACH_PART(c, 3) {
+    if (c == 1 && matrix.is_to_gray) break;
     const MatrixRow row = matrix.row[c];
-    const Lanes sum = high_products(span.part[0], row.first) + high_products(span.part[1], row.second) +
-                      high_products(span.part[2], row.third) + row.bias;
+    Lanes sum = high_products(span.part[0], row.first) + row.bias;
+    if (row.second != 0) sum += high_products(span.part[1], row.second);
+    if (row.third != 0) sum += high_products(span.part[2], row.third);
     result.part[c] = bounded(sum >> shift, 0, largest);
   }
   result.part[3] =
-      bounded((high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift, 0, largest);
+      min((high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift, (Lanes)largest);
   return result;
 }
 

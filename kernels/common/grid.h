@@ -55,6 +55,28 @@ FUNCTION Lanes load_elements(GLOBAL const uchar* data, SampleGrid grid, int x, i
   return to_lanes(elements);
 }
 
+/// A constant number of rows from `top`, the last one repeated. Where the grid is of whole words or bytes,
+/// their loads overlap. Elements beyond its side are 0.
+FUNCTION void load_element_rows(Lanes* rows, const int count, GLOBAL const uchar* data, SampleGrid grid,
+                                int x, int top) {
+  const int access = span_access(grid, x, 0, grid.width);
+  const bool in_words = access == ELEMENTS_WORDS &&
+                        (WIDE_ACCESS_IS_FREE || (element_offset(grid, x, 0) | grid.stride) % 16 == 0);
+  if (in_words) {
+    UNROLL
+    for (int r = 0; r < count; ++r)
+      rows[r] = load_words(data + element_offset(grid, x, min(top + r, grid.height - 1)), true);
+  } else if (access == ELEMENTS_BYTES) {
+    UNROLL
+    for (int r = 0; r < count; ++r)
+      rows[r] = load_bytes(data + element_offset(grid, x, min(top + r, grid.height - 1)));
+  } else {
+    UNROLL
+    for (int r = 0; r < count; ++r)
+      rows[r] = load_elements(data, grid, x, min(top + r, grid.height - 1), 0, grid.width);
+  }
+}
+
 FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, int begin, int end,
                              Lanes values) {
   const uint offset = element_offset(grid, x, y);
@@ -101,6 +123,11 @@ FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes 
   if (grid.access == ELEMENTS_WORDS) {
     UNROLL
     for (int i = 0; i < SPAN; ++i) elements[i] = *(ONE_BY_ONE GLOBAL const int*)(data + (uint)offsets[i]);
+    return to_lanes(elements);
+  }
+  if (grid.access == ELEMENTS_SHORTS) {
+    UNROLL
+    for (int i = 0; i < SPAN; ++i) elements[i] = *(ONE_BY_ONE GLOBAL const ushort*)(data + (uint)offsets[i]);
     return to_lanes(elements);
   }
   Lanes gathered = 0;

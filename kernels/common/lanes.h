@@ -1,6 +1,8 @@
 // Lanes: SPAN neighbouring ints that one thread works on at once. Arithmetic, shifts and comparisons act on
 // each lane; a comparison gives a Mask. A CPU has 16 lanes in a vector register. A GPU has 4, which makes
 // a warp's accesses contiguous for pixels of 1 to 4 bytes.
+// Shorts are lanes whose values fit in 16 signed bits, which a CPU works on twice as fast. In local memory
+// each is a ShortCell.
 // ByteLanes holds one byte of each lane, packed as in memory.
 //
 // Loads and stores take a byte address that is a multiple of the element's size. Those of bytes, shorts and

@@ -6,6 +6,8 @@
 #define ONE_BY_ONE volatile  // Keeps scattered loads from becoming a gather instruction, which is slower.
 typedef int16 Lanes;
 typedef int16 Mask;
+typedef short16 Shorts;
+typedef short ShortCell;
 typedef uchar16 ByteLanes;
 
 /// A vector at any address. PoCL would split a vload16 or a vstore16 into small accesses.
@@ -37,9 +39,16 @@ FUNCTION bool every(Mask mask) {
   return (halves.x & halves.y) == ~0ul;
 }
 
+FUNCTION int4 red_for_blue(int4 words) { return as_int4(as_uchar16(words).s21036547a98bedcf); }
+
 /// Rearranges each lane's bytes as pick_bytes does; index 4 gives 255.
 FUNCTION Lanes permute_bytes(Lanes words, uint selector) {
-  if (selector == 0x3210) return words;
+  const int filler = selector & 0x4000 ? (int)0xff000000 : 0;
+  if (selector == 0x3210 || selector == 0x4210) return words | filler;
+  if (selector == 0x3012 || selector == 0x4012)
+    return (Lanes)(red_for_blue(words.s0123), red_for_blue(words.s4567), red_for_blue(words.s89ab),
+                   red_for_blue(words.scdef)) |
+           filler;
   Lanes picked = 0;
   UNROLL
   for (int i = 0; i < 4; ++i) {
@@ -97,12 +106,13 @@ FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
 FUNCTION Lanes load_local_bytes(LOCAL const uchar* at) {
   return split_bytes(UNALIGNED(LOCAL const, uchar16, at));
 }
-FUNCTION Lanes load_local_shorts(LOCAL const short* at) {
-  return convert_int16(UNALIGNED(LOCAL const, short16, at));
-}
-FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
-  UNALIGNED(LOCAL, short16, at) = convert_short16(v);
-}
+FUNCTION Shorts to_shorts(Lanes v) { return convert_short16(v); }
+FUNCTION Lanes from_shorts(Shorts v) { return convert_int16(v); }
+FUNCTION Shorts pick_shorts(Mask mask, Shorts yes, Shorts no) { return to_shorts(mask) ? yes : no; }
+FUNCTION Shorts load_short_cells(LOCAL const ShortCell* at) { return UNALIGNED(LOCAL const, short16, at); }
+FUNCTION void store_short_cells(LOCAL ShortCell* at, Shorts v) { UNALIGNED(LOCAL, short16, at) = v; }
+FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return from_shorts(load_short_cells(at)); }
+FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) { UNALIGNED(LOCAL, short16, at) = to_shorts(v); }
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return UNALIGNED(LOCAL const, int16, at); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) { UNALIGNED(LOCAL, int16, at) = v; }
 
@@ -114,6 +124,14 @@ FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
   const Lanes zero = 0, most = 255;
   return clamp(a, zero, most) | clamp(b, zero, most) << 8 | clamp(c, zero, most) << 16 |
          (rest & (int)0xff000000);
+}
+
+FUNCTION Lanes pack_opaque(Shorts a, Shorts b, Shorts c) {
+  const Shorts zero = 0, most = 255;
+  const Shorts low = min(max(a, zero), most) | min(max(b, zero), most) << 8,
+               high = min(max(c, zero), most) | (short)0xff00;
+  return (Lanes)(as_int8(((Shorts)(low.lo, high.lo)).s08192a3b4c5d6e7f),
+                 as_int8(((Shorts)(low.hi, high.hi)).s08192a3b4c5d6e7f));
 }
 
 /// `sum` plus each lane's low three bytes times weights below 65536.

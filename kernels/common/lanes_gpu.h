@@ -16,6 +16,9 @@ FUNCTION int4 to_int4(Lanes v) { return v; }
 FUNCTION Lanes pick(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
 #endif
 
+typedef Lanes Shorts;
+typedef int ShortCell;
+
 FUNCTION Lanes lane_index() { return four(0, 1, 2, 3); }
 FUNCTION Lanes to_lanes(const int* values) { return four(values[0], values[1], values[2], values[3]); }
 FUNCTION void from_lanes(Lanes v, int* values) {
@@ -131,6 +134,9 @@ FUNCTION void store_triples(GLOBAL uchar* at, Lanes v) {
 }
 
 FUNCTION Lanes load_local_bytes(LOCAL const uchar* at) { return four(at[0], at[1], at[2], at[3]); }
+FUNCTION Shorts to_shorts(Lanes v) { return v; }
+FUNCTION Lanes from_shorts(Shorts v) { return v; }
+FUNCTION Shorts pick_shorts(Mask mask, Shorts yes, Shorts no) { return pick(mask, yes, no); }
 FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return four(at[0], at[1], at[2], at[3]); }
 FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) {
   at[0] = v.x;
@@ -145,6 +151,9 @@ FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
   at[2] = v.z;
   at[3] = v.w;
 }
+
+FUNCTION Shorts load_short_cells(LOCAL const ShortCell* at) { return load_local_words(at); }
+FUNCTION void store_short_cells(LOCAL ShortCell* at, Shorts v) { store_local_words(at, v); }
 
 /// The high words of the 64-bit products.
 FUNCTION Lanes high_products(Lanes v, int factor) {
@@ -167,29 +176,28 @@ FUNCTION Lanes high_halves(Lanes v) {
   return four(high_half(v.x), high_half(v.y), high_half(v.z), high_half(v.w));
 }
 
-#if HAS_SATURATING_PACK
 /// The four, each limited to 0..255, as the bytes of a word.
 FUNCTION int saturate_all(int a, int b, int c, int d) {
+#if HAS_SATURATING_PACK
   int high, all;
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"(d), "r"(c));
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
   return all;
-}
-#endif
-
-FUNCTION int saturate_into(int a, int b, int c, int rest) {
-#if HAS_SATURATING_PACK
-  return saturate_all(a, b, c, (uint)rest >> 24);
 #else
-  return clamp(a, 0, 255) | clamp(b, 0, 255) << 8 | clamp(c, 0, 255) << 16 | (rest & (int)0xff000000);
+  return clamp(a, 0, 255) | clamp(b, 0, 255) << 8 | clamp(c, 0, 255) << 16 | (uint)clamp(d, 0, 255) << 24;
 #endif
 }
+
+FUNCTION int saturate_into(int a, int b, int c, int rest) { return saturate_all(a, b, c, (uint)rest >> 24); }
 
 /// The three, each limited to 0..255, under the top byte of `rest`.
 FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
   return four(saturate_into(a.x, b.x, c.x, rest.x), saturate_into(a.y, b.y, c.y, rest.y),
               saturate_into(a.z, b.z, c.z, rest.z), saturate_into(a.w, b.w, c.w, rest.w));
 }
+
+/// The same, under 255.
+FUNCTION Lanes pack_opaque(Shorts a, Shorts b, Shorts c) { return pack_saturated(a, b, c, (int)0xff000000); }
 
 FUNCTION int add_weighted(int sum, int word, int a, int b, int c) {
 #if HAS_DOT_PRODUCTS

@@ -17,10 +17,49 @@ FUNCTION Quad quad_of(int4 stored) { return stored; }
     UNALIGNED(space, int16, (at) + 8 * half_ + 4) = zipped(even, odd, 1);                              \
   }
 
+FUNCTION void load_strip_bytes(GLOBAL const uchar* at, const bool on_two_words, ByteLanes* spans) {
+  spans[0] = load_byte_lanes(at);
+}
+
 FUNCTION ByteLanes masked_bytes(ByteLanes bytes, int mask) { return as_uchar16(as_int4(bytes) & mask); }
 
-FUNCTION Lanes add_byte_pairs(Lanes sum, ByteLanes a, ByteLanes b, int weights) {
-  return sum + split_bytes(a) * (short)weights + split_bytes(b) * (weights >> 16);
+typedef struct {
+  short16 left;
+  short16 right;
+} BytePairs;
+
+FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
+  const BytePairs pairs = {convert_short16(((uchar16)(a.lo, b.lo)).s08192a3b4c5d6e7f),
+                           convert_short16(((uchar16)(a.hi, b.hi)).s08192a3b4c5d6e7f)};
+  return pairs;
+}
+
+/// Compilers turn this form into a processor's multiply-and-add of pairs.
+FUNCTION int8 pair_products(short16 pairs, int weights) {
+  const int16 products = convert_int16(pairs) * convert_int16(as_short16((int8)weights));
+  return products.even + products.odd;
+}
+
+FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
+  return sum + (Lanes)(pair_products(pairs.left, weights), pair_products(pairs.right, weights));
+}
+
+FUNCTION void add_cells(Quad* sums, LOCAL const int4* cells, const int count, int weight) {
+  if (count == 1) {
+    sums[0] += cells[0] * weight;
+    return;
+  }
+  const Lanes all =
+      (Lanes)(sums[0], sums[1], sums[2], sums[3]) + UNALIGNED(LOCAL const, int16, cells) * weight;
+  sums[0] = all.s0123;
+  sums[1] = all.s4567;
+  sums[2] = all.s89ab;
+  sums[3] = all.scdef;
+}
+
+FUNCTION Quad pack_quads(const Quad* sums, const int shift) {
+  const Lanes all = bounded((Lanes)(sums[0], sums[1], sums[2], sums[3]) >> shift, 0, 255);
+  return as_int4(convert_uchar16(all).s048c159d26ae37bf);
 }
 
 #else
@@ -34,21 +73,51 @@ FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, s
   (at)[2] = to_int4(four((rows)[0].z, (rows)[1].z, (rows)[2].z, (rows)[3].z)); \
   (at)[3] = to_int4(four((rows)[0].w, (rows)[1].w, (rows)[2].w, (rows)[3].w));
 
+FUNCTION void load_strip_bytes(GLOBAL const uchar* at, const bool on_two_words, ByteLanes* spans) {
+  const uint2 words = load_two_words(at, on_two_words);
+  spans[0] = words.x;
+  spans[1] = words.y;
+}
+
 FUNCTION ByteLanes masked_bytes(ByteLanes bytes, int mask) { return bytes & mask; }
 
-/// `sum` plus the lanes of `a` and `b` times the signed low and high half of `weights`.
-FUNCTION Lanes add_byte_pairs(Lanes sum, ByteLanes a, ByteLanes b, int weights) {
+/// The lanes of two ByteLanes, each beside its partner.
+typedef struct {
+  uint left;
+  uint right;
+} BytePairs;
+
+FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
+  const BytePairs pairs = {pick_bytes(a, b, 0x5140), pick_bytes(a, b, 0x7362)};
+  return pairs;
+}
+
+/// `sum` plus each pair times the signed low and high half of `weights`.
+FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
 #if HAS_DOT_PRODUCTS
-  const uint left = pick_bytes(a, b, 0x5140), right = pick_bytes(a, b, 0x7362);
   int x = sum.x, y = sum.y, z = sum.z, w = sum.w;
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(x) : "r"(weights), "r"(left));
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(y) : "r"(weights), "r"(left));
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(z) : "r"(weights), "r"(right));
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(w) : "r"(weights), "r"(right));
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(x) : "r"(weights), "r"(pairs.left));
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(y) : "r"(weights), "r"(pairs.left));
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(z) : "r"(weights), "r"(pairs.right));
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(w) : "r"(weights), "r"(pairs.right));
   return four(x, y, z, w);
 #else
-  return sum + split_bytes(a) * (int)(short)weights + split_bytes(b) * (weights >> 16);
+  const Lanes left = split_bytes(pairs.left), right = split_bytes(pairs.right);
+  return sum + evens_of(left, right) * (int)(short)weights + odds_of(left, right) * (weights >> 16);
 #endif
+}
+
+/// Adds neighbouring cells, one or four, times a weight.
+FUNCTION void add_cells(Quad* sums, LOCAL const int4* cells, const int count, int weight) {
+  UNROLL
+  for (int c = 0; c < count; ++c) sums[c] += quad_of(cells[c]) * weight;
+}
+
+/// Part `i` of the result holds part `i` of each of the four as its bytes, shifted and limited to 0..255.
+FUNCTION Quad pack_quads(const Quad* sums, const int shift) {
+  const Quad a = sums[0] >> shift, b = sums[1] >> shift, c = sums[2] >> shift, d = sums[3] >> shift;
+  return four(saturate_all(a.x, b.x, c.x, d.x), saturate_all(a.y, b.y, c.y, d.y),
+              saturate_all(a.z, b.z, c.z, d.z), saturate_all(a.w, b.w, c.w, d.w));
 }
 
 #endif
@@ -67,19 +136,4 @@ FUNCTION Quad quad_from(const int* parts) {
 
 FUNCTION int part_of(Quad quad, const int index) {
   return index == 0 ? quad.x : index == 1 ? quad.y : index == 2 ? quad.z : quad.w;
-}
-
-/// Part `i` of the result holds part `i` of each of the four as its bytes, each limited to 0..255.
-FUNCTION Quad pack_quads(const Quad* bytes) {
-#if HAS_SATURATING_PACK
-  return four(saturate_all(bytes[0].x, bytes[1].x, bytes[2].x, bytes[3].x),
-              saturate_all(bytes[0].y, bytes[1].y, bytes[2].y, bytes[3].y),
-              saturate_all(bytes[0].z, bytes[1].z, bytes[2].z, bytes[3].z),
-              saturate_all(bytes[0].w, bytes[1].w, bytes[2].w, bytes[3].w));
-#else
-  Quad words = 0;
-  UNROLL
-  for (int c = 0; c < 4; ++c) words |= min(max(bytes[c], (Quad)0), (Quad)255) << 8 * c;
-  return words;
-#endif
 }

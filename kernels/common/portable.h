@@ -5,6 +5,8 @@
 //   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
 //   NVIDIA_PTX      warps have 32 threads, and inline PTX for sm_80 is allowed
 //
+// A program may define MOST_REGISTERS before its includes, for each thread on NVIDIA's GPUs.
+//
 // Only this file, images.h and lanes*.h test those or the compiler.
 #pragma once
 
@@ -19,7 +21,11 @@ typedef unsigned int uint;
 #define NVIDIA_PTX
 #define PTX_ARCHITECTURE __CUDA_ARCH__
 
+#ifdef MOST_REGISTERS
+#define KERNEL extern "C" __global__ void __launch_bounds__(512 / MOST_REGISTERS * 128)
+#else
 #define KERNEL extern "C" __global__ void
+#endif
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

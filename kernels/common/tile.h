@@ -53,21 +53,21 @@ FUNCTION int stand_in(Tile tile, int index, int size) {
   return exceeds_halo(tile, size) ? reflect_once(index, size) : reflect(index, size);
 }
 
-/// `wide` cells are ints, and others bytes.
-FUNCTION int get_cell(LOCAL const void* cells, const bool wide, int cell) {
-  return wide ? ((LOCAL const int*)cells)[cell] : ((LOCAL const uchar*)cells)[cell];
+/// A cell has a constant 1, 2 or 4 `bytes`.
+FUNCTION int get_cell(LOCAL const void* cells, const int bytes, int cell) {
+  return bytes == 4   ? ((LOCAL const int*)cells)[cell]
+         : bytes == 2 ? ((LOCAL const short*)cells)[cell]
+                      : ((LOCAL const uchar*)cells)[cell];
 }
 
-FUNCTION void set_cell(LOCAL void* cells, const bool wide, int cell, int value) {
-  if (wide) {
-    ((LOCAL int*)cells)[cell] = value;
-  } else {
-    ((LOCAL uchar*)cells)[cell] = value;
-  }
+FUNCTION void set_cell(LOCAL void* cells, const int bytes, int cell, int value) {
+  if (bytes == 4) ((LOCAL int*)cells)[cell] = value;
+  if (bytes == 2) ((LOCAL short*)cells)[cell] = value;
+  if (bytes == 1) ((LOCAL uchar*)cells)[cell] = value;
 }
 
 /// Completes a tile in which each row has been loaded from its stand-in, as far as the frame's sides.
-FUNCTION void fill_border(LOCAL void* cells, const bool wide, Tile tile, int width, int height) {
+FUNCTION void fill_border(LOCAL void* cells, const int bytes, Tile tile, int width, int height) {
   const bool is_constant = tile.border == HALO_CONSTANT;
   const int right = tile.left + tile.columns;
   const bool at_side = tile.left < 0 || right > width;
@@ -76,15 +76,15 @@ FUNCTION void fill_border(LOCAL void* cells, const bool wide, Tile tile, int wid
   FOR_EACH_IN_GROUP (row, at_side || is_constant ? tile.rows : 0) {
     const int y = tile.top + row, origin = cell_at(tile, 0, y);
     if (is_constant && (y < 0 || y >= height)) {
-      for (int x = tile.left; x < right; ++x) set_cell(cells, wide, origin + x, tile.fill);
+      for (int x = tile.left; x < right; ++x) set_cell(cells, bytes, origin + x, tile.fill);
       continue;
     }
     UNROLL
     for (int i = 0; i < 2 * tile.halo; ++i) {
       const int x = column_outside(i, tile.halo, width);
       if (x < tile.left || x >= right) continue;
-      set_cell(cells, wide, origin + x,
-               is_constant ? tile.fill : get_cell(cells, wide, origin + stand_in(tile, x, width)));
+      set_cell(cells, bytes, origin + x,
+               is_constant ? tile.fill : get_cell(cells, bytes, origin + stand_in(tile, x, width)));
     }
   }
   sync_group();
@@ -160,18 +160,67 @@ FUNCTION void load_level_tile(LOCAL ByteLanes* cells, Tile tile, GLOBAL const uc
   } else {
     load_levels_by_patches(cells, tile, data, frame, weighing);
   }
-  fill_border(cells, false, tile, frame.width, frame.height);
+  fill_border(cells, 1, tile, frame.width, frame.height);
 }
 
-/// A grid's elements, an int to a cell: up to four 8-bit samples under zeros, or one deep sample's plain
-/// value.
+#define SPANS_IN_FLIGHT (IS_CPU_SHAPE ? 1 : 5)
+
+/// Visits the first of each batch of a tile's spans that load_batch gives this thread.
+#define FOR_EACH_BATCH(first, tile)                                                   \
+  KEEP_LOOP for (int first = member(); first < (tile).rows * ((tile).columns / SPAN); \
+                 first += SPANS_IN_FLIGHT * members())
+
+/// Visits the spans of one batch: `loaded[j]` is span `span` of the tile.
+#define FOR_EACH_IN_BATCH(j, span, first, tile)                                \
+  UNROLL                                                                       \
+  for (int j = 0, span = (first); j < SPANS_IN_FLIGHT; ++j, span += members()) \
+    if (span < (tile).rows * ((tile).columns / SPAN))
+
+/// With `access` a constant other than ELEMENTS_ANY, the loads overlap.
+FUNCTION void load_batch_as(Lanes* loaded, int first, Tile tile, GLOBAL const uchar* data, SampleGrid grid,
+                            const int access) {
+  const uint spans = tile.columns / SPAN;
+  UNROLL
+  for (int j = 0; j < SPANS_IN_FLIGHT; ++j) {
+    const uint span = min(first + j * members(), tile.rows * (int)spans - 1);
+    const int x = tile.left + span % spans * SPAN, y = stand_in(tile, tile.top + span / spans, grid.height);
+    GLOBAL const uchar* at = data + element_offset(grid, clamp(x, 0, grid.width / SPAN * SPAN - SPAN), y);
+    loaded[j] = access == ELEMENTS_BYTES ? load_bytes(at)
+                : access == ELEMENTS_SHORTS
+                    ? load_shorts(at, false)
+                    : load_elements(data, grid, x, y, 0, grid.width) & (int)(~0u >> (32 - 8 * grid.bytes));
+  }
+}
+
+/// For a filter that changes elements on their way into the cells, and then calls fill_border. Each lane
+/// holds up to four 8-bit samples under zeros, or one deep sample's plain value.
+FUNCTION void load_batch(Lanes* loaded, int first, Tile tile, GLOBAL const uchar* data, SampleGrid grid,
+                         const int sample_type) {
+  // No span may straddle the grid's side.
+  const bool is_simple =
+      (grid.width % SPAN == 0 || tile.left + tile.columns <= grid.width) && exceeds_halo(tile, grid.height);
+  Tile simple = tile;
+  simple.frame_exceeds_halo = true;
+  if (is_simple && grid.access == ELEMENTS_BYTES) {
+    load_batch_as(loaded, first, simple, data, grid, ELEMENTS_BYTES);
+    return;
+  }
+  if (is_simple && grid.access == ELEMENTS_SHORTS) {
+    load_batch_as(loaded, first, simple, data, grid, ELEMENTS_SHORTS);
+  } else {
+    load_batch_as(loaded, first, tile, data, grid, ELEMENTS_ANY);
+  }
+  UNROLL
+  for (int j = 0; j < SPANS_IN_FLIGHT; ++j) loaded[j] = decode(loaded[j], sample_type);
+}
+
+/// A grid's elements as they are, an int to a cell.
 FUNCTION void load_element_tile(LOCAL int* cells, Tile tile, GLOBAL const uchar* data, SampleGrid grid,
                                 const int sample_type) {
-  const int spans = tile.columns / SPAN, used_bits = (int)(~0u >> (32 - 8 * grid.bytes));
-  FOR_EACH_IN_GROUP (i, tile.rows * spans) {
-    const int x = tile.left + i % spans * SPAN, y = stand_in(tile, tile.top + i / spans, grid.height);
-    store_local_words(cells + i * SPAN,
-                      decode(load_elements(data, grid, x, y, 0, grid.width) & used_bits, sample_type));
+  FOR_EACH_BATCH(first, tile) {
+    Lanes loaded[SPANS_IN_FLIGHT];
+    load_batch(loaded, first, tile, data, grid, sample_type);
+    FOR_EACH_IN_BATCH(j, span, first, tile) store_local_words(cells + span * SPAN, loaded[j]);
   }
-  fill_border(cells, true, tile, grid.width, grid.height);
+  fill_border(cells, 4, tile, grid.width, grid.height);
 }

@@ -91,9 +91,7 @@ KERNEL blend_tiles(GLOBAL const uchar* source, SampleGrid from, Tiling tiling, G
   FOR_EACH_ACROSS (x, SPAN, top < to.height ? to.width : 0) {
     const Lanes across = tile_position(min(x + lane_index(), (Lanes)(to.width - 1)), tiling.per_column);
     Lanes samples[MAPPED_ROWS];
-    UNROLL
-    for (int r = 0; r < MAPPED_ROWS; ++r)
-      samples[r] = load_elements(source, from, x, min(top + r, to.height - 1), 0, to.width) & 255;
+    load_element_rows(samples, MAPPED_ROWS, source, from, x, top);
     UNROLL
     for (int r = 0; r < MAPPED_ROWS; ++r) {
       if (top + r >= to.height) break;

@@ -115,6 +115,7 @@ KERNEL shape_curve(GLOBAL const uint* totals, Curve curve, GLOBAL const Ends* be
                    GLOBAL int* table) {
   GROUP_SHARED Histogram histogram;
   GROUP_SHARED Ranked coarse[2], fine[2];
+  const Ends last = *before;
   Ends ends = curve.given;
   if (curve.is_counted) {
     find_coarse_ends(&histogram, totals, curve, coarse);
@@ -127,8 +128,8 @@ KERNEL shape_curve(GLOBAL const uint* totals, Curve curve, GLOBAL const Ends* be
     }
     const int black = (coarse[0].bin << low_bits) + (low_bits > 0 ? fine[0].bin : 0);
     const int white = (coarse[1].bin << low_bits) + (low_bits > 0 ? fine[1].bin : 0);
-    ends.black = smoothed(black < white ? black << END_BITS : ends.black, before->black, curve.smoothing);
-    ends.white = smoothed(black < white ? white << END_BITS : ends.white, before->white, curve.smoothing);
+    ends.black = smoothed(black < white ? black << END_BITS : ends.black, last.black, curve.smoothing);
+    ends.white = smoothed(black < white ? white << END_BITS : ends.white, last.white, curve.smoothing);
   }
   if (thread_x() == 0) *used = ends;
   FOR_EACH_IN_GROUP (i, BINS) table[group_x() * BINS + i] = curve_at(group_x() * BINS + i, ends, curve);

@@ -18,6 +18,7 @@ Binarize::Binarize(Engine& engine)
       copy_deep_alpha_(engine),
       counter_(engine) {
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
+  rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}}, "RGB");
 }
 
 void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,

@@ -8,6 +8,24 @@
 namespace gpufilters {
 namespace {
 
+bool starts_blue(const Format& mosaic) { return mosaic.name.find('b') < 2; }
+
+/// The kernels take the first row's colour for red. If it is blue, the matrix or the target exchanges the
+/// two.
+template <typename Matrix>
+void exchange_red_and_blue(Matrix& matrix, kernel::FrameLayout& target) {
+  if (matrix.is_identity == 0) {
+    for (kernel::MatrixRow& row : matrix.row) std::swap(row.first, row.third);
+    return;
+  }
+  std::swap(target.first, target.third);
+  const unsigned load = target.load_selector;
+  target.load_selector = (load & 0xf0f0) | (load & 15) << 8 | (load >> 8 & 15);
+  for (int shift = 0; shift < 16; shift += 4) {
+    if ((target.store_selector >> shift & 5) == 0) target.store_selector ^= 2U << shift;
+  }
+}
+
 kernel::Mosaic mosaic_for(const Format& format, const Coding& target, const DebayerSettings& settings) {
   const int shift = kernel::DEEP_INPUT_BITS - target.bits;
   const int top = target.largest() << shift;
@@ -20,15 +38,13 @@ kernel::Mosaic mosaic_for(const Format& format, const Coding& target, const Deba
                             settings.red_gain != 1 || settings.blue_gain != 1;
   return {.sample_type = sample_type_of(format),
           .green_first = format.name[0] == 'g' ? 1 : 0,
-          .red_row = static_cast<int>(format.name.find('r') / 2),
           .is_malvar = settings.method == DebayerMethod::Malvar ? 1 : 0,
           .is_corrected = is_corrected ? 1 : 0,
           .black = settings.black_level,
           .top = top,
           .green = correction(1),
-          .red = correction(settings.red_gain),
-          .blue = correction(settings.blue_gain),
-          .fraction_bits = is_corrected ? shift - kernel::MOSAIC_HEADROOM : 0};
+          .of_even_rows = correction(starts_blue(format) ? settings.blue_gain : settings.red_gain),
+          .of_odd_rows = correction(starts_blue(format) ? settings.red_gain : settings.blue_gain)};
 }
 
 }  // namespace
@@ -48,14 +64,16 @@ void Debayer::run(const Frame& source, const Frame& target, const Settings& sett
                                                : Extent{kernel::GPU_MOSAIC_COLUMNS, kernel::GPU_MOSAIC_ROWS};
   const Extent tiles{divide_up(target.info.width, tile.x), divide_up(target.info.height, tile.y)};
   const SampleScale scale = target.info.sample_scale();
-  const auto launch = [&]<typename Arguments>(Launcher<Arguments>& launcher, const auto& matrix) {
-    launcher.in_groups(tiles, 256,
+  const auto launch = [&]<typename Arguments>(Launcher<Arguments>& launcher, auto matrix) {
+    kernel::FrameLayout to = layout_of(target.info);
+    if (starts_blue(*source.info.format)) exchange_red_and_blue(matrix, to);
+    launcher.in_groups(tiles, 192,
                        {.source = source.buffer,
                         .from = grids_of(source.info, 1)[0].grid,
                         .mosaic = mosaic_for(*source.info.format, target.info.format->coding, settings),
                         .matrix = matrix,
                         .target = target.buffer,
-                        .to = layout_of(target.info)});
+                        .to = to});
   };
   if (target.info.format->is_deep())
     return launch(*debayer_deep_, deep_matrix({kFullRangeRgb, scale.bits}, scale));

@@ -77,6 +77,8 @@ Levels::Levels(Engine& engine)
       counter_(engine),
       tile_equalizer_(engine) {
   rehearse(engine, *this, {Settings{}, {.method = LevelsMethod::Equalize}, {.method = LevelsMethod::Clahe}});
+  const FrameInfo odd = FrameInfo::packed(format_named("GRAY8"), 3, 3);
+  rehearse(engine, *this, {Settings{}}, odd, odd);
 }
 
 void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
@@ -136,7 +138,7 @@ void Levels::shape_curve(const Frame& source, const Settings& settings) {
     for (const bool is_second : {false, true}) {
       count_deep_->filling_device(frame.height, 256,
                                   {.source = source.buffer,
-                                   .from = layout_of(frame),
+                                   .from = luma.layout,
                                    .weighing = luma.weighing,
                                    .curve = curve,
                                    .is_second = is_second,
@@ -195,7 +197,7 @@ void Levels::map_plane(const Frame& source, const Frame& target, int plane, cons
     return dense_grid(row_bytes / 4, first.height, 4, first.offset, first.stride);
   };
   const kernel::SampleGrid to = words_of(target.info);
-  map_bytes_.across({std::max(spans(to.width), 1), divide_up(to.height, kernel::MAPPED_ROWS)}, {32, 8},
+  map_bytes_.across({std::max(spans(to.width), 1), divide_up(to.height, kernel::MAPPED_ROWS)}, {16, 16},
                     {.source = source.buffer,
                      .from = words_of(source.info),
                      .table = table,

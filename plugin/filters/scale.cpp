@@ -8,8 +8,6 @@
 namespace gpufilters {
 namespace {
 
-/// Beyond so many steps, a tile's threads would wait on one another's loads.
-constexpr int kMostTileSteps = 48;
 constexpr std::size_t kMostCellBytes = 32 << 20;
 
 /// Each run of letters is scaled together. `x` is in one only if `to` has it.
@@ -56,18 +54,16 @@ kernel::Interleaving interleaving_of(const FrameInfo& frame, const std::string& 
           .channel_step = run.size() > 1 ? static_cast<int>(frame.samples(run[1]).offset - first.offset) : 0};
 }
 
-bool lies_on_words(const kernel::Interleaving& channels) {
-  return (channels.offset | channels.stride) % 4 == 0;
-}
-
 void set_addresses(kernel::ScaledPlane& plane, const FrameInfo& source, const FrameInfo& picture,
                    const std::string& run) {
   const int sample_bytes = source.format->sample_bytes();
   plane.channels = static_cast<int>(run.size());
   plane.from = interleaving_of(source, run);
   plane.to = interleaving_of(picture, run);
-  plane.is_aligned = plane.from.stride % 4 == 0 && plane.from.offset % sample_bytes == 0 ? 1 : 0;
-  plane.skew = plane.is_aligned != 0 ? static_cast<int>(plane.from.offset % 4) : 0;
+  const bool on_samples = plane.from.offset % sample_bytes == 0;
+  plane.alignment =
+      on_samples && plane.from.stride % 4 == 0 ? 8 - static_cast<int>(plane.from.stride % 8) : 1;
+  plane.skew = static_cast<int>(plane.from.offset % plane.alignment);
   plane.from.offset -= plane.skew;
   plane.readable_bytes = plane.skew + (source.samples(run[0]).width - 1) * plane.from.step +
                          (plane.channels - 1) * plane.from.channel_step + sample_bytes;
@@ -80,12 +76,17 @@ int sample_mask_of(const Coding& coding) {
   return static_cast<int>(std::rotl(bits, coding.is_big_endian ? 8 : 0) * 0x10001U);
 }
 
-int blocks_of(const kernel::Scaling& scaling) {
-  int blocks = 0;
-  for (const kernel::ScaledPlane& plane : scaling.plane)
-    blocks += divide_up(plane.height, kernel::SCALE_ROWS);
-  return blocks;
+/// Shares the planes' blocks of rows among rows of groups, and returns how many those are.
+int number_groups(kernel::Scaling& scaling, int blocks_per_group) {
+  int groups = 0;
+  for (kernel::ScaledPlane& plane : scaling.plane) {
+    plane.first_group = groups;
+    groups += divide_up(plane.height, kernel::SCALE_ROWS * blocks_per_group);
+  }
+  return groups;
 }
+
+int blocks_of(kernel::Scaling scaling) { return number_groups(scaling, 1); }
 
 /// The most that any plane has.
 template <typename Measure>
@@ -98,17 +99,33 @@ int most(const kernel::Scaling& scaling, Measure measure) {
 }
 
 bool suits_tiles(const kernel::Scaling& scaling) {
-  return most(scaling,
-              [](const auto& plane) { return plane.tile_width == 0 || plane.steps > kMostTileSteps; }) == 0;
+  return most(scaling, [](const auto& plane) {
+           return plane.tile_width == 0 || plane.steps > kernel::MOST_GROUP_STEPS;
+         }) == 0;
+}
+
+int stores_for(const kernel::ScaledPlane& plane, const Coding& coding) {
+  const unsigned starts = plane.to.offset | plane.to.stride;
+  if (coding.bits > 8)
+    return !coding.is_big_endian && starts % 2 == 0 ? kernel::STORE_SHORTS : kernel::STORE_ANY;
+  const bool tiles_on_words = plane.tile_width >= plane.width || plane.tile_width * plane.channels % 4 == 0;
+  if (starts % 4 != 0 || plane.to.step != plane.channels || !tiles_on_words) return kernel::STORE_ANY;
+  return plane.channels == 4 && plane.skew % 4 == 0 ? kernel::STORE_PIXELS : kernel::STORE_WORDS;
 }
 
 /// The cells of one block of rows, wherever a frame starts, and the blocks that are shrunk at once.
 Extent band_of(const kernel::Scaling& scaling) {
-  const int pitch =
-      round_up(most(scaling, [](const auto& plane) { return plane.readable_bytes - plane.skew; }) + 3,
-               kernel::CPU_SPAN);
+  const int pitch = round_up(
+      most(scaling, [](const auto& plane) { return plane.readable_bytes - plane.skew; }) + kernel::GPU_STRIP,
+      kernel::CPU_STRIP);
   return {pitch, std::min(blocks_of(scaling),
                           static_cast<int>(kMostCellBytes / sizeof(int) / kernel::SCALE_ROWS / pitch))};
+}
+
+/// In samples that each `span` so many pixels.
+kernel::Window window_of(const Rectangle& picture, Extent span = {}) {
+  return {picture.x / span.x, picture.y / span.y, divide_up(picture.x + picture.width, span.x),
+          divide_up(picture.y + picture.height, span.y)};
 }
 
 }  // namespace
@@ -117,14 +134,23 @@ Scale::Scale(Engine& engine)
     : scale_tiles_(engine),
       shrink_down_(engine),
       shrink_across_(engine),
+      pick_nearest_(engine),
       fill_bars_(engine),
+      convert_picture_(engine),
       copier_(engine),
       converter_(engine),
       tables_(engine) {
   for (const Extent size : {Extent{8, 4}, Extent{1, 1}}) {
-    rehearse(engine, *this, {Settings{}}, FrameInfo::packed(format_named("GRAY8"), 128, 128),
+    rehearse(engine, *this, {Settings{}, {.method = ScaleMethod::Nearest}},
+             FrameInfo::packed(format_named("GRAY8"), 128, 128),
              FrameInfo::packed(format_named("GRAY8"), size.x, size.y));
   }
+}
+
+void Scale::build_conversion() {
+  if (!convert_picture_.build()) return;
+  rehearse(convert_picture_.engine(), *this, {Settings{}}, FrameInfo::packed(format_named("GRAY8"), 2, 2),
+           FrameInfo::packed(format_named("RGB"), 1, 1));
 }
 
 FrameInfo Scale::staged_info(const FrameInfo& output) const {
@@ -139,7 +165,7 @@ FrameInfo Scale::staged_info(const FrameInfo& output) const {
 void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
-  if (converts) converter_.build(format_named("GRAY16_LE"));
+  if (converts) build_conversion();
   const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);
   // With one size, another fit can make a scaling a plain conversion.
   if (input.width == output.width && input.height == output.height) converter_.build_for(input, output);
@@ -150,7 +176,9 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
   try {
     staged_format_ = staged_format_for(*input.format, *output.format);
     const FrameInfo scaled = converts ? staged_info(output) : output;
-    if (converts) workspace.take(staged_, scaled.end(), Workspace::Contents::Zeros);
+    if (converts)
+      workspace.take(staged_, scaled.relaid(staged_format_, round_up(output.width, 16), output.height).end(),
+                     Workspace::Contents::Zeros);
     if (is_new) reserve_tables(workspace, key, scaled);
   } catch (...) {
     key_.reset();
@@ -165,18 +193,28 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
   std::vector<int> tables;
   for (const bool by_fields : {false, true}) {
     if (input.scan == (by_fields ? Scan::Progressive : Scan::Interlaced)) continue;
-    kernel::Scaling& scaling = scalings_[by_fields ? 1 : 0];
+    const auto plane_of = [&](bool is_chroma) {
+      return PlaneScaling{std::get<0>(key),   scaled,    std::get<Fitting>(key),
+                          is_chroma,          by_fields, std::get<ScaleMethod>(key),
+                          std::get<bool>(key)};
+    };
+    auto& [scaling, pickings] = recipes_[by_fields ? 1 : 0];
+    pickings.clear();
+    if (method == ScaleMethod::Nearest && scaled.format == input.format) {
+      for (const ComponentGrid& each : grids_of(input, 2))
+        pickings.push_back(add_nearest_tables(plane_of(each.is_chroma()), tables));
+      continue;
+    }
     scaling = {.from_type = sample_type_of(*input.format),
                .sample_mask = sample_mask_of(coding),
                .to_type = sample_type_of(*scaled.format),
                .largest = coding.largest() << (scaled.format->coding.bits - coding.bits),
                .filler = scaled.format->has('x') ? static_cast<int>(scaled.format->order.find('x')) : -1,
-               .in_words = 0,
+
                .plane = {}};
     for (std::size_t p = 0; p < runs.size(); ++p) {
       set_addresses(scaling.plane[p], input, scaled, runs[p]);
-      const bool is_chroma = runs[p].find_first_not_of("UV") == std::string::npos;
-      add_tables({input, scaled, fitting, is_chroma, by_fields, method, antialias}, scaling.plane[p], tables);
+      add_tables(plane_of(runs[p].find_first_not_of("UV") == std::string::npos), scaling.plane[p], tables);
     }
     if (const Extent band = band_of(scaling); !suits_tiles(scaling))
       workspace.take(cells_, sizeof(int) * kernel::SCALE_ROWS * band.x * band.y);
@@ -191,53 +229,87 @@ void Scale::run(const Frame& source, const Frame& target, const Settings& settin
     return converts ? converter_.run(source, target) : copier_.run(source, target);
 
   const Rectangle& picture = fitting.picture;
-  if (converts) {
-    const FrameInfo staged = staged_info(target.info);
-    resample(source, {*staged_, staged.cropped(picture)});
-    // From a column that allows wide accesses. The bars then cover the surplus.
-    const int surplus = picture.x % 16;
-    const Rectangle part{picture.x - surplus, picture.y, picture.width + surplus, picture.height};
-    const SampleScale from{staged.color_space(), source.info.format->coding.bits};
-    converter_.run({*staged_, staged.cropped(part)}, {target.buffer, target.info.cropped(part)},
-                   with_fraction(deep_matrix(from, target.info.sample_scale()), 16));
-  } else {
+  if (!converts) {
     resample(source, {target.buffer, target.info.cropped(picture)});
+    if (picture.width < target.info.width || picture.height < target.info.height)
+      fill_bars(target, picture, settings.fill_color);
+    return;
   }
-  if (picture.width < target.info.width || picture.height < target.info.height)
-    fill_bars(target, picture, settings.fill_color);
+  const FrameInfo staged = staged_info(target.info);
+  resample(source, {*staged_, staged.cropped(picture)});
+  const SampleScale from{staged.color_space(), source.info.format->coding.bits};
+  const SampleScale to = target.info.sample_scale();
+  convert_picture_->over_deep_spans(target.info, {.source = *staged_,
+                                                  .from = layout_of(staged),
+                                                  .matrix = with_fraction(deep_matrix(from, to), 16),
+                                                  .picture = window_of(picture),
+                                                  .fill = to_deep_color(settings.fill_color, to),
+                                                  .target = target.buffer,
+                                                  .to = layout_of(target.info)});
 }
 
 void Scale::resample(const Frame& source, const Frame& picture) {
-  kernel::Scaling scaling = scalings_[source.info.scan == Scan::Progressive ? 0 : 1];
+  const Recipe& recipe = recipes_[source.info.scan == Scan::Progressive ? 0 : 1];
+  if (!recipe.pickings.empty()) return pick(source, picture, recipe.pickings);
+  kernel::Scaling scaling = recipe.scaling;
   const std::vector<std::string> runs = channel_runs(*source.info.format, *picture.info.format);
   for (std::size_t p = 0; p < runs.size(); ++p)
     set_addresses(scaling.plane[p], source.info, picture.info, runs[p]);
+  const int blocks = number_groups(scaling, 1);
   if (!suits_tiles(scaling)) return shrink(source, picture, scaling);
 
-  const kernel::ScaledPlane& first = scaling.plane[0];
-  scaling.in_words =
-      scaling.to_type == kernel::SAMPLE_8 && first.channels == 4 && first.skew == 0 && lies_on_words(first.to)
-          ? 1
-          : 0;
+  for (kernel::ScaledPlane& plane : scaling.plane)
+    plane.stores = stores_for(plane, picture.info.format->coding);
   const int tiles = most(scaling, [](const auto& plane) { return divide_up(plane.width, plane.tile_width); });
-  scale_tiles_.in_groups(
-      {tiles, blocks_of(scaling)}, 128,
-      {.source = source.buffer, .target = picture.buffer, .scaling = scaling, .tables = *tables_});
+  // As few blocks to a group as still let all groups run at once.
+  const int rows_at_once = std::max(kernel::SCALE_GROUPS_PER_UNIT * scale_tiles_.compute_units() / tiles, 1);
+  const int most_blocks = scale_tiles_.has_cpu_shape()
+                              ? 1
+                              : kernel::MOST_GROUP_STEPS / most(scaling, &kernel::ScaledPlane::steps);
+  const int share = std::min(divide_up(blocks, rows_at_once), most_blocks);
+  const int rows = number_groups(scaling, share);
+  scale_tiles_.in_groups({tiles, rows}, kernel::SCALE_THREADS,
+                         {.source = source.buffer,
+                          .target = picture.buffer,
+                          .scaling = scaling,
+                          .tables = *tables_,
+                          .blocks = share});
+}
+
+void Scale::pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings) {
+  const Format& format = *source.info.format;
+  const std::vector<ComponentGrid> from = grids_of(source.info, 2);
+  const std::vector<ComponentGrid> to = grids_of(picture.info, 2);
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    kernel::Picking picking = pickings[i];
+    picking.kept_bits = sample_mask_of(format.coding);
+    picking.forced_bits = element_of({}, from[i].components, format);
+    pick_nearest_.across({spans(to[i].grid.width), to[i].grid.height}, {32, 8},
+                         {.source = source.buffer,
+                          .from = from[i].grid,
+                          .tables = *tables_,
+                          .picking = picking,
+                          .target = picture.buffer,
+                          .to = to[i].grid});
+  }
 }
 
 void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling) {
   const bool on_cpu = shrink_down_.has_cpu_shape();
   const Extent band = band_of(scaling);
   const int steps = most(scaling, &kernel::ScaledPlane::steps);
+  // As many parts as let all groups run at once.
+  const int whole_groups = divide_up(band.x, kernel::SCALE_CELLS) * band.y;
+  const int room = kernel::SCALE_GROUPS_PER_UNIT * shrink_down_.compute_units() / whole_groups;
   const int down_parts =
-      on_cpu ? divide_up(steps, 4) : std::min<int>(divide_up(steps, 8), kernel::GPU_SHRINK_PARTS);
+      on_cpu ? divide_up(steps, 4) : static_cast<int>(std::bit_floor<unsigned>(std::clamp(room, 1, 16)));
+  const int group_cells = kernel::SCALE_CELLS / (on_cpu ? 1 : down_parts);
   const int across_parts =
       on_cpu ? 1 : std::bit_floor(std::clamp(most(scaling, &kernel::ScaledPlane::taps) / 8U, 1U, 32U));
   const int samples = most(scaling, [](const auto& plane) { return plane.width * plane.channels; });
   for (int first = 0; first < blocks_of(scaling); first += band.y) {
     const int blocks = std::min(band.y, blocks_of(scaling) - first);
-    shrink_down_.in_groups({divide_up(band.x, kernel::SHRINK_SPANS * shrink_down_.span()), blocks},
-                           kernel::SHRINK_SPANS * kernel::GPU_SHRINK_PARTS,
+    shrink_down_.in_groups({divide_up(band.x, group_cells), blocks}, kernel::SCALE_THREADS,
                            {.source = source.buffer,
                             .scaling = scaling,
                             .tables = *tables_,
@@ -266,10 +338,7 @@ void Scale::fill_bars(const Frame& target, const Rectangle& picture, std::uint32
         each.is_chroma() ? Extent{1 << format.chroma_shift_x, 1 << format.chroma_shift_y} : Extent{};
     bars.grid[bars.count++] = {.grid = each.grid,
                                .fill = element_of(fill, each.components, format),
-                               .left = picture.x / span.x,
-                               .top = picture.y / span.y,
-                               .right = divide_up(picture.x + picture.width, span.x),
-                               .bottom = divide_up(picture.y + picture.height, span.y)};
+                               .picture = window_of(picture, span)};
   }
   fill_bars_.across({spans(target.info.width), target.info.height}, {32, 8},
                     {.target = target.buffer, .bars = bars});

@@ -31,23 +31,32 @@ class Scale {
   /// All that the tables depend on.
   using Key = std::tuple<FrameInfo, FrameInfo, Fitting, ScaleMethod, bool>;
 
+  /// Where in the tables a frame's numbers are. Each frame adds its addresses.
+  struct Recipe {
+    kernel::Scaling scaling{};
+    std::vector<kernel::Picking> pickings;  ///< Instead, for each grid.
+  };
+
+  void build_conversion();
   void reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled);
   [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
   void resample(const Frame& source, const Frame& picture);
+  void pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings);
   void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling);
   void fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color);
 
   Launcher<kernel::ScaleTiles> scale_tiles_;
   Launcher<kernel::ShrinkDown> shrink_down_;
   Launcher<kernel::ShrinkAcross> shrink_across_;
+  Launcher<kernel::PickNearest> pick_nearest_;
   Launcher<kernel::FillBars> fill_bars_;
+  LateLauncher<kernel::ConvertPicture> convert_picture_;
   Copier copier_;
   Converter converter_;
 
   std::optional<Key> key_;
   Table tables_;
-  std::array<kernel::Scaling, 2>
-      scalings_{};  ///< Of whole frames, and of fields. Each frame adds its addresses.
+  std::array<Recipe, 2> recipes_{};  ///< For whole frames, and for fields.
   /// What is scaled into before a conversion: planes of 16 bits, so that only the last step rounds.
   Format staged_format_{};
   Scratch<> staged_;

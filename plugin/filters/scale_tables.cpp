@@ -138,6 +138,12 @@ std::vector<Taps> row_taps(const PlaneScaling& scaling) {
   return rows;
 }
 
+/// Where the next table starts. A kernel may read whole spans of the one before.
+int start_table(std::vector<int>& tables) {
+  tables.resize(round_up(static_cast<int>(tables.size()), kernel::CPU_SPAN));
+  return static_cast<int>(tables.size());
+}
+
 int join_halves(int low, int high) {
   return static_cast<int>((low & 0xffffU) | static_cast<unsigned>(high) << 16);
 }
@@ -159,41 +165,40 @@ void add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std
   plane.height = static_cast<int>(rows.size());
   plane.down_shift = bits - 8 - (coding.bits > 8 && !coding.is_high ? 16 - coding.bits : 0);
 
+  plane.last_row =
+      divide_up(scaling.input.height, scaling.is_chroma ? 1 << scaling.input.format->chroma_shift_y : 1) - 1;
+
   std::vector<std::map<int, BlockWeights>> blocks(divide_up(plane.height, kernel::SCALE_ROWS));
   for (int y = 0; y < plane.height; ++y) {
     auto& block = blocks[y / kernel::SCALE_ROWS];
     for (const auto& [row, weight] : in_fixed_point(rows[y], bits))
       block[row][y % kernel::SCALE_ROWS] = weight;
-    plane.steps = std::max(plane.steps, divide_up(static_cast<int>(block.size()), 2));
+    plane.steps = std::max(plane.steps, (block.rbegin()->first - block.begin()->first) / 2 + 1);
   }
 
-  std::vector<int> pairs;
-  tables.resize(round_up(static_cast<int>(tables.size()), 4));
-  plane.row_weights = static_cast<int>(tables.size());
-  for (const auto& block : blocks) {
-    std::vector<std::pair<int, BlockWeights>> used(block.begin(), block.end());
-    used.resize(std::size_t{2} * plane.steps, {used.back().first, {}});
-    for (std::size_t i = 0; i < used.size(); i += 2) {
-      pairs.push_back(join_halves(used[i].first, used[i + 1].first));
+  plane.first_rows = start_table(tables);
+  for (const auto& block : blocks) tables.push_back(block.begin()->first);
+  tables.push_back(0);  // Kernels read one ahead.
+  plane.step_weights = start_table(tables);
+  for (auto& block : blocks) {
+    for (int step = 0, row = block.begin()->first; step < plane.steps; ++step, row += 2) {
       for (int r = 0; r < kernel::SCALE_ROWS; ++r)
-        tables.push_back(join_halves(used[i].second[r], used[i + 1].second[r]));
+        tables.push_back(join_halves(block[row][r], block[row + 1][r]));
     }
   }
-  plane.row_pairs = static_cast<int>(tables.size());
-  tables.insert(tables.end(), pairs.begin(), pairs.end());
 }
 
 /// The widest tiles whose taps all fit, made about equal and a round number.
 int tile_width_for(std::span<const int> first_taps, const kernel::ScaledPlane& plane) {
   constexpr int kMostSamples = 2048;
-  constexpr int kAlignmentCells = 6;  // A tile starts on a word, wherever the plane does.
+  constexpr int kAlignmentCells = 8;  // A tile starts on a multiple of this, wherever the plane does.
   const int most_taps = (kernel::SCALE_CELLS - kAlignmentCells) / plane.from.step;
   int widest = std::min(plane.width, kMostSamples / plane.channels);
   for (int x = 0; x + widest <= plane.width; ++x) {
     while (first_taps[x + widest - 1] + plane.taps - first_taps[x] > most_taps) --widest;
   }
   if (widest == plane.width) return widest;
-  const int multiple = widest >= 256 ? 32 : widest >= 64 ? 8 : 1;
+  const int multiple = widest >= 256 ? 32 : widest >= 64 ? 8 : widest >= 16 ? 4 : 1;
   return round_up(divide_up(plane.width, divide_up(plane.width, widest / multiple * multiple)), multiple);
 }
 
@@ -218,13 +223,16 @@ void add_column_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, 
           .width;
   for (int& first : first_taps) first = std::min(first, source_width - plane.taps);
 
-  plane.first_taps = static_cast<int>(tables.size());
+  plane.first_taps = start_table(tables);
   tables.insert(tables.end(), first_taps.begin(), first_taps.end());
-  plane.tap_weights = static_cast<int>(tables.size());
-  tables.resize(tables.size() + columns.size() * plane.taps);
+  plane.tap_weights = start_table(tables);
+  constexpr int kGroup = kernel::TAP_GROUP;
+  tables.resize(tables.size() + columns.size() * round_up(plane.taps, kGroup));
   for (int x = 0; x < plane.width; ++x) {
-    for (const auto& [column, weight] : weights[x])
-      tables[plane.tap_weights + (column - first_taps[x]) * plane.width + x] = weight;
+    for (const auto& [column, weight] : weights[x]) {
+      const int tap = column - first_taps[x];
+      tables[plane.tap_weights + (tap / kGroup * plane.width + x) * kGroup + tap % kGroup] = weight;
+    }
   }
   plane.tile_width = is_fine ? 0 : tile_width_for(first_taps, plane);
 }
@@ -234,6 +242,16 @@ void add_column_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, 
 void add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
   add_row_tables(scaling, plane, tables);
   add_column_tables(scaling, plane, tables);
+}
+
+kernel::Picking add_nearest_tables(const PlaneScaling& scaling, std::vector<int>& tables) {
+  const auto add = [&](const std::vector<Taps>& all) {
+    const int start = start_table(tables);
+    std::ranges::transform(all, std::back_inserter(tables), &Taps::first);
+    return start;
+  };
+  return {
+      .columns = add(column_taps(scaling)), .rows = add(row_taps(scaling)), .kept_bits = 0, .forced_bits = 0};
 }
 
 }  // namespace gpufilters

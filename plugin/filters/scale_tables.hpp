@@ -26,4 +26,7 @@ struct PlaneScaling {
 /// `step` is set already. A `tile_width` of 0 says that the taps do not suit tiles.
 void add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables);
 
+/// The same for pick_nearest.
+kernel::Picking add_nearest_tables(const PlaneScaling& scaling, std::vector<int>& tables);
+
 }  // namespace gpufilters

@@ -31,6 +31,7 @@ Picture debayer_with(bool exactly, const Picture& mosaic, const Encoding& to,
   const Format& format = mosaic.format();
   const int largest = to.format->max_sample();
   const double unit = std::ldexp(1, 30 - to.format->depth);
+  const double step = to.format->depth > 8 ? 1 << 10 : 1 << 20;
   const int span = std::max(format.max_sample() - settings.black_level, 1);
   std::vector<double> corrected;
   for (int y = 0; y < mosaic.height; ++y) {
@@ -39,7 +40,7 @@ Picture debayer_with(bool exactly, const Picture& mosaic, const Encoding& to,
                           (largest * unit) / span;
       const int light = std::max(deep_pixel_at(mosaic, x, y).color[0] - settings.black_level, 0);
       const double value = std::min(light * (exactly ? gain : std::round(gain)), largest * unit);
-      corrected.push_back((exactly ? value : std::floor(value / 64) * 64) / unit);
+      corrected.push_back((exactly ? value : std::floor(value / step + 0.5) * step) / unit);
     }
   }
 

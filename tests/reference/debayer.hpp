@@ -16,7 +16,7 @@ struct DebayerSettings {
 /// What a sensor with this mosaic, such as "rggb12le", sees of a picture.
 Picture mosaic_of(const Picture& picture, const Encoding& mosaic);
 
-/// In the filter's integers: corrected samples have 24 bits.
+/// In the filter's integers: corrected samples have 10 bits, or 20 for a deep target.
 Picture debayer(const Picture& mosaic, const Encoding& to, const DebayerSettings& settings = {});
 
 /// In real numbers, rounded once to RGB of the target's depth.

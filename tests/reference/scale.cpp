@@ -135,9 +135,9 @@ Values resample_exactly(const Plane& plane, const Format& /*format*/, const std:
   return result;
 }
 
-/// Down the columns, weights have as many bits as let the heaviest stay below 32000, and sums are rounded to
-/// a scale of 16 bits, those of deep samples in two steps. Across, weights have 14 bits, or 24 beyond 96
-/// taps.
+/// Down the columns, weights have as many bits as let the heaviest stay below 32000, and sums go to a scale
+/// of 16 bits: rounded down from 8-bit samples, and from deep ones to nearest, in two steps. Across, weights
+/// have 14 bits, or 24 beyond 96 taps.
 Values resample_in_integers(const Plane& plane, const Format& format, const std::vector<Taps>& columns,
                             const std::vector<Taps>& rows, int fraction) {
   int down_bits = 22;
@@ -158,7 +158,7 @@ Values resample_in_integers(const Plane& plane, const Format& format, const std:
     for (int x = 0; x < plane.width; ++x) {
       const double sum =
           weighted_sum(row, [&](int y) { return (plane(x, y) & format.max_sample()) << format.shift; });
-      down[x] = format.depth == 8 ? shifted(sum, down_bits - 8)
+      down[x] = format.depth == 8 ? std::floor(std::ldexp(sum, 8 - down_bits))
                                   : shifted(shifted(sum, 8), down_bits - 8 - spare + format.shift);
     }
     std::vector<double>& line = result.emplace_back();

@@ -10,12 +10,18 @@ namespace {
 bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; }
 
 /// kernels/common/portable.h says what each of these means.
-std::string options_for(const Context& context, const DeviceInfo& info) {
+std::string options_for(const Context& context, const DeviceInfo& info, const Program& program) {
   std::string options = "-cl-std=CL1.2 -w";
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
   if (is_nvidia(info) || is_pocl(info.platform)) options += " -DCOHERENT_LOADS";
   constexpr cl_device_info kNvidiaGeneration = 0x4000;  // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
   if (is_nvidia(info) && ask<cl_uint>(context.device, kNvidiaGeneration) >= 8) options += " -DNVIDIA_PTX";
+  constexpr std::string_view kRegisters = "#define MOST_REGISTERS ";
+  if (const std::size_t at = program.opencl_source.find(kRegisters);
+      at != std::string_view::npos && is_nvidia(info)) {
+    const std::string_view rest = program.opencl_source.substr(at + kRegisters.size());
+    options.append(" -cl-nv-maxrregcount=").append(rest.substr(0, rest.find_first_not_of("0123456789")));
+  }
   return options;
 }
 
@@ -76,7 +82,7 @@ KernelCache::Binary binary_of(cl_program program) {
 
 Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program) {
   const os::SignalKeeper signals;
-  const std::string options = options_for(context, info);
+  const std::string options = options_for(context, info, program);
   // These two drivers keep caches of their own.
   if (is_pocl(info.platform)) return compile_on_pocl(context, program, options);
   if (is_nvidia(info) || user_cache_folder().empty()) return compile(context, program, options);

@@ -61,6 +61,7 @@ kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
   const Color base = exact(anchor);
 
   kernel::DeepMatrix matrix{.is_identity = from == to ? 1 : 0,
+                            .is_to_gray = to.space.model == ColorModel::Gray ? 1 : 0,
                             .from_bits = from.bits,
                             .to_bits = to.bits,
                             .alpha_weight = weight(((1 << to.bits) - 1.0) / ((1 << from.bits) - 1)),

@@ -3,7 +3,10 @@
 namespace gpufilters {
 
 Counter::Counter(Engine& engine)
-    : count_(engine), latest_(engine.allocate(kTotalsBytes)), zeroed_(engine.allocate(kTotalsBytes)) {
+    : count_(engine),
+      count_words_(engine),
+      latest_(engine.allocate(kTotalsBytes)),
+      zeroed_(engine.allocate(kTotalsBytes)) {
   engine.queue().clear(*latest_, kTotalsBytes);
   engine.queue().clear(*zeroed_, kTotalsBytes);
 }
@@ -23,6 +26,18 @@ void Counter::run(const Buffer& source, const LevelSource& reading, const kernel
 }
 
 void Counter::run(const Buffer& source, const LevelSource& reading, bool skip_transparent) {
+  kernel::FrameLayout stored = reading.layout;
+  stored.limited_range = 0;
+  if (const auto words = level_words(stored)) {
+    const int rows = count_words_.has_cpu_shape() ? kernel::CPU_COUNTED_ROWS : kernel::GPU_COUNTED_ROWS;
+    count_words_.across({spans(words->width), divide_up(words->height, rows)}, {16, 32},
+                        {.source = source,
+                         .from = *words,
+                         .is_limited = reading.layout.limited_range,
+                         .totals = *zeroed_,
+                         .next_totals = *latest_});
+    return std::swap(latest_, zeroed_);
+  }
   run(source, reading,
       {.left = 0,
        .top = 0,

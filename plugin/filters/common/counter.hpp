@@ -20,6 +20,7 @@ class Counter {
 
  private:
   Launcher<kernel::Count> count_;
+  Launcher<kernel::CountWords> count_words_;
   std::shared_ptr<Buffer> latest_;
   std::shared_ptr<Buffer> zeroed_;
 };

@@ -32,7 +32,7 @@ Grid GridFitter::grid_filling_device(int useful, int group_size) const {
   constexpr int kThreadsPerUnit = 768;
   const Extent size = fitted({group_size, 1});
   const int per_unit = has_cpu_shape() ? 8 : std::max(kThreadsPerUnit / size.x, 1);
-  return {{std::clamp(useful, 1, engine_.device().info().compute_units * per_unit), 1}, size};
+  return {{std::clamp(useful, 1, compute_units() * per_unit), 1}, size};
 }
 
 }  // namespace gpufilters

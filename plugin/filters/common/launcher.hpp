@@ -20,6 +20,7 @@ class GridFitter {
   [[nodiscard]] bool has_cpu_shape() const { return engine_.device().info().shape == Shape::Cpu; }
   /// The kernels' SPAN.
   [[nodiscard]] int span() const { return has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN; }
+  [[nodiscard]] int compute_units() const { return engine_.device().info().compute_units; }
   [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
   [[nodiscard]] Extent fitted(Extent group_size) const;
   [[nodiscard]] Queue& queue() const { return engine_.queue(); }

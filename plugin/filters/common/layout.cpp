@@ -99,7 +99,8 @@ LevelSource levels_of(const FrameInfo& frame, Weights weights) {
   const Format& format = *frame.format;
   if (source.weighing.from_first != 0 && format.arrangement != Arrangement::Packed422 && !format.has('A')) {
     source.layout.model = kernel::MODEL_GRAY;
-    if (!format.is_deep() && rows_start_on(frame, 'Y', 4)) source.layout.access = kernel::ACCESS_GRAY;
+    if (rows_start_on(frame, 'Y', 4))
+      source.layout.access = (format.is_deep() ? int{kernel::ACCESS_DEEP} : 0) + kernel::ACCESS_GRAY;
   }
   return source;
 }

@@ -1,5 +1,7 @@
 #include "filters/common/repacker.hpp"
 
+#include <cmath>
+
 #include "filters/common/layout.hpp"
 
 namespace gpufilters {
@@ -9,7 +11,7 @@ std::size_t bytes_of(const FrameInfo& frame) { return frame.planes[0].stride * f
 
 /// A bit-packed frame from the start of its first block, beside its twin's samples.
 struct Twins {
-  Twins(const FrameInfo& packed, const FrameInfo& twin) {
+  Twins(const FrameInfo& packed, const FrameInfo& twin, bool packs) {
     const Format& format = *packed.format;
     const int skipped = packed.crop_x % format.block_pixels();
     const FrameInfo blocks = packed.cropped({-skipped, 0, packed.width + skipped, packed.height});
@@ -19,12 +21,16 @@ struct Twins {
     const int count = row_bytes(format) / format.word_bytes();
     words = dense_grid(count, packed.height, format.word_bytes(), blocks.samples(format.order[0]).offset,
                        packed.planes[0].stride);
-    samples =
-        dense_grid(count, packed.height, format.fields() * format.sample_bytes(), 0, twin.planes[0].stride);
-    if (format.is_deep()) samples.access = kernel::ELEMENTS_ANY;
+    samples = dense_grid(row_bytes(*twin.format) / format.sample_bytes(), packed.height,
+                         format.sample_bytes(), 0, twin.planes[0].stride);
     packing.fields = format.fields();
-    std::ranges::copy(format.field_bits, packing.bits);
-    packing.row_samples = row_bytes(*twin.format) / format.sample_bytes();
+    for (int i = 0, shift = 0; i < packing.fields; shift += format.field_bits[i++]) {
+      packing.shift[i] = shift;
+      packing.largest[i] = (1 << format.field_bits[i]) - 1;
+      const double gain = 1.0 * format.coding.largest() / packing.largest[i];
+      packing.gain[i] =
+          static_cast<int>(std::lround(std::ldexp(packs ? 1 / gain : gain, kernel::PACKING_BITS)));
+    }
   }
 
   kernel::SampleGrid words{};
@@ -55,8 +61,8 @@ Frame Repacker::unpack(const Frame& source) {
   if (!source.info.format->is_bit_packed()) return source;
   FrameInfo twin = unpacked(source.info);
   twin.crop_x = source.info.crop_x % source.info.format->block_pixels();
-  const Twins grids(source.info, twin);
-  unpack_->across({spans(grids.words.width), twin.height}, {32, 8},
+  const Twins grids(source.info, twin, false);
+  unpack_->across({spans(grids.samples.width), twin.height}, {32, 8},
                   {.source = source.buffer,
                    .words = grids.words,
                    .target = *unpacked_input_,
@@ -69,7 +75,7 @@ void Repacker::around(const Frame& source, const Frame* target, const Work& work
   if (target == nullptr || !target->info.format->is_bit_packed()) return work(unpack(source), target);
   const Frame twin{*unpacked_output_, unpacked(target->info)};
   work(unpack(source), &twin);
-  const Twins grids(target->info, twin.info);
+  const Twins grids(target->info, twin.info, true);
   pack_->across({spans(grids.words.width), twin.info.height}, {32, 8},
                 {.source = twin.buffer,
                  .samples = grids.samples,

@@ -164,9 +164,10 @@ class Npp {
                                 kInterpolation, context_));
   }
 
+  /// For limited-range video. Its matrix is BT.709's, and so its bytes differ.
   void nv12_to_rgb(const Npp8u* source, Npp8u* target) {
     const std::array planes = {source, source + std::ptrdiff_t{from_} * size_.height};
-    check(nppiNV12ToRGB_8u_P2C3R_Ctx(planes.data(), from_, target, 3 * size_.width, size_, context_));
+    check(nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx(planes.data(), from_, target, 3 * size_.width, size_, context_));
   }
 
   /// Converts, fills, resizes without antialiasing, and splits.

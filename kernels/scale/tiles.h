@@ -1,0 +1,180 @@
+// A group keeps the cells of one tile in local memory, and sums them across.
+#pragma once
+
+#include "scale/columns.h"
+
+/// On a GPU, threads that are some cells apart then use different memory banks.
+#define PADDED(cell) (IS_CPU_SHAPE ? (cell) : (cell) + ((cell) >> 3))
+
+FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, ScaledPlane plane) {
+  sums = to_cells(sums, from_type, plane);
+  FOR_EACH_STRIP_SPAN(s) store_local_quads(cells + s * SPAN, sums.row + s * SCALE_ROWS);
+}
+
+/// For a whole strip from row `y`, whose first steps are loaded already.
+FUNCTION void make_cells(LOCAL int4* cells, Strip* strips, const bool is_deep, GLOBAL const uchar* source,
+                         Scaling scaling, ScaledPlane plane, int x, int y, LOCAL const int4* weights) {
+  const int from_type = is_deep ? scaling.from_type : SAMPLE_8;
+  ColumnSums sums = no_column_sums();
+  KEEP_LOOP for (int left = plane.steps;;) {
+    FOR_EACH_STEP(i, left)
+    add_step(&sums, strips[2 * i], strips[2 * i + 1], is_deep ? scaling.sample_mask : -1, weights[i]);
+    left -= STEPS_IN_FLIGHT;
+    if (left <= 0) break;
+    weights += STEPS_IN_FLIGHT;
+    y += 2 * STEPS_IN_FLIGHT;
+    load_steps(strips, source, plane, x, y, left);
+  }
+  store_cells(cells, sums, from_type, plane);
+}
+
+/// A GPU may so read a cell past the last tap, with no weight.
+#define TAPS_AT_ONCE (IS_CPU_SHAPE ? 1 : 2)
+
+/// Adds the taps of target column `x` for a constant number of channels: one, or a pixel's four. `cell` is
+/// the first tap's.
+FUNCTION void sum_across(Quad* sums, const int channels, LOCAL const int4* cells, int cell, int step,
+                         GLOBAL const int* tables, ScaledPlane plane, int x) {
+  GLOBAL const int4* groups = (GLOBAL const int4*)(tables + plane.tap_weights) + x;
+  int4 next = *groups;
+  KEEP_LOOP for (int left = plane.taps; left > 0; left -= TAP_GROUP) {
+    const Quad weights = quad_of(next);
+    groups += plane.width;
+    if (left > TAP_GROUP) next = *groups;
+    UNROLL
+    for (int tap = 0; tap < TAP_GROUP; ++tap) {
+      if (tap > 0 && tap % TAPS_AT_ONCE == 0 && tap >= left) break;
+      add_cells(sums, cells + PADDED(cell), channels, part_of(weights, tap));
+      cell += step;
+    }
+  }
+}
+
+/// What a group has in local memory, and what it makes of that.
+typedef struct {
+  LOCAL const int4* cells;
+  int first_cell;
+  int left;
+  int columns;
+} TilePart;
+
+FUNCTION int column_of(int sample, ScaledPlane plane) {
+  return sample * (plane.channels == 3 ? 21846 : 65536 >> plane.channels / 2) >> 16;
+}
+
+/// Adds the taps of the tile's sample `index`, or with four `channels` of the pixel that starts there.
+FUNCTION void sum_sample(Quad* sums, const int channels, TilePart tile, int index, GLOBAL const int* tables,
+                         ScaledPlane plane) {
+  const int column = channels == 4 ? index / 4 : column_of(index, plane), x = tile.left + column;
+  const int cell =
+      cell_of(plane, tables[plane.first_taps + x], channels == 4 ? 0 : index - column * plane.channels);
+  sum_across(sums, channels, tile.cells, cell - tile.first_cell, channels == 4 ? 4 : plane.from.step, tables,
+             plane, x);
+}
+
+/// Makes the samples that fill whole words of the target, and returns how many those are.
+FUNCTION int make_words(TilePart tile, const bool are_pixels, GLOBAL uchar* target, Scaling scaling,
+                        GLOBAL const int* tables, Block block) {
+  const ScaledPlane plane = block.plane;
+  const int shift = ACROSS_BITS + 8, top = block.index * SCALE_ROWS,
+            words = tile.columns * plane.channels / 4;
+  const int forced = scaling.filler < 0 ? 0 : (int)(255u << 8 * scaling.filler);
+  GLOBAL uchar* first = target + (plane.to.offset + top * plane.to.stride + tile.left * plane.channels);
+  KEEP_LOOP
+  FOR_EACH_IN_GROUP (word, words) {
+    Quad sums[4];
+    UNROLL
+    for (int c = 0; c < 4; ++c) sums[c] = 1 << (shift - 1);
+    UNROLL
+    for (int c = 0; c < (are_pixels ? 1 : 4); ++c)
+      sum_sample(sums + c, are_pixels ? 4 : 1, tile, 4 * word + c, tables, plane);
+    store_block_rows(first + 4 * word, plane.to.stride, plane.height - top, pack_quads(sums, shift) | forced,
+                     4);
+  }
+  return 4 * words;
+}
+
+FUNCTION void make_samples(TilePart tile, int first, const bool as_shorts, GLOBAL uchar* target,
+                           Scaling scaling, GLOBAL const int* tables, Block block) {
+  const ScaledPlane plane = block.plane;
+  const int shift = across_shift(scaling, ACROSS_BITS);
+  KEEP_LOOP
+  FOR_EACH_IN_GROUP (i, tile.columns * plane.channels - first) {
+    const int index = first + i, column = column_of(index, plane);
+    Quad sum = 1 << (shift - 1);
+    sum_sample(&sum, 1, tile, index, tables, plane);
+    store_block_column(target, scaling, block, tile.left + column, index - column * plane.channels,
+                       sum >> shift, as_shorts);
+  }
+}
+
+FUNCTION void make_target(TilePart tile, GLOBAL uchar* target, Scaling scaling, GLOBAL const int* tables,
+                          Block block) {
+  if (block.plane.stores == STORE_PIXELS) {
+    make_words(tile, true, target, scaling, tables, block);
+  } else if (block.plane.stores == STORE_SHORTS) {
+    make_samples(tile, 0, true, target, scaling, tables, block);
+  } else {
+    const int done =
+        block.plane.stores == STORE_WORDS ? make_words(tile, false, target, scaling, tables, block) : 0;
+    make_samples(tile, done, false, target, scaling, tables, block);
+  }
+}
+
+/// A processor does not foresee accesses to so many rows.
+FUNCTION void prefetch_rows(GLOBAL const uchar* data, Interleaving frame, int x, int y, int bytes, int rows) {
+  for (int row = y; row < y + (IS_CPU_SHAPE ? rows : 0); ++row) {
+    for (int at = x; at < x + bytes; at += 64) prefetch_byte(data, frame.offset + row * frame.stride + at);
+  }
+}
+
+/// A group makes `tile_width` columns of so many `blocks`. A GPU's thread asks for the next block's rows
+/// before it sums across.
+KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling scaling,
+                   GLOBAL const int* tables, int blocks) {
+  GROUP_SHARED int4 cells[PADDED(SCALE_CELLS + 8)];
+  GROUP_SHARED int4 weights[MOST_GROUP_STEPS];
+  Block block = block_of_group(&scaling, group_y(), blocks);
+  const ScaledPlane plane = block.plane;
+  GLOBAL const int* first_taps = tables + plane.first_taps;
+  const int left = min(group_x() * plane.tile_width, plane.width),
+            columns = min(plane.tile_width, plane.width - left);
+  const int count = columns > 0 ? min(blocks, (plane.height + SCALE_ROWS - 1) / SCALE_ROWS - block.index) : 0;
+  const int begin = cell_of(plane, first_taps[min(left, plane.width - 1)], 0) & ~7;
+  const int end = min(cell_of(plane, first_taps[left + columns - 1] + plane.taps, 0), plane.readable_bytes);
+  int y = tables[plane.first_rows + block.index];
+  FOR_EACH_IN_GROUP (i, count * plane.steps) weights[i] = weights_of(block, tables)[i];
+
+  const TilePart tile = {cells, begin, left, columns};
+  const int own_x = begin + member() * STRIP;
+  const bool loads_ahead = !IS_CPU_SHAPE && own_x < end && is_whole_strip(plane, own_x);
+  Strip strips[2 * STEPS_IN_FLIGHT];
+  if (loads_ahead) load_steps(strips, source, plane, own_x, y, plane.steps);
+  KEEP_LOOP for (int done = 0; done < count; ++done, ++block.index) {
+    const int next_y = tables[plane.first_rows + block.index + 1];
+    prefetch_rows(target, plane.to, left * plane.to.step, block.index * SCALE_ROWS, columns * plane.to.step,
+                  SCALE_ROWS);
+    sync_group();
+    KEEP_LOOP for (int x = own_x; x < end; x += members() * STRIP) {
+      LOCAL int4* own = cells + PADDED(x - begin);
+      if (!is_whole_strip(plane, x)) {
+        store_cells(
+            own,
+            sum_any_strip(source, plane, scaling.sample_mask, x, y, weights_of(block, tables), plane.steps),
+            scaling.from_type, plane);
+        continue;
+      }
+      if (!loads_ahead || x != own_x) load_steps(strips, source, plane, x, y, plane.steps);
+      if (scaling.from_type == SAMPLE_8) {
+        make_cells(own, strips, false, source, scaling, plane, x, y, weights + done * plane.steps);
+      } else {
+        make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps);
+      }
+    }
+    prefetch_rows(source, plane.from, end, y, end - begin, 2 * plane.steps);
+    y = next_y;
+    if (loads_ahead && done + 1 < count) load_steps(strips, source, plane, own_x, y, plane.steps);
+    sync_group();
+    make_target(tile, target, scaling, tables, block);
+  }
+}
