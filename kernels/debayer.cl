@@ -5,14 +5,14 @@
 #include "common/tile.h"
 
 #define MOSAIC_COLUMNS (IS_CPU_SHAPE ? CPU_MOSAIC_COLUMNS : GPU_MOSAIC_COLUMNS)
-#define MOSAIC_ROWS (IS_CPU_SHAPE ? CPU_MOSAIC_ROWS : GPU_MOSAIC_ROWS)
+#define MOSAIC_ROWS(digits) ((IS_CPU_SHAPE ? CPU_MOSAIC_ROWS : GPU_MOSAIC_ROWS) / (digits))
 #define MOSAIC_SPANS (MOSAIC_COLUMNS / SPAN)
-#define MOSAIC_CELLS TILE_CELLS(MOSAIC_COLUMNS, MOSAIC_ROWS, 2)
+#define MOSAIC_CELLS(digits) TILE_CELLS(MOSAIC_COLUMNS, MOSAIC_ROWS(digits), 2)
 #define PITCH TILE_COLUMNS(MOSAIC_COLUMNS, 2)
 
-FUNCTION Tile tile_of_group() {
-  return tile_around(group_x() * MOSAIC_COLUMNS, group_y() * MOSAIC_ROWS, MOSAIC_COLUMNS, MOSAIC_ROWS, 2,
-                     HALO_REFLECT, 0);
+FUNCTION Tile tile_of_group(const int digits) {
+  return tile_around(group_x() * MOSAIC_COLUMNS, group_y() * MOSAIC_ROWS(digits), MOSAIC_COLUMNS,
+                     MOSAIC_ROWS(digits), 2, HALO_REFLECT, 0);
 }
 
 FUNCTION Mask green_lanes(int green_first, int y) { return ((lane_index() ^ y ^ green_first) & 1) != 0; }
@@ -25,14 +25,34 @@ FUNCTION Lanes corrected(Lanes samples, int y, Mosaic mosaic) {
   return min(light * pick(is_green, mosaic.green.gain, other.gain), (Lanes)mosaic.top);
 }
 
+/// A processor spends more on finding a span than on loading it. The last span of a row may overlap the one
+/// before.
+FUNCTION void load_plain_rows(LOCAL ShortCell* cells, Tile tile, GLOBAL const uchar* source,
+                              SampleGrid from) {
+  const int end = min(tile.left + tile.columns, from.width), first = min(max(tile.left, 0), end - SPAN);
+  for (int y = tile.top; y < tile.top + tile.rows; ++y) {
+    GLOBAL const uchar* row = source + element_offset(from, 0, stand_in(tile, y, from.height));
+    for (int next = first; next < end; next += SPAN) {
+      const int x = min(next, end - SPAN);
+      store_short_cells(cells + cell_at(tile, x, y), load_bytes_as_shorts(row + x) << (DIGIT_BITS - 8));
+    }
+  }
+  fill_border(cells, sizeof(ShortCell), tile, from.width, from.height);
+}
+
 /// Each of the constant number of `digits` has its own MOSAIC_CELLS. A reflection keeps each sample's colour.
 FUNCTION void load_mosaic(LOCAL ShortCell* cells, const int digits, Tile tile, GLOBAL const uchar* source,
                           SampleGrid from, Mosaic mosaic) {
   const int dropped = DEEP_INPUT_BITS - digits * DIGIT_BITS;
+  const bool is_plain = digits == 1 && !mosaic.is_corrected;
+  if (IS_CPU_SHAPE && is_plain && from.width >= SPAN) {
+    load_plain_rows(cells, tile, source, from);
+    return;
+  }
   FOR_EACH_BATCH(first, tile) {
     Lanes loaded[SPANS_IN_FLIGHT];
     load_batch(loaded, first, tile, source, from, mosaic.sample_type);
-    if (digits == 1 && !mosaic.is_corrected) {
+    if (is_plain) {
       FOR_EACH_IN_BATCH(j, span, first, tile)
       store_short_cells(cells + span * SPAN, to_shorts(loaded[j]) << (DIGIT_BITS - 8));
       continue;
@@ -41,12 +61,12 @@ FUNCTION void load_mosaic(LOCAL ShortCell* cells, const int digits, Tile tile, G
       const Lanes value =
           (corrected(loaded[j], span / (PITCH / SPAN), mosaic) + (1 << (dropped - 1))) >> dropped;
       FOR_EACH_PART(digit, digits)
-      store_short_cells(cells + digit * MOSAIC_CELLS + span * SPAN,
+      store_short_cells(cells + digit * MOSAIC_CELLS(digits) + span * SPAN,
                         to_shorts(value >> digit * DIGIT_BITS & ((1 << DIGIT_BITS) - 1)));
     }
   }
   FOR_EACH_PART(digit, digits)
-  fill_border(cells + digit * MOSAIC_CELLS, sizeof(ShortCell), tile, from.width, from.height);
+  fill_border(cells + digit * MOSAIC_CELLS(digits), sizeof(ShortCell), tile, from.width, from.height);
 }
 
 FUNCTION Shorts pair_around(LOCAL const ShortCell* cell, int distance) {
@@ -99,16 +119,15 @@ FUNCTION Patch interpolate_by_pattern(LOCAL const ShortCell* cell, const bool is
 
 KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, ColorMatrix matrix,
                GLOBAL uchar* target, FrameLayout to) {
-  GROUP_SHARED ShortCell cells[MOSAIC_CELLS] __attribute__((aligned(16)));
-  const Tile tile = tile_of_group();
+  GROUP_SHARED ShortCell cells[MOSAIC_CELLS(1)] __attribute__((aligned(16)));
+  const Tile tile = tile_of_group(1);
   load_mosaic(cells, 1, tile, source, from, mosaic);
   KEEP_LOOP
-  FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS / ROWS)) {
+  FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS(1) / ROWS)) {
     const int column = i % MOSAIC_SPANS * SPAN, row = i / MOSAIC_SPANS * ROWS;
     const Place place =
-        place_at(group_x() * MOSAIC_COLUMNS + column, group_y() * MOSAIC_ROWS + row, to.height);
-    if (place.x >= to.width || group_y() * MOSAIC_ROWS + row >= to.height) continue;
-    FOR_EACH_ROW (r) prefetch_byte(target, sample_offset(to.first, place.x, place.y[0] + ROWS + r));
+        place_at(group_x() * MOSAIC_COLUMNS + column, group_y() * MOSAIC_ROWS(1) + row, to.height);
+    if (place.x >= to.width || group_y() * MOSAIC_ROWS(1) + row >= to.height) continue;
     prefetch_element(source, from, place.x + MOSAIC_COLUMNS, place.y[0] + 2 + i % 2);
     LOCAL const ShortCell* cell = cells + (row + 2) * PITCH + HALO_COLUMNS(2) + column;
     Patch pixels = mosaic.is_malvar ? interpolate_by_pattern(cell, true, mosaic)
@@ -124,19 +143,19 @@ KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, Color
 
 KERNEL debayer_deep(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, DeepMatrix matrix,
                     GLOBAL uchar* target, FrameLayout to) {
-  GROUP_SHARED ShortCell cells[2 * MOSAIC_CELLS] __attribute__((aligned(16)));
-  const Tile tile = tile_of_group();
+  GROUP_SHARED ShortCell cells[2 * MOSAIC_CELLS(2)] __attribute__((aligned(16)));
+  const Tile tile = tile_of_group(2);
   load_mosaic(cells, 2, tile, source, from, mosaic);
   const int largest = largest_sample(to.sample_type), shift = 4 + 2 * DIGIT_BITS - bits_of(to.sample_type);
   KEEP_LOOP
-  FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS / 2)) {
+  FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS(2) / 2)) {
     const int x = group_x() * MOSAIC_COLUMNS + i % MOSAIC_SPANS * SPAN,
-              top = group_y() * MOSAIC_ROWS + i / MOSAIC_SPANS * 2;
+              top = group_y() * MOSAIC_ROWS(2) + i / MOSAIC_SPANS * 2;
     KEEP_LOOP for (DeepPlace place = deep_place_at(x, top, to); place.x == x && x < to.width;
                    place = next_deep_place(place, to)) {
       Shorts digits[2][3];
       FOR_EACH_PART(d, 2)
-      interpolate(digits[d], cells + d * MOSAIC_CELLS + cell_at(tile, x, place.y), place.y,
+      interpolate(digits[d], cells + d * MOSAIC_CELLS(2) + cell_at(tile, x, place.y), place.y,
                   mosaic.green_first, mosaic.is_malvar);
       DeepSpan rgb;
       FOR_EACH_PART(c, 3) {

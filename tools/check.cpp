@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "memory/gst_ref.hpp"
+#include "memory/video_format.hpp"
 #include "trials.hpp"
 
 extern "C" {
@@ -50,8 +51,10 @@ void read_messages(GstBus* bus, Bytes& result) {
 }
 
 /// An active pad that appends each frame's bytes to `result`.
-Ref<GstPad> make_collector(const char* format, Bytes& result) {
-  const Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, format, nullptr));
+Ref<GstPad> make_collector(const Trial& trial, Bytes& result) {
+  const Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, trial.to, "width",
+                                              G_TYPE_INT, trial.width, "height", G_TYPE_INT, trial.height,
+                                              nullptr));
   const Ref<GstPadTemplate> kind(static_cast<GstPadTemplate*>(
       gst_object_ref_sink(gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()))));
   Ref<GstPad> pad(static_cast<GstPad*>(gst_object_ref_sink(gst_pad_new_from_template(kind.get(), "sink"))));
@@ -72,15 +75,16 @@ Ref<GstPad> make_collector(const char* format, Bytes& result) {
 }
 
 void send_one_frame(GstPad* pad, const char* format) {
-  GstVideoInfo info;
-  gst_video_info_set_format(&info, gst_video_format_from_string(format), kTrialWidth, kTrialHeight);
-  Bytes pixels(info.size);
+  const Ref<GstCaps> caps(gst_caps_new_simple(media_type_of(format_named(format)), "format", G_TYPE_STRING,
+                                              format, "width", G_TYPE_INT, kTrialWidth, "height", G_TYPE_INT,
+                                              kTrialHeight, "framerate", GST_TYPE_FRACTION, 0, 1, nullptr));
+  Bytes pixels(VideoFormat::of(caps.get()).video.size);
   paint_trial_input(pixels);
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
 
   gst_pad_send_event(pad, gst_event_new_stream_start("trial"));
-  gst_pad_send_event(pad, gst_event_new_caps(Ref<GstCaps>(gst_video_info_to_caps(&info)).get()));
+  gst_pad_send_event(pad, gst_event_new_caps(caps.get()));
   gst_pad_send_event(pad, gst_event_new_segment(&segment));
   gst_pad_chain(pad, gst_buffer_new_memdup(pixels.data(), pixels.size()));
   gst_pad_send_event(pad, gst_event_new_eos());
@@ -95,7 +99,7 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
   const Ref<GstBus> bus(gst_bus_new());
   gst_element_set_bus(element.get(), bus.get());
   Bytes result;
-  const Ref<GstPad> collector = make_collector(trial.to, result);
+  const Ref<GstPad> collector = make_collector(trial, result);
   gst_pad_link_full(Ref<GstPad>(gst_element_get_static_pad(element.get(), "src")).get(), collector.get(),
                     GST_PAD_LINK_CHECK_NOTHING);
 

@@ -12,17 +12,19 @@
 
 namespace gpufilters {
 
+/// Several tiles each way, and a multiple of none.
+constexpr int kTrialWidth = 326;
+constexpr int kTrialHeight = 138;
+
 /// One frame through one element.
 struct Trial {
   const char* element;  ///< With its properties, as gst-launch takes it.
   const char* from;
   const char* to;
-  const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
+  const char* digest;       ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
+  int width = kTrialWidth;  ///< Of the output.
+  int height = kTrialHeight;
 };
-
-/// Several tiles each way, and a multiple of none.
-constexpr int kTrialWidth = 326;
-constexpr int kTrialHeight = 138;
 
 /// Together they launch every kernel. A test holds each digest to the reference's result.
 constexpr auto kTrials = std::to_array<Trial>({
@@ -44,6 +46,19 @@ constexpr auto kTrials = std::to_array<Trial>({
      "953ea1e2d3781117"},
     {"gpuhistogram", "BGRA", "BGRA", "78a947b362151d8b"},
     {"gpuhistogram channels=yuv", "UYVY", "UYVY", "58e28b477244a5d8"},
+    {"gpuflip", "v210", "P010_10LE", "dd5053ae0f47f800"},
+    {"gpugray", "I420_10LE", "RGB16", "88e8e677022fa388"},
+    {"gpubinarize", "ARGB64", "RGBA64_LE", "8dbe1fe670bbd6cd"},
+    {"gpucanny mode=mask", "P010_10LE", "Y210", "6b1b0b0aa3343273"},
+    {"gpuscale method=lanczos fit=crop", "RGBA", "RGBA", "698c57d2a8439fed", 400, 90},
+    {"gpuscale method=area", "NV12", "RGBP", "742cc84f3e01693d", 64, 64},
+    {"gpuscale method=nearest", "YUY2", "YUY2", "bda3b1b4f68c017f", 200, 200},
+    {"gpuscale method=bicubic fit=crop", "GRAY16_LE", "GRAY16_LE", "5107f88afd433e46", 9, 4},
+    {"gpulevels gamma=2.2", "GRAY16_LE", "GRAY8", "fcc97c84050b7d2b"},
+    {"gpulevels method=equalize", "NV12", "NV12", "c61fc8e626397b5c"},
+    {"gpulevels method=clahe", "BGR", "BGR", "65145b8d478428b7"},
+    {"gpudebayer", "rggb", "BGRx", "953f43399529af9a"},
+    {"gpudebayer black-level=64 red-gain=1.5", "gbrg16le", "ARGB64", "0f74d779e8078d1f"},
 });
 
 /// Any format's bytes: ramps, which break off in steps, under a little noise.

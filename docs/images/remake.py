@@ -25,10 +25,14 @@ def filtered(picture: Image.Image, chain: str) -> Image.Image:
         return Image.open(Path(folder, "out.png")).convert("RGB")
 
 
-def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains: list[str]) -> None:
-    """Saves a grid of what each chain makes of `picture`, scaled to `width` first, with the chain below."""
+def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains: list[str],
+               pipeline: str = "{}") -> None:
+    """Saves a grid of what each chain makes of `picture`, scaled to `width` first, with the chain below.
+
+    Each chain runs in the place that `pipeline` has for it.
+    """
     picture = picture.resize((width, width * picture.height // picture.width), Image.Resampling.LANCZOS)
-    results = [filtered(picture, chain) for chain in chains]
+    results = [filtered(picture, pipeline.format(chain)) for chain in chains]
     rows = [range(first, min(first + columns, len(chains))) for first in range(0, len(chains), columns)]
     heights = [max(results[i].height for i in row) for row in rows]
     cell = max(result.width for result in results) + GAP
@@ -64,6 +68,16 @@ def main() -> None:
     save_sheet("gpuhistogram.jpg", scene, 960, 1, ["gpuhistogram chart=corner"])
     save_sheet("gpuhistogram-full.jpg", scene, 480, 2,
                ["gpuhistogram chart=full channels=luma", "gpuhistogram chart=full scale=log"])
+    square = "{} ! video/x-raw,width=300,height=300,pixel-aspect-ratio=1/1"
+    save_sheet("gpuscale.jpg", scene, 960, 3, [f"gpuscale fit={fit}" for fit in ["pad", "stretch", "crop"]],
+               square)
+    detail = scene.crop((800, 380, 1100, 680))
+    save_sheet("gpuscale-methods.jpg", detail, 40, 3,
+               [f"gpuscale method={method}" for method in ["nearest", "bilinear", "lanczos"]], square)
+    save_sheet("gpulevels.jpg", Image.eval(scene, lambda level: 50 + level // 4), 480, 2,
+               [SOURCE, "gpulevels", "gpulevels method=equalize", "gpulevels method=clahe clip-limit=4"])
+    save_sheet("gpudebayer.jpg", detail, 100, 2, ["gpudebayer method=bilinear", "gpudebayer"],
+               "videoconvert ! rgb2bayer ! {} ! gpuscale method=nearest ! video/x-raw,width=400")
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

@@ -1,7 +1,7 @@
 #pragma once
 
-/// The pixels that a group makes, in each shape.
-enum { GPU_MOSAIC_COLUMNS = 128, GPU_MOSAIC_ROWS = 24, CPU_MOSAIC_COLUMNS = 480, CPU_MOSAIC_ROWS = 16 };
+/// The pixels that a group makes, in each shape. For a deep target it makes half the rows.
+enum { GPU_MOSAIC_COLUMNS = 128, GPU_MOSAIC_ROWS = 24, CPU_MOSAIC_COLUMNS = 384, CPU_MOSAIC_ROWS = 16 };
 
 /// The filters' sums of so many bits fit in Shorts. An 8-bit target takes one such digit of each corrected
 /// sample, and a deep one two.

@@ -12,7 +12,7 @@ enum { GPU_STRIP = 8, CPU_STRIP = 16 };
 enum { SCALE_THREADS = 128, SCALE_GROUPS_PER_UNIT = 5 };
 
 /// The steps of all the blocks that a group of scale_tiles makes.
-enum { MOST_GROUP_STEPS = 128 };
+enum { MOST_GROUP_STEPS = 112 };
 
 /// What a group of shrink_across shares out.
 enum { SHRINK_ITEMS = 128 };

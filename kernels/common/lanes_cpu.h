@@ -66,6 +66,7 @@ FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
 }
 FUNCTION ByteLanes load_byte_lanes(GLOBAL const uchar* at) { return UNALIGNED(GLOBAL const, uchar16, at); }
 FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return convert_int16(load_byte_lanes(at)); }
+FUNCTION Shorts load_bytes_as_shorts(GLOBAL const uchar* at) { return convert_short16(load_byte_lanes(at)); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
   return convert_int16(UNALIGNED(GLOBAL const, uchar8, at).s0011223344556677);
 }

@@ -60,6 +60,7 @@ FUNCTION int load_unaligned_word(GLOBAL const uchar* at) {
 }
 FUNCTION ByteLanes load_byte_lanes(GLOBAL const uchar* at) { return *(GLOBAL const uint*)at; }
 FUNCTION Lanes load_bytes(GLOBAL const uchar* at) { return split_bytes(load_byte_lanes(at)); }
+FUNCTION Shorts load_bytes_as_shorts(GLOBAL const uchar* at) { return load_bytes(at); }
 FUNCTION Lanes load_bytes_twice(GLOBAL const uchar* at) {
   const int pair = *(GLOBAL const ushort*)at;
   return four(pair & 255, pair & 255, pair >> 8, pair >> 8);

@@ -62,7 +62,8 @@ void Debayer::reserve(Workspace& /*workspace*/, const FrameInfo& /*input*/, cons
 void Debayer::run(const Frame& source, const Frame& target, const Settings& settings) {
   const Extent tile = debayer_.has_cpu_shape() ? Extent{kernel::CPU_MOSAIC_COLUMNS, kernel::CPU_MOSAIC_ROWS}
                                                : Extent{kernel::GPU_MOSAIC_COLUMNS, kernel::GPU_MOSAIC_ROWS};
-  const Extent tiles{divide_up(target.info.width, tile.x), divide_up(target.info.height, tile.y)};
+  const Extent tiles{divide_up(target.info.width, tile.x),
+                     divide_up(target.info.height, tile.y / target.info.format->sample_bytes())};
   const SampleScale scale = target.info.sample_scale();
   const auto launch = [&]<typename Arguments>(Launcher<Arguments>& launcher, auto matrix) {
     kernel::FrameLayout to = layout_of(target.info);

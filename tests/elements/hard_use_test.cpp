@@ -13,8 +13,9 @@
 namespace support {
 namespace {
 
-constexpr const char* kAllSix =
-    "gpuhistogram interval=10000000000 ! gpuflip ! gpurotate angle=30 ! gpugray ! gpucanny ! gpubinarize";
+constexpr const char* kLongChain =
+    "gpuhistogram interval=10000000000 ! gpuflip ! gpuscale ! video/x-raw,width=24 ! gpulevels ! "
+    "gpurotate angle=30 ! gpugray ! gpucanny ! gpubinarize";
 
 // The two long tests run for a tenth of their length, unless GST_GPUFILTERS_TEST_LONG is set.
 int length_of(int full) { return std::getenv("GST_GPUFILTERS_TEST_LONG") != nullptr ? full : full / 10; }
@@ -62,6 +63,8 @@ const std::map<std::string, std::vector<std::array<const char*, 3>>> kAlternativ
       {"auto-threshold", "false", "true"},
       {"mode", "edges", "overlay"},
       {"edge-color", "0xff00ff00", "0x80ff0000"}}},
+    {"gpulevels",
+     {{"method", "manual", "clahe"}, {"black", "-1", "40"}, {"gamma", "1", "2"}, {"tiles", "8", "3"}}},
     {"gpugray", {{"weights", "luma", "average"}}},
     {"gpubinarize",
      {{"threshold", "123", "90"},
@@ -258,11 +261,11 @@ TEST(AllElements, SixteenPipelinesStartAtOnce) {
 TEST(AllElements, ManyCyclesLeaveNothingBehind) {
   const int stretch = length_of(1000) / kStretches;
   const seam::Watch driver;
-  Pipeline pipeline(tiny_source(1) + kAllSix + " ! fakesink");
+  Pipeline pipeline(tiny_source(1) + kLongChain + " ! fakesink");
   std::vector<Holdings> holdings;
   for (int cycle = 1; cycle <= stretch * kStretches; ++cycle) {
     pipeline.run();
-    ASSERT_EQ(pipeline.total("frames"), 6);
+    ASSERT_EQ(pipeline.total("frames"), 8);
     ASSERT_TRUE(pipeline.set_state(GST_STATE_NULL));
     pipeline.take_messages("gpuhistogram");
     if (cycle % stretch == 0) holdings.emplace_back(driver);
@@ -274,7 +277,7 @@ TEST(AllElements, ManyCyclesLeaveNothingBehind) {
 TEST(AllElements, ALongStreamLeavesEverythingFlat) {
   const int stretch = length_of(100'000) / kStretches;
   const seam::Watch driver;
-  Pipeline pipeline(tiny_source(stretch * kStretches) + kAllSix + " name=last ! fakesink");
+  Pipeline pipeline(tiny_source(stretch * kStretches) + kLongChain + " name=last ! fakesink");
   std::vector<Holdings> holdings;
   std::vector<uint64_t> frame_memory;
   watch_output(pipeline.element("last"), [&](GstBuffer* buffer) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "support/checks.hpp"
 
@@ -52,6 +53,25 @@ const std::map<std::string, std::vector<Property>> kFilterProperties = {
       {"center-x", "gdouble", "0.5", "0..1"},
       {"center-y", "gdouble", "0.5", "0..1"},
       {"sampling", "GEnum", "auto", "auto buffer image"}}},
+    {"gpuscale",
+     {{"method", "GEnum", "bilinear", "area bicubic bilinear lanczos nearest"},
+      {"antialias", "gboolean", "true", ""},
+      {"fit", "GEnum", "pad", "crop pad stretch"},
+      {"fill-color", "guint", "4278190080", "0..4294967295"}}},
+    {"gpulevels",
+     {{"method", "GEnum", "stretch", "clahe equalize manual stretch"},
+      {"black", "gint", "-1", "-1..65535"},
+      {"white", "gint", "-1", "-1..65535"},
+      {"clip", "gdouble", "0.5", "0..49"},
+      {"gamma", "gdouble", "1", "0.1..10"},
+      {"smoothing", "gdouble", "0", "0..0.99"},
+      {"clip-limit", "gdouble", "2", "0..256"},
+      {"tiles", "gint", "8", "1..32"}}},
+    {"gpudebayer",
+     {{"method", "GEnum", "malvar", "bilinear malvar"},
+      {"black-level", "gint", "0", "0..65535"},
+      {"red-gain", "gdouble", "1", "0..16"},
+      {"blue-gain", "gdouble", "1", "0..16"}}},
     {"gpuhistogram",
      {{"channels", "GEnum", "rgb", "luma rgb yuv"},
       {"post-messages", "gboolean", "true", ""},
@@ -77,8 +97,10 @@ const GParamSpec* spec_of(const Rig& rig, const char* name) {
 
 template <typename Spec>
 std::string range_of(const Spec* spec) {
-  return std::to_string(static_cast<int64_t>(spec->minimum)) + ".." +
-         std::to_string(static_cast<int64_t>(spec->maximum));
+  std::ostringstream text;
+  text.precision(12);
+  text << spec->minimum << ".." << spec->maximum;
+  return text.str();
 }
 
 std::string values_of(const GParamSpec* spec) {
@@ -108,6 +130,55 @@ void expect_property(const Rig& rig, const Property& want, int flags) {
   EXPECT_TRUE(g_param_value_defaults(const_cast<GParamSpec*>(spec), &value)) << "gst-inspect would mislead";
 }
 
+/// The parameter is an element's name.
+using Declaration = testing::TestWithParam<std::string>;
+
+std::vector<std::string> element_names() {
+  std::vector<std::string> names(kFilterProperties.size());
+  std::ranges::transform(kFilterProperties, names.begin(), [](const auto& each) { return each.first; });
+  return names;
+}
+INSTANTIATE_TEST_SUITE_P(, Declaration, testing::ValuesIn(element_names()),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(Declaration, IsABaseTransformWithQualityOfService) {
+  const Harness harness(GetParam());
+  std::string type = "GstGpu" + GetParam().substr(3);
+  type[6] = g_ascii_toupper(type[6]);
+  EXPECT_EQ(G_OBJECT_TYPE_NAME(harness.element()), type);
+  EXPECT_TRUE(GST_IS_BASE_TRANSFORM(harness.element()));
+  EXPECT_EQ(harness.get("qos"), "true");
+}
+
+TEST_P(Declaration, HasItsPropertiesWithTheirDefaultsAndRanges) {
+  const Pipeline pipeline(GetParam() + " ! fakesink");
+  for (const Property& property : kFilterProperties.at(GetParam())) {
+    expect_property(pipeline, property, GST_PARAM_CONTROLLABLE | GST_PARAM_MUTABLE_PLAYING);
+  }
+  for (const Property& property : kDeviceProperties)
+    expect_property(pipeline, property, GST_PARAM_MUTABLE_READY);
+  expect_property(pipeline, {"profile", "gboolean", "false", ""}, 0);
+  for (const char* name : {"active-backend", "device-name", "stats"}) {
+    EXPECT_EQ(spec_of(pipeline, name)->flags & G_PARAM_READWRITE, G_PARAM_READABLE) << name;
+  }
+  EXPECT_EQ(pipeline.total("frames"), 0);
+}
+
+TEST_P(Declaration, RefusesAValueOutOfRange) {
+  const Harness harness(GetParam());
+  std::vector<Property> properties = kFilterProperties.at(GetParam());
+  properties.push_back(kDeviceProperties.back());
+  for (const Property& property : properties) {
+    const std::string type = property.name == std::string("angle") ? "unbounded" : property.type;
+    const auto log = logged_during([&] {
+      if (type == "gint" || type == "GEnum") g_object_set(harness.element(), property.name, -1000, nullptr);
+      if (type == "gdouble") g_object_set(harness.element(), property.name, -HUGE_VAL, nullptr);
+    });
+    EXPECT_EQ(log.size(), type == "gint" || type == "GEnum" || type == "gdouble" ? 1 : 0) << property.name;
+    EXPECT_EQ(harness.get(property.name), property.initial) << property.name;
+  }
+}
+
 class Interface : public ElementTest {
  protected:
   // Starting must fail with one error that contains `words`, and leave an element that can start later.
@@ -123,44 +194,6 @@ class Interface : public ElementTest {
   }
 };
 FOR_EVERY_ELEMENT(Interface);
-
-TEST_P(Interface, IsABaseTransformWithQualityOfService) {
-  const Harness harness(filter().element);
-  std::string type = "GstGpu" + filter().element.substr(3);
-  type[6] = g_ascii_toupper(type[6]);
-  EXPECT_EQ(G_OBJECT_TYPE_NAME(harness.element()), type);
-  EXPECT_TRUE(GST_IS_BASE_TRANSFORM(harness.element()));
-  EXPECT_EQ(harness.get("qos"), "true");
-}
-
-TEST_P(Interface, HasItsPropertiesWithTheirDefaultsAndRanges) {
-  const Pipeline pipeline(filter().element + " ! fakesink");
-  for (const Property& property : kFilterProperties.at(filter().element)) {
-    expect_property(pipeline, property, GST_PARAM_CONTROLLABLE | GST_PARAM_MUTABLE_PLAYING);
-  }
-  for (const Property& property : kDeviceProperties)
-    expect_property(pipeline, property, GST_PARAM_MUTABLE_READY);
-  expect_property(pipeline, {"profile", "gboolean", "false", ""}, 0);
-  for (const char* name : {"active-backend", "device-name", "stats"}) {
-    EXPECT_EQ(spec_of(pipeline, name)->flags & G_PARAM_READWRITE, G_PARAM_READABLE) << name;
-  }
-  EXPECT_EQ(pipeline.total("frames"), 0);
-}
-
-TEST_P(Interface, RefusesAValueOutOfRange) {
-  const Harness harness(filter().element);
-  std::vector<Property> properties = kFilterProperties.at(filter().element);
-  properties.push_back(kDeviceProperties.back());
-  for (const Property& property : properties) {
-    const std::string type = property.name == std::string("angle") ? "unbounded" : property.type;
-    const auto log = logged_during([&] {
-      if (type == "gint" || type == "GEnum") g_object_set(harness.element(), property.name, -1000, nullptr);
-      if (type == "gdouble") g_object_set(harness.element(), property.name, -HUGE_VAL, nullptr);
-    });
-    EXPECT_EQ(log.size(), type == "gint" || type == "GEnum" || type == "gdouble" ? 1 : 0) << property.name;
-    EXPECT_EQ(harness.get(property.name), property.initial) << property.name;
-  }
-}
 
 TEST_P(Interface, SaysWhichDeviceItTook) {
   Harness harness(filter().description());

@@ -307,7 +307,7 @@ TEST_P(Transfers, OnAnIntegratedGpuAreOnlyTheCopiesOfForeignFrames) {
     EXPECT_EQ(harness.total("downloads"), 0);
     EXPECT_EQ(driver.calls({"clEnqueueWriteBuffer", "cuMemcpyHtoDAsync"}), 0);
     const bool has_findings =
-        filter().counts() || filter().element == "gpubinarize";  // Bins, or a threshold.
+        filter().counts() || filter().element == "gpubinarize" || filter().element == "gpulevels";
     EXPECT_EQ(driver.calls({"clEnqueueReadBuffer", "cuMemcpyDtoHAsync"}), has_findings ? 5 : 0);
   }
 }

@@ -28,6 +28,7 @@ analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_t
 element_tests = executable(
   'element-tests',
   files(
+    'cameras_test.cpp',
     'cuda_memory_test.cpp',
     'depth_test.cpp',
     'extension_test.cpp',
@@ -40,6 +41,7 @@ element_tests = executable(
     'interface_test.cpp',
     'memory_test.cpp',
     'renegotiation_test.cpp',
+    'scale_test.cpp',
     'settings_test.cpp',
     'timing_test.cpp',
   ),

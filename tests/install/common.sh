@@ -38,7 +38,7 @@ follow_install_advice() {
   if [[ $folder ]]; then export GST_PLUGIN_PATH=$folder; fi
 }
 
-# check_plugin FOLDER: gst-launch-1.0 takes the plugin from below FOLDER, and all six elements work.
+# check_plugin FOLDER: gst-launch-1.0 takes the plugin from below FOLDER, and every element works.
 check_plugin() {
   local file picture
   file=$(gst-inspect-1.0 gpufilters | sed -n 's/^ *Filename *//p')
@@ -49,8 +49,11 @@ check_plugin() {
   for _ in 1 2 3 4; do printf '\x10\x10\xf0\xf0'; done >step.raw
   picture=$(gst-launch-1.0 -q filesrc location=step.raw \
     ! video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1 \
-    ! gpugray ! gpubinarize ! gpucanny sigma=0 ! gpuflip ! gpurotate angle=180 ! gpuhistogram ! fdsink |
+    ! gpuscale ! gpulevels ! gpugray \
+    ! gpubinarize ! gpucanny sigma=0 ! gpuflip ! gpurotate angle=180 ! gpuhistogram ! fdsink |
     od -An -v -tx1 | tr -d ' ')
-  [[ $picture == 00ff000000ff000000ff000000ff0000 ]] || fail "the six elements gave '$picture'"
-  echo "All six elements work, from $file"
+  [[ $picture == 00ff000000ff000000ff000000ff0000 ]] || fail "the elements gave '$picture'"
+  gst-launch-1.0 -q filesrc location=step.raw ! video/x-bayer,format=rggb,width=4,height=4,framerate=0/1 \
+    ! gpudebayer ! fakesink || fail "gpudebayer did not run"
+  echo "Every element works, from $file"
 }

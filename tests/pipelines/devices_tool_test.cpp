@@ -49,6 +49,19 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
           rotate(in, to, {.angle = 5, .interpolation = Interpolation::bicubic, .border = Border::mirror}))),
       BYTES(with_bins(in, {})),
       BYTES(with_bins(in, {.channels = Channels::yuv})),
+      BYTES(pack(flip(in, to))),
+      BYTES(pack(gray(in, to))),
+      BYTES(pack(binarize(in, to))),
+      BYTES(pack(canny(in, to, {.mode = CannyMode::mask}))),
+      BYTES(pack(scale(in, to, {{400, 90}, ScaleMethod::lanczos, Fit::crop}))),
+      BYTES(pack(scale(in, to, {{64, 64}, ScaleMethod::area, Fit::pad}))),
+      BYTES(pack(scale(in, to, {{200, 200}, ScaleMethod::nearest, Fit::pad}))),
+      BYTES(pack(scale(in, to, {{9, 4}, ScaleMethod::bicubic, Fit::crop}))),
+      BYTES(pack(levels(in, to, {.gamma = 2.2}))),
+      BYTES(pack(levels(in, to, {LevelsMethod::equalize}))),
+      BYTES(pack(levels(in, to, {LevelsMethod::clahe}))),
+      BYTES(pack(debayer(in, to))),
+      BYTES(pack(debayer(in, to, {.black_level = 64, .red_gain = 1.5}))),
   };
 #undef BYTES
   static_assert(std::size(results) == kTrials.size());
@@ -121,6 +134,11 @@ TEST_F(DevicesTool, PreparesAllThatAnyFormatNeeds) {
           Harness(filter.description(), downstream).process(noise(format.name, 70, 34));
       }
     }
+    for (const char* to : {"format=I420,width=9", "format=P010_10LE", "width=200"}) {
+      for (const char* from : {"RGB", "v210"})
+        Harness("gpuscale", std::string("video/x-raw,") + to).process(noise(from, 70, 34));
+    }
+    for (const char* from : {"bggr", "bggr12le"}) Harness("gpudebayer").process(noise(from, 70, 34));
     EXPECT_EQ(compiled_kernels(cache.path()), prepared);
   });
 }

@@ -162,6 +162,16 @@ TEST(Reference, DeepConversionGivesBt2100sValues) {
   EXPECT_THAT(to_yuv({0, 0, 65535}), ElementsAre(116, 960, 476));
 }
 
+TEST(Reference, GammaInIntegersIsWithinATenthOfASixteenBitStep) {
+  for (const double gamma : {0.1, 0.45, 2.2, 10.0}) {
+    for (int sample = 0; sample <= 65535; ++sample) {
+      const auto got = static_cast<double>(apply_gamma((int64_t{sample} << 30) / 65535, gamma));
+      ASSERT_NEAR(std::ldexp(got, -30) * 65535, std::pow(sample / 65535.0, 1 / gamma) * 65535, 0.1)
+          << gamma << " at " << sample;
+    }
+  }
+}
+
 TEST(Reference, DifferenceSeesOneSample) {
   const Picture want = flat("A420", 5, 3, 0x80808080);
   Picture got = want;

@@ -63,6 +63,8 @@ const std::vector<Filter>& filters() {
       {"gpuflip", "", [](const Picture& input, const Encoding& to) { return flip(input, to); }},
       {"gpurotate", "angle=30",
        [](const Picture& input, const Encoding& to) { return rotate_exactly(input, to, {.angle = 30}); }, 2},
+      {"gpulevels", "clip=5",
+       [](const Picture& input, const Encoding& to) { return levels(input, to, {.clip = 5}); }},
       {"gpuhistogram", "", convert}};
   return all;
 }

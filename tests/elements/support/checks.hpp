@@ -1,4 +1,5 @@
-// The six elements with what each must compute, and the checks that every test file shares.
+// The elements that keep a raw frame's size, with what each must compute, and the checks that every test file
+// shares.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -27,7 +28,7 @@ struct Filter {
 const std::vector<Filter>& filters();
 std::ostream& operator<<(std::ostream& out, const Filter& filter);
 
-/// For tests that hold for all six elements. Derive a suite from it and name that in FOR_EVERY_ELEMENT.
+/// For tests that hold for all of those. Derive a suite from it and name that in FOR_EVERY_ELEMENT.
 class ElementTest : public testing::TestWithParam<Filter> {
  protected:
   static const Filter& filter() { return GetParam(); }

@@ -84,9 +84,9 @@ Picture sample_picture(const Encoding& encoding, unsigned seed) {
 }
 
 std::string caps_of(const Picture& picture, const std::string& fields) {
-  std::string caps = "video/x-raw,format=" + picture.format().name +
-                     ",width=" + std::to_string(picture.width) + ",height=" + std::to_string(picture.height) +
-                     ",framerate=25/1";
+  std::string caps = (picture.format().is_mosaic ? "video/x-bayer,format=" : "video/x-raw,format=") +
+                     picture.format().name + ",width=" + std::to_string(picture.width) +
+                     ",height=" + std::to_string(picture.height) + ",framerate=25/1";
   if (picture.format().family == Family::yuv)
     caps += ",chroma-site=jpeg,colorimetry=(string)" + colorimetry_of(picture.encoding);
   return fields.empty() ? caps : caps + "," + fields;

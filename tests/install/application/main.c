@@ -1,4 +1,4 @@
-// Runs all six elements from a copy of the plugin that is linked in.
+// Runs every element from a copy of the plugin that is linked in.
 #include <gst/gst.h>
 
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
   }
 
   g_autoptr(GstElement) pipeline = gst_parse_launch(
-      "videotestsrc num-buffers=3 ! gpuflip ! gpurotate angle=10 ! gpuhistogram ! gpugray ! gpubinarize ! "
+      "videotestsrc num-buffers=3 ! video/x-bayer ! gpudebayer ! gpuscale ! gpulevels ! "
+      "gpuflip ! gpurotate angle=10 ! gpuhistogram ! gpugray ! gpubinarize ! "
       "gpucanny ! fakesink",
       NULL);
   g_autoptr(GstBus) bus = gst_element_get_bus(pipeline);
@@ -29,6 +30,6 @@ int main(int argc, char** argv) {
     g_printerr("%s\n", error->message);
     return 1;
   }
-  g_print("All six elements ran\n");
+  g_print("Every element ran\n");
   return 0;
 }
