@@ -1,6 +1,6 @@
 // Separable scaling by tables of weights. Sums go down the columns first. A cell holds one source column's
 // sums for four target rows, and sums of cells then go across.
-#define MOST_REGISTERS 96  // SCALE_GROUPS_PER_UNIT counts on it.
+#define MOST_REGISTERS 80  // SCALE_GROUPS_PER_UNIT counts on it.
 
 #include "common/deep.h"
 #include "common/grid.h"

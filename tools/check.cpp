@@ -52,9 +52,10 @@ void read_messages(GstBus* bus, Bytes& result) {
 
 /// An active pad that appends each frame's bytes to `result`.
 Ref<GstPad> make_collector(const Trial& trial, Bytes& result) {
-  const Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, trial.to, "width",
-                                              G_TYPE_INT, trial.width, "height", G_TYPE_INT, trial.height,
-                                              nullptr));
+  const Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, trial.to, nullptr));
+  if (trial.width > 0)
+    gst_caps_set_simple(caps.get(), "width", G_TYPE_INT, trial.width, "height", G_TYPE_INT, trial.height,
+                        nullptr);
   const Ref<GstPadTemplate> kind(static_cast<GstPadTemplate*>(
       gst_object_ref_sink(gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()))));
   Ref<GstPad> pad(static_cast<GstPad*>(gst_object_ref_sink(gst_pad_new_from_template(kind.get(), "sink"))));

@@ -21,9 +21,9 @@ struct Trial {
   const char* element;  ///< With its properties, as gst-launch takes it.
   const char* from;
   const char* to;
-  const char* digest;       ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
-  int width = kTrialWidth;  ///< Of the output.
-  int height = kTrialHeight;
+  const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
+  int width = 0;       ///< Of the output, if downstream decides it.
+  int height = 0;
 };
 
 /// Together they launch every kernel. A test holds each digest to the reference's result.

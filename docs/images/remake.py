@@ -71,7 +71,7 @@ def main() -> None:
     square = "{} ! video/x-raw,width=300,height=300,pixel-aspect-ratio=1/1"
     save_sheet("gpuscale.jpg", scene, 960, 3, [f"gpuscale fit={fit}" for fit in ["pad", "stretch", "crop"]],
                square)
-    detail = scene.crop((800, 380, 1100, 680))
+    detail = scene.crop((130, 160, 430, 460))
     save_sheet("gpuscale-methods.jpg", detail, 40, 3,
                [f"gpuscale method={method}" for method in ["nearest", "bilinear", "lanczos"]], square)
     save_sheet("gpulevels.jpg", Image.eval(scene, lambda level: 50 + level // 4), 480, 2,

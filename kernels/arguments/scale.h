@@ -9,10 +9,10 @@ enum { SCALE_ROWS = 4, SCALE_CELLS = 1024, MAX_PLANES = 4 };
 enum { GPU_STRIP = 8, CPU_STRIP = 16 };
 
 /// The threads of a group, and the groups that a GPU's compute unit runs at once.
-enum { SCALE_THREADS = 128, SCALE_GROUPS_PER_UNIT = 5 };
+enum { SCALE_THREADS = 128, SCALE_GROUPS_PER_UNIT = 6 };
 
 /// The steps of all the blocks that a group of scale_tiles makes.
-enum { MOST_GROUP_STEPS = 112 };
+enum { MOST_GROUP_STEPS = 110 };
 
 /// What a group of shrink_across shares out.
 enum { SHRINK_ITEMS = 128 };

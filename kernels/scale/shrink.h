@@ -23,10 +23,8 @@ FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plan
   ColumnSums sums = no_column_sums();
   KEEP_LOOP do {
     Strip strips[2 * STEPS_IN_FLIGHT];
-    int4 loaded[STEPS_IN_FLIGHT];
     load_steps(strips, source, plane, x, y, count);
-    FOR_EACH_STEP(i, count) loaded[i] = weights[i];
-    FOR_EACH_STEP(i, count) add_step(&sums, strips[2 * i], strips[2 * i + 1], mask, loaded[i]);
+    FOR_EACH_STEP(i, count) add_step(&sums, strips[2 * i], strips[2 * i + 1], mask, weights[i]);
     y += 2 * STEPS_IN_FLIGHT;
     weights += STEPS_IN_FLIGHT;
     count -= STEPS_IN_FLIGHT;

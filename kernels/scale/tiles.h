@@ -132,7 +132,7 @@ FUNCTION void prefetch_rows(GLOBAL const uchar* data, Interleaving frame, int x,
 /// before it sums across.
 KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling scaling,
                    GLOBAL const int* tables, int blocks) {
-  GROUP_SHARED int4 cells[PADDED(SCALE_CELLS + 8)];
+  GROUP_SHARED int4 cells[PADDED(SCALE_CELLS + 16)];  // A tile starts up to 7 cells early, and ends late.
   GROUP_SHARED int4 weights[MOST_GROUP_STEPS];
   Block block = block_of_group(&scaling, group_y(), blocks);
   const ScaledPlane plane = block.plane;

@@ -12,6 +12,8 @@ namespace {
 /// With more, weights of ACROSS_BITS would be too coarse.
 constexpr int kMostTileTaps = 96;
 constexpr int kFineAcrossBits = 24;
+/// So that a tie which floating point just missed still goes up.
+constexpr double kTieSlack = 1e-9;
 
 /// One side's samples along an axis: sample `i` has its centre `span * i + site` pixels from the picture's
 /// edge.
@@ -53,13 +55,13 @@ double weight_at(ScaleMethod method, double distance) {
   return d == 0 ? 1 : 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle);
 }
 
-Taps taps_for(const Axis& axis, int index, const PlaneScaling& scaling) {
+Taps taps_for(const Axis& axis, double index, const PlaneScaling& scaling) {
   const double centre =
       (axis.start * axis.pixels + (axis.to.span * index + axis.to.site) * axis.length) / axis.pixels;
   const int last = axis.source_samples - 1;
   // Chroma can lie so far out that no tap would be left.
   const double at = std::clamp((centre - axis.from.site) / axis.from.span, -0.75, last + 0.75);
-  const Taps nearest{.first = std::clamp(static_cast<int>(std::floor(at + 0.5)), 0, last)};
+  const Taps nearest{.first = std::clamp(static_cast<int>(std::floor(at + 0.5 + kTieSlack)), 0, last)};
   if (scaling.method == ScaleMethod::Nearest) return nearest;
 
   const double ratio = axis.to.span * axis.length / (axis.pixels * axis.from.span);
@@ -130,8 +132,9 @@ std::vector<Taps> row_taps(const PlaneScaling& scaling) {
                     divide_up(source_rows - field, fields),
                     in_field(fitting.corner.y),
                     in_field(fitting.size.y),
-                    divide_up(fitting.picture.height - y % fields, fields)};
-    rows[y] = taps_for(axis, y / fields, scaling);
+                    std::max(divide_up(fitting.picture.height - field, fields), 1)};
+    // Below an odd bar, a field's rows lie half way between their usual places.
+    rows[y] = taps_for(axis, 1.0 * (y - field) / fields, scaling);
     rows[y].first = rows[y].first * fields + field;
     rows[y].spacing = fields;
   }
@@ -191,8 +194,7 @@ void add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std
 /// The widest tiles whose taps all fit, made about equal and a round number.
 int tile_width_for(std::span<const int> first_taps, const kernel::ScaledPlane& plane) {
   constexpr int kMostSamples = 2048;
-  constexpr int kAlignmentCells = 8;  // A tile starts on a multiple of this, wherever the plane does.
-  const int most_taps = (kernel::SCALE_CELLS - kAlignmentCells) / plane.from.step;
+  const int most_taps = kernel::SCALE_CELLS / plane.from.step;
   int widest = std::min(plane.width, kMostSamples / plane.channels);
   for (int x = 0; x + widest <= plane.width; ++x) {
     while (first_taps[x + widest - 1] + plane.taps - first_taps[x] > most_taps) --widest;

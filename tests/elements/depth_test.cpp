@@ -114,15 +114,16 @@ TEST(FormatChoice, CoversAllThatVideoflipTakes) {
   };
   const auto theirs = sink_caps("videoflip");
   const auto ours = sink_caps("gpuflip");
-  int count = 0;
-  for (int format = GST_VIDEO_FORMAT_I420;
-       const char* name = gst_video_format_to_string(static_cast<GstVideoFormat>(format)); ++format) {
-    const Owned<GstCaps> one(gst_caps_from_string(only(name).c_str()));
+  guint count = 0;
+  const GstVideoFormat* formats = gst_video_formats_raw(&count);
+  int taken = 0;
+  for (const GstVideoFormat format : std::span(formats, count)) {
+    const Owned<GstCaps> one(gst_caps_from_string(only(gst_video_format_to_string(format)).c_str()));
     if (!gst_caps_can_intersect(one.get(), theirs.get())) continue;
-    EXPECT_TRUE(gst_caps_can_intersect(one.get(), ours.get())) << name;
-    ++count;
+    EXPECT_TRUE(gst_caps_can_intersect(one.get(), ours.get())) << gst_video_format_to_string(format);
+    ++taken;
   }
-  EXPECT_GT(count, 20);
+  EXPECT_GT(taken, 20);
 }
 
 }  // namespace

@@ -120,6 +120,21 @@ TEST_P(ScaleFilter, ChromaSitesAndFields) {
     check_closely({.size = {4, 6}, .interlaced = true}, noise("NV12", 4, height));
 }
 
+TEST_P(ScaleFilter, FieldsStayInOrderBelowAnOddBar) {
+  Picture ramp("GRAY8", 64, 48);
+  ramp.components[0] = reference::Plane::of(64, 48, [](int, int y) { return 4 * y; });
+  const Picture output =
+      rig->run(ScaleSettings{.size = {64, 50}, .fit = Fit::pad, .interlaced = true}, ramp, "GRAY8");
+  for (int y = 1; y < 47; ++y) EXPECT_EQ(output.components[0](0, y + 1), 4 * y);
+}
+
+TEST_P(ScaleFilter, TheNearestOfTwoAsNearIsTheLater) {
+  const Picture input = noise("GRAY8", 4, 24);
+  EXPECT_EQ(
+      rig->run(ScaleSettings{{14, 1}, ScaleMethod::nearest, Fit::crop}, input, "GRAY8").components[0](0, 0),
+      input.components[0](0, 12));
+}
+
 TEST_P(ScaleFilter, BitsAboveTheDepthAreLeftOut) {
   Picture damaged = noise("I420_10BE", 37, 9);
   const Picture sound = damaged;

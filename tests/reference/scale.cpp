@@ -21,7 +21,7 @@ struct Stretch {
 
 /// How one component's samples lie among the pixels of an axis.
 struct Lattice {
-  double centre(int index) const { return span * index + (on_first ? 0.5 : span / 2.0); }
+  double centre(double index) const { return span * index + (on_first ? 0.5 : span / 2.0); }
 
   int span;
   bool on_first;
@@ -61,7 +61,7 @@ double weight_of(double offset, double ratio, const ScaleSettings& settings) {
   return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : d < 2 ? ((2.5 - 0.5 * d) * d - 4) * d + 2 : 0;
 }
 
-Taps taps_of(int index, const Stretch& axis, Lattice from, Lattice to, int samples,
+Taps taps_of(double index, const Stretch& axis, Lattice from, Lattice to, int samples,
              const ScaleSettings& settings) {
   const double place = (axis.start * axis.count + to.centre(index) * axis.length) / axis.count;
   const double at = std::clamp((place - from.centre(0)) / from.span, -0.75, samples - 0.25);
@@ -74,7 +74,7 @@ Taps taps_of(int index, const Stretch& axis, Lattice from, Lattice to, int sampl
     const double weight = settings.method == ScaleMethod::nearest ? 0 : weight_of(i - at, ratio, settings);
     if (weight != 0) total += taps.emplace_back(i, weight).second;
   }
-  if (taps.empty()) return {{std::clamp(static_cast<int>(std::floor(at + 0.5)), 0, samples - 1), 1}};
+  if (taps.empty()) return {{std::clamp(static_cast<int>(std::floor(at + 0.5 + 1e-9)), 0, samples - 1), 1}};
   for (auto& tap : taps) tap.second /= total;
   return taps;
 }
@@ -91,8 +91,9 @@ std::vector<Taps> axis_taps(const Stretch& axis, Lattice from, Lattice to, int p
     const Stretch own = fields == 1
                             ? axis
                             : Stretch{axis.start * own_pixels / pixels, axis.length * own_pixels / pixels, 0,
-                                      divide_up(axis.count - i % fields, fields)};
-    all.push_back(taps_of(i / fields, own, from, to, divide_up(samples - field, fields), settings));
+                                      std::max(divide_up(axis.count - field, fields), 1)};
+    all.push_back(
+        taps_of(1.0 * (i - field) / fields, own, from, to, divide_up(samples - field, fields), settings));
     for (auto& tap : all.back()) tap.first = tap.first * fields + field;
   }
   return all;

@@ -131,15 +131,17 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   const bool as_in_1_0 =
       rules.formats.is_original && natural.is_original() && !std::ranges::all_of(choices, is_later);
   if (as_in_1_0) std::erase_if(choices, is_later);
+  const Geometry wanted = motion.size(source.frame.geometry());
+  const std::vector<double> by_size = size_costs(allowed, downstream, wanted, motion.sizing);
   const auto [index, format] = *std::ranges::min_element(choices, {}, [&](const auto& choice) {
     return std::tuple(&MemoryKind::of(gst_caps_get_features(allowed, choice.first)) != &memory,
-                      conversion_cost(natural, *choice.second, as_in_1_0));
+                      by_size[choice.first], conversion_cost(natural, *choice.second, as_in_1_0));
   });
 
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
   GstStructure* structure = gst_caps_get_structure(output.get(), 0);
   const GstStructure* given = gst_caps_get_structure(input, 0);
-  const Geometry frame = fixate_size(structure, motion.size(source.frame.geometry()), motion.sizing);
+  const Geometry frame = fixate_size(structure, wanted, motion.sizing);
   gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
   fixate_colorimetry(structure, *format, frame.height, given, source);
   fixate_chroma_site(structure, *format, frame.height, given, source, motion);

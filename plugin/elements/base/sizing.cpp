@@ -112,6 +112,28 @@ Geometry fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Si
   return frame;
 }
 
+std::vector<double> size_costs(const GstCaps* allowed, const GstCaps* downstream, const Geometry& wanted,
+                               Motion::Sizing sizing) {
+  std::vector<double> costs(gst_caps_get_size(allowed));
+  if (sizing < Motion::Sizing::FromDownstream) return costs;
+  const auto size_in = [&](const GstStructure* structure) {
+    return fixate_size(Ref<GstStructure>(gst_structure_copy(structure)).get(), wanted, sizing);
+  };
+  const Ref<GstCaps> in_order(gst_caps_intersect_full(
+      const_cast<GstCaps*>(downstream), const_cast<GstCaps*>(allowed), GST_CAPS_INTERSECT_FIRST));
+  const GstStructure* first =
+      gst_caps_is_empty(in_order.get()) ? nullptr : gst_caps_get_structure(in_order.get(), 0);
+  const bool is_asked =
+      first != nullptr && (Side(first, "width").is_fixed() || Side(first, "height").is_fixed());
+  const Geometry best = is_asked ? size_in(first) : wanted;
+  for (guint i = 0; i < costs.size(); ++i) {
+    const Geometry size = size_in(gst_caps_get_structure(allowed, i));
+    costs[i] = std::abs(std::log(1.0 * size.width / best.width)) +
+               std::abs(std::log(1.0 * size.height / best.height));
+  }
+  return costs;
+}
+
 std::optional<Geometry> oversize_demanded_by(const GstCaps* caps) {
   std::optional<Geometry> demanded;
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {

@@ -1,6 +1,9 @@
 // The output's size and pixel aspect ratio, among those that downstream allows.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "memory/gst_ref.hpp"
 #include "video/motion.hpp"
 
@@ -8,6 +11,11 @@ namespace gpufilters {
 
 /// Fixes both in `structure`, as near to `wanted` as the sizing and the structure let them be.
 Geometry fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Sizing sizing);
+
+/// For each structure of `allowed`, how bad its size would be. A side that `downstream` fixes in its first
+/// choice is best, as a window's is; otherwise the least change.
+std::vector<double> size_costs(const GstCaps* allowed, const GstCaps* downstream, const Geometry& wanted,
+                               Motion::Sizing sizing);
 
 /// The least that the caps take, if all that they take is above the size limit.
 std::optional<Geometry> oversize_demanded_by(const GstCaps* caps);

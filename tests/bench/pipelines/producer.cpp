@@ -47,7 +47,7 @@ void Producer::choose_pool(guint size) {
 }
 
 GstFlowReturn Producer::push(std::span<const std::uint8_t> picture, const gpufilters::FrameInfo& info,
-                             int number) {
+                             int number, int stamp_scale) {
   if (!pool_) choose_pool(picture.size());
   g_autoptr(GstBuffer) buffer = nullptr;
   GstMapInfo map;
@@ -60,7 +60,7 @@ GstFlowReturn Producer::push(std::span<const std::uint8_t> picture, const gpufil
     std::memcpy(map.data, picture.data(), picture.size());
     gst_mini_object_set_qdata(GST_MINI_OBJECT(map.memory), painted, this, nullptr);
   }
-  if (number > 0) Stamps::write(map.data, info, number);
+  if (number > 0) Stamps::write(map.data, info, number, stamp_scale);
   gst_buffer_unmap(buffer, &map);
 
   GST_BUFFER_PTS(buffer) = number * GST_SECOND / 30;

@@ -23,7 +23,8 @@ class Producer {
   ~Producer();
 
   /// Frame 0 has no stamp, so that it can be checked against the reference.
-  GstFlowReturn push(std::span<const std::uint8_t> picture, const gpufilters::FrameInfo& info, int number);
+  GstFlowReturn push(std::span<const std::uint8_t> picture, const gpufilters::FrameInfo& info, int number,
+                     int stamp_scale = 1);
 
  private:
   void choose_pool(guint size);

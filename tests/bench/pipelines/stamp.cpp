@@ -26,10 +26,10 @@ bool Stamps::show_in(const FrameInfo& input, const FrameInfo& output) {
   return input.width <= 6 * output.width && !input.format->is_deep() && !output.format->is_deep();
 }
 
-void Stamps::write(std::uint8_t* frame, const FrameInfo& info, int number) {
-  for_each_row(info, kBlackHalfSide,
+void Stamps::write(std::uint8_t* frame, const FrameInfo& info, int number, int scale) {
+  for_each_row(info, scale * kBlackHalfSide,
                [&](std::size_t at, std::size_t size) { std::memset(frame + at, 0, size); });
-  for_each_row(info, 2 + 2 * (number % kCycle),
+  for_each_row(info, scale * (2 + 2 * (number % kCycle)),
                [&](std::size_t at, std::size_t size) { std::memset(frame + at, 255, size); });
 }
 

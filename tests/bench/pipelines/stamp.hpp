@@ -16,7 +16,8 @@ class Stamps {
   static constexpr int kCycle = 7;
 
   static bool show_in(const gpufilters::FrameInfo& input, const gpufilters::FrameInfo& output);
-  static void write(std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
+  /// `scale` makes up for a pipeline that shrinks the frame.
+  static void write(std::uint8_t* frame, const gpufilters::FrameInfo& info, int number, int scale);
   /// Takes the frames in order. Throws if one is stale, or if stamps do not show.
   void check(const std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
 

@@ -46,9 +46,11 @@ Stream::Stream(const Job& job, const Route& route, Checker& checker)
 }
 
 double Stream::run(int frames) {
+  const int stamp_scale = job_.workload->output.width > 0 ? std::max(input_.width / output_.width, 1) : 1;
   const auto start = Clock::now();
   for (int i = 0; i < frames; ++i) {
-    if (const GstFlowReturn flow = producer_->push(picture_, input_, produced_++); flow != GST_FLOW_OK) {
+    if (const GstFlowReturn flow = producer_->push(picture_, input_, produced_++, stamp_scale);
+        flow != GST_FLOW_OK) {
       pipeline_.check();
       throw std::runtime_error(std::string("The pipeline answered ") + gst_flow_get_name(flow) + ".");
     }
