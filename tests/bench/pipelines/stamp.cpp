@@ -33,10 +33,11 @@ void Stamps::write(std::uint8_t* frame, const FrameInfo& info, int number, int s
                [&](std::size_t at, std::size_t size) { std::memset(frame + at, 255, size); });
 }
 
-void Stamps::check(const std::uint8_t* frame, const FrameInfo& info, int number) {
-  Bytes centre(std::size_t{4} * 4 * kComparedHalfSide * kComparedHalfSide);
+void Stamps::check(const std::uint8_t* frame, const FrameInfo& info, int number, int scale) {
+  const int half_side = scale * kComparedHalfSide;
+  Bytes centre(std::size_t{4} * 4 * half_side * half_side);
   auto end = centre.begin();
-  for_each_row(info, kComparedHalfSide,
+  for_each_row(info, half_side,
                [&](std::size_t at, std::size_t size) { end = std::copy_n(frame + at, size, end); });
   Bytes& known = seen_[number % kCycle];
   if (known.empty() && std::ranges::find(seen_, centre) == seen_.end()) known = centre;

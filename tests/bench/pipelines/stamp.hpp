@@ -19,7 +19,8 @@ class Stamps {
   /// `scale` makes up for a pipeline that shrinks the frame.
   static void write(std::uint8_t* frame, const gpufilters::FrameInfo& info, int number, int scale);
   /// Takes the frames in order. Throws if one is stale, or if stamps do not show.
-  void check(const std::uint8_t* frame, const gpufilters::FrameInfo& info, int number);
+  /// `scale` makes up for a pipeline that enlarges the frame.
+  void check(const std::uint8_t* frame, const gpufilters::FrameInfo& info, int number, int scale = 1);
 
  private:
   std::array<Bytes, kCycle> seen_;

@@ -73,7 +73,8 @@ void Stream::consume(GstBuffer* buffer) {
     const std::span<const std::uint8_t> frame = mapped.bytes();
     if (frame.size() < output_.end()) throw std::runtime_error("A frame is too short.");
     if (consumed_ > 0) {
-      stamps_.check(frame.data(), output_, consumed_);
+      stamps_.check(frame.data(), output_, consumed_,
+                    job_.workload->output.width > input_.width ? output_.width / input_.width : 1);
     } else if (route_.device == nullptr) {
       note_ = route_.peer == job_.workload->stock ? checker_.difference(job_, frame) : "";
     } else if (!job_.workload->counts()) {
