@@ -52,6 +52,8 @@ KERNEL unpack_bits(GLOBAL const uchar* source, SampleGrid words, GLOBAL uchar* t
 KERNEL pack_bits(GLOBAL const uchar* source, SampleGrid samples, GLOBAL uchar* target, SampleGrid words,
                  BitPacking packing) {
   const int y = thread_y();
+  // The samples are aligned, so two-byte ones are read whole. Mesa 22 crashes on a loop over their bytes.
+  samples.bytes = 1;
   FOR_EACH_ACROSS (x, SPAN, y < words.height ? words.width : 0) {
     Lanes packed = 0;
     FOR_EACH_PART(i, 4) {

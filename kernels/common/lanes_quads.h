@@ -71,7 +71,7 @@ FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, s
   (at)[0] = to_int4(four((rows)[0].x, (rows)[1].x, (rows)[2].x, (rows)[3].x)); \
   (at)[1] = to_int4(four((rows)[0].y, (rows)[1].y, (rows)[2].y, (rows)[3].y)); \
   (at)[2] = to_int4(four((rows)[0].z, (rows)[1].z, (rows)[2].z, (rows)[3].z)); \
-  (at)[3] = to_int4(four((rows)[0].w, (rows)[1].w, (rows)[2].w, (rows)[3].w));
+  (at)[3] = to_int4(four((rows)[0].w, (rows)[1].w, (rows)[2].w, (rows)[3].w))
 
 FUNCTION void load_strip_bytes(GLOBAL const uchar* at, const bool on_two_words, ByteLanes* spans) {
   const uint2 words = load_two_words(at, on_two_words);
@@ -122,8 +122,8 @@ FUNCTION Quad pack_quads(const Quad* sums, const int shift) {
 
 #endif
 
-FUNCTION void store_local_quads(LOCAL int4* at, const Lanes* rows){STORE_QUADS(LOCAL, at, rows)} FUNCTION
-    void store_quads(GLOBAL int4* at, const Lanes* rows){STORE_QUADS(GLOBAL, at, rows)}
+FUNCTION void store_local_quads(LOCAL int4* at, const Lanes* rows) { STORE_QUADS(LOCAL, at, rows); }
+FUNCTION void store_quads(GLOBAL int4* at, const Lanes* rows) { STORE_QUADS(GLOBAL, at, rows); }
 
 FUNCTION Quad quad_from(const int* parts) {
   Quad quad;

@@ -113,7 +113,7 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
-#define KEEP_LOOP _Pragma("unroll 1")
+#define KEEP_LOOP _Pragma("unroll 1")  // Not before `do`, which Mesa 22 then refuses.
 
 #define thread_x() (group_x() * members_x() + member_x())
 #define thread_y() (group_y() * members_y() + member_y())

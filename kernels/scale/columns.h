@@ -19,7 +19,8 @@ FUNCTION Block block_of_group(const Scaling* scaling, int group, int blocks) {
   int p = 0;
   UNROLL
   for (int next = 1; next < MAX_PLANES; ++next) p += group >= scaling->plane[next].first_group ? 1 : 0;
-  const Block block = {scaling->plane[p], (group - scaling->plane[p].first_group) * blocks};
+  Block block = {scaling->plane[p], 0};
+  block.index = (group - block.plane.first_group) * blocks;  // From the copy, or Mesa 22 crashes.
   return block;
 }
 
@@ -112,14 +113,11 @@ FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, int mask, int
 FUNCTION ColumnSums sum_any_strip(GLOBAL const uchar* source, ScaledPlane plane, int mask, int x, int y,
                                   GLOBAL const int4* weights, int count) {
   ColumnSums sums = no_column_sums();
-  KEEP_LOOP do {
+  KEEP_LOOP for (;; y += 2) {
     add_step(&sums, load_strip(source, plane, x, y, false), load_strip(source, plane, x, y + 1, false), mask,
              *weights++);
-    y += 2;
+    if (--count <= 0) return sums;
   }
-  while (--count > 0)
-    ;
-  return sums;
 }
 
 FUNCTION GLOBAL const int4* weights_of(Block block, GLOBAL const int* tables) {

@@ -21,17 +21,15 @@ FUNCTION void put_in_slot(LOCAL int* slot, int slot_cells, int part, ColumnSums 
 FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plane, int mask, int x, int y,
                                     GLOBAL const int4* weights, int count) {
   ColumnSums sums = no_column_sums();
-  KEEP_LOOP do {
+  KEEP_LOOP for (;;) {
     Strip strips[2 * STEPS_IN_FLIGHT];
     load_steps(strips, source, plane, x, y, count);
     FOR_EACH_STEP(i, count) add_step(&sums, strips[2 * i], strips[2 * i + 1], mask, weights[i]);
     y += 2 * STEPS_IN_FLIGHT;
     weights += STEPS_IN_FLIGHT;
     count -= STEPS_IN_FLIGHT;
+    if (count <= 0) return sums;
   }
-  while (count > 0)
-    ;
-  return sums;
 }
 
 /// On a GPU, `parts` is a power of two.

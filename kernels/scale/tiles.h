@@ -171,7 +171,6 @@ KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling sca
         make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps);
       }
     }
-    prefetch_rows(source, plane.from, end, y, end - begin, 2 * plane.steps);
     y = next_y;
     if (loads_ahead && done + 1 < count) load_steps(strips, source, plane, own_x, y, plane.steps);
     sync_group();
