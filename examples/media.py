@@ -97,9 +97,19 @@ def has_ended(pipeline: Gst.Pipeline) -> bool:
     return bool(message.type == Gst.MessageType.EOS)
 
 
+def elements_of(pipeline: Gst.Pipeline) -> list[Gst.Element]:
+    """A decoder adds elements while it runs, and the search then has to start again."""
+    while True:
+        try:
+            return list(pipeline.iterate_recurse())
+        except Gst.IteratorError as error:
+            if error.args[0] != Gst.IteratorResult.RESYNC:
+                raise
+
+
 def device_of(pipeline: Gst.Pipeline) -> str:
     """The devices that the filters of a running pipeline have taken."""
-    filters = [each for each in pipeline.iterate_recurse() if each.find_property("active-backend")]
+    filters = [each for each in elements_of(pipeline) if each.find_property("active-backend")]
     return ", ".join(sorted({f"{each.props.device_name} ({each.props.active_backend})"
                              for each in filters if each.props.device_name}))
 

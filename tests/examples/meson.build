@@ -13,7 +13,7 @@ examples_env = environment({
 test('gst-check', pipeline_test_example, suite: 'examples', env: examples_env, depends: gpufilters_plugin,
      timeout: 300)
 
-foreach name : ['batch', 'embedding', 'webcam']
+foreach name : ['batch', 'embedding', 'media', 'webcam']
   test(name, pytest,
        args: [pytest_arguments, files('test_@0@.py'.format(name))],
        suite: 'examples', env: examples_env, depends: [gpufilters_plugin, embed_example, mock_camera],
