@@ -15,7 +15,8 @@ FUNCTION Tile tile_of_group(const int digits) {
                      MOSAIC_ROWS(digits), 2, HALO_REFLECT, 0);
 }
 
-FUNCTION Mask green_lanes(int green_first, int y) { return ((lane_index() ^ y ^ green_first) & 1) != 0; }
+/// Not as one test of the lowest bit, which Oclgrind 21.10 gets wrong.
+FUNCTION Mask green_lanes(int green_first, int y) { return (lane_index() & 1) != ((y ^ green_first) & 1); }
 
 FUNCTION Lanes corrected(Lanes samples, int y, Mosaic mosaic) {
   const Mask is_green = green_lanes(mosaic.green_first, y);
@@ -117,8 +118,8 @@ FUNCTION Patch interpolate_by_pattern(LOCAL const ShortCell* cell, const bool is
   return mosaic.green_first ? interpolate_patch(cell, 1, is_malvar) : interpolate_patch(cell, 0, is_malvar);
 }
 
-KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, ColorMatrix matrix,
-               GLOBAL uchar* target, FrameLayout to) {
+KERNEL debayer_bytes(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, ColorMatrix matrix,
+                     GLOBAL uchar* target, FrameLayout to) {
   GROUP_SHARED ShortCell cells[MOSAIC_CELLS(1)] __attribute__((aligned(16)));
   const Tile tile = tile_of_group(1);
   load_mosaic(cells, 1, tile, source, from, mosaic);
@@ -133,9 +134,10 @@ KERNEL debayer(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, Color
     Patch pixels = mosaic.is_malvar ? interpolate_by_pattern(cell, true, mosaic)
                                     : interpolate_by_pattern(cell, false, mosaic);
     if (to.chroma_shift_x) {
-      FOR_EACH_ROW (r)
-        pixels.row[r] = repeat_last_column(place.y[0] + r < to.height ? pixels.row[r] : pixels.row[r & ~1],
-                                           place.x, to.width);
+      FOR_EACH_ROW (r) {
+        const Lanes own = pixels.row[r], even = pixels.row[r & ~1];
+        pixels.row[r] = repeat_last_column(place.y[0] + r < to.height ? own : even, place.x, to.width);
+      }
     }
     store_pixels(target, to, place, convert_patch(pixels, matrix, false));
   }

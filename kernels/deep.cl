@@ -29,6 +29,7 @@ KERNEL copy_deep_alpha(GLOBAL const uchar* source, FrameLayout from, GLOBAL ucha
   }
 }
 
+/// Mesa 22 crashes where a variable indexes a kernel's argument.
 FUNCTION Lanes in_field(Lanes field, const int* values) {
   return pick(field == 0, values[0], pick(field == 1, values[1], pick(field == 2, values[2], values[3])));
 }
@@ -52,16 +53,14 @@ KERNEL unpack_bits(GLOBAL const uchar* source, SampleGrid words, GLOBAL uchar* t
 KERNEL pack_bits(GLOBAL const uchar* source, SampleGrid samples, GLOBAL uchar* target, SampleGrid words,
                  BitPacking packing) {
   const int y = thread_y();
-  // The samples are aligned, so two-byte ones are read whole. Mesa 22 crashes on a loop over their bytes.
-  samples.bytes = 1;
   FOR_EACH_ACROSS (x, SPAN, y < words.height ? words.width : 0) {
     Lanes packed = 0;
     FOR_EACH_PART(i, 4) {
       if (i >= packing.fields) break;
       const Lanes index = (x + lane_index()) * packing.fields + i;
       const Lanes sample = gather_elements(source, samples, min(index, (Lanes)(samples.width - 1)), y);
-      packed |= pick(index < samples.width, (sample * packing.gain[i] + PACKING_HALF) >> PACKING_BITS, 0)
-                << packing.shift[i];
+      const Lanes field = (sample * in_field(i, packing.gain) + PACKING_HALF) >> PACKING_BITS;
+      packed |= pick(index < samples.width, field, 0) << in_field(i, packing.shift);
     }
     store_elements(target, words, x, y, 0, words.width, packed);
   }

@@ -25,7 +25,7 @@ class Debayer {
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
  private:
-  Launcher<kernel::Debayer> debayer_;
+  Launcher<kernel::DebayerBytes> debayer_;
   LateLauncher<kernel::DebayerDeep> debayer_deep_;
 };
 
