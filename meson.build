@@ -5,17 +5,21 @@ project('gst-gpufilters', 'cpp',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
 )
 
-# Each is kernels/NAME.cl, plugin/filters/NAME.hpp and plugin/elements/NAME.cpp, and becomes the element gpuNAME.
+# Each is plugin/filters/NAME.hpp and plugin/elements/NAME.cpp, with any kernels of its own in kernels/NAME.cl, and
+# becomes the element gpuNAME.
 filters = [
   'binarize',
+  'blur',
   'canny',
   'debayer',
   'flip',
   'gray',
   'histogram',
   'levels',
+  'morphology',
   'rotate',
   'scale',
+  'warp',
 ]
 
 fs = import('fs')
@@ -43,14 +47,15 @@ if have_cuda
     endif
   endforeach
   assert(gpu_architectures.length() > 0, 'This nvcc knows none of the gpu_architectures.')
-  # The kernels need nothing newer than the oldest architecture, so one PTX serves them all.
-  virtual = 'compute_' + gpu_architectures[0]
-  targets = [virtual]
-  foreach architecture : gpu_architectures
-    targets += 'sm_' + architecture
-  endforeach
-  nvcc_arguments += ['-arch=' + virtual, '-code=' + ','.join(targets)]
   nvcc_arguments += get_option('werror') ? ['-Werror', 'all-warnings'] : []
+
+  # Machine code comes from two PTX versions. From Hopper on, kernels start early and compare halves.
+  oldest = gpu_architectures[0]
+  nvcc_arguments += ['-gencode', 'arch=compute_@0@,code=compute_@0@'.format(oldest)]
+  foreach architecture : gpu_architectures
+    ptx = architecture.to_int() >= 90 and oldest.to_int() < 90 ? '90' : oldest
+    nvcc_arguments += ['-gencode', 'arch=compute_@0@,code=sm_@1@'.format(ptx, architecture)]
+  endforeach
 
   # A toolkit keeps cuda.h beside its bin folder; a distribution keeps it where the compiler looks anyway.
   cuda_include = fs.parent(nvcc.full_path()) / '..' / 'include'

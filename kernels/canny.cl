@@ -1,26 +1,33 @@
-// Canny's edges: candidates from either front end, hysteresis, and then the picture.
+// Canny's edges from the candidates of canny_fused.cl or canny_staged.cl: hysteresis, and then the picture.
 #include "canny/hysteresis.h"
-#include "canny/measured.h"
-#include "canny/staged.h"
 #include "common/deep.h"
-#ifdef HAS_THREAD_GROUPS
-#include "canny/fused.h"
-#endif
+
+/// The bits of the span from column `x`, in the row of blocks that has row `y`.
+FUNCTION Lanes edge_columns(GLOBAL const ulong* edges, CannyPlanes planes, int x, int y) {
+  return load_shorts((GLOBAL const uchar*)(edges + block_index(planes, x, y)), true);
+}
 
 /// 255 on an edge, else 0.
 FUNCTION Patch edge_levels(GLOBAL const ulong* edges, CannyPlanes planes, Place place) {
-  const Lanes columns =
-      load_shorts((GLOBAL const uchar*)(edges + block_index(planes, place.x, place.y[0])), true);
+  const Lanes columns = edge_columns(edges, planes, place.x, place.y[0]);
   Patch levels;
   FOR_EACH_ROW (r) levels.row[r] = pick((columns & 1 << place.y[r] % BLOCK_HEIGHT) != 0, 255, 0);
   return levels;
 }
 
-KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL uchar* target, FrameLayout to) {
-  FOR_EACH_PATCH (place, to) {
-    Patch levels = edge_levels(edges, planes, place);
-    FOR_EACH_ROW (r) levels.row[r] |= OPAQUE;
-    store_levels(target, to, place, levels);
+/// A thread takes so many `rows` of one block.
+KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, int rows, GLOBAL uchar* target,
+                   FrameLayout to) {
+  const int top = thread_y() * rows;
+  const int black = OPAQUE | (to.limited_range ? 16 : 0), white = OPAQUE | (to.limited_range ? 235 : 255);
+  FOR_EACH_ACROSS (x, SPAN, top < to.height ? to.width : 0) {
+    Lanes columns = edge_columns(edges, planes, x, top) >> top % BLOCK_HEIGHT;
+    KEEP_LOOP for (int y = top; y < min(top + rows, to.height); y += ROWS, columns >>= ROWS) {
+      Patch levels;
+      FOR_EACH_ROW (r) levels.row[r] = pick((columns & 1 << r) != 0, white, black);
+      store_patch(target, to, place_at(x, y, to.height), levels, true);
+      if (IS_CPU_SHAPE) break;  // Its `rows` are one patch's, and a loop would be set up for each span.
+    }
   }
 }
 

@@ -1,4 +1,5 @@
-// From any format to any other, or to the same in another place.
+// What filters of any format need around their own kernels: conversions, copies, and a look at alpha.
+#include "arguments/rows.h"
 #include "common/grid.h"
 #include "common/load.h"
 #include "common/store.h"
@@ -16,5 +17,19 @@ KERNEL copy_plane(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* tar
   const int y = thread_y();
   FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
     store_elements(target, to, x, y, 0, to.width, load_elements(source, from, x, y, 0, to.width));
+  }
+}
+
+/// Sets `found` to `stamp` unless every alpha is full.
+KERNEL find_translucency(GLOBAL const uchar* source, SampleGrid alphas, int full_bits, GLOBAL uint* found,
+                         int stamp) {
+  const int rows = IS_CPU_SHAPE ? 1 : TILE_ROWS;
+  FOR_EACH_ACROSS (x, SPAN, thread_y() * rows < alphas.height ? alphas.width : 0) {
+    Lanes loaded[TILE_ROWS], lacking = 0;
+    load_element_rows(loaded, rows, source, alphas, x, thread_y() * rows);
+    UNROLL
+    for (int r = 0; r < rows; ++r) lacking |= ~loaded[r] & full_bits;
+    lacking &= ~spare_bits_at(alphas, x);
+    if (!every((lacking == 0) | (x + lane_index() >= alphas.width))) store_relaxed(found, stamp);
   }
 }

@@ -78,8 +78,10 @@ KERNEL count(GLOBAL const uchar* source, FrameLayout frame, Weighing weighing, C
   const int step_x = step % across, step_y = step / across;
   // A CPU thread takes whole rows; a GPU's threads walk the region's patches side by side.
   int column = members() == 1 ? 0 : first % across, row = members() == 1 ? first : first / across;
-  while (top + row * ROWS < counting.bottom) {
-    const int x = left + column * SPAN, y = top + row * ROWS;
+  // Upward, so that a GPU's cache holds the rows that the kernels before and after this one need.
+  const int rows = (counting.bottom - top + ROWS - 1) / ROWS;
+  while (row < rows) {
+    const int x = left + column * SPAN, y = top + (IS_CPU_SHAPE ? row : rows - 1 - row) * ROWS;
     const Patch stored = load_pixels(source, frame, place_at(x, y, frame.height));
     const Patch pixels = counting.channels == 1
                              ? to_levels(stored, frame, weighing)
@@ -122,13 +124,14 @@ KERNEL count_words(GLOBAL const uchar* source, SampleGrid from, int is_limited, 
     FOR_EACH_ACROSS (x, SPAN, from.width) {
       Lanes words[ROWS_AT_ONCE];
       load_element_rows(words, ROWS_AT_ONCE, source, from, x, top);
-      const int unread = x + SPAN - from.width;
+      const int unread = 4 * (x + SPAN - from.width) + count_bits((uint)from.spare_bits) / 8;
       UNROLL
       for (int r = 0; r < ROWS_AT_ONCE; ++r) {
         if (top + r >= end) break;
+        if (unread > 0) words[r] &= ~spare_bits_at(from, x);
         UNROLL
         for (int b = 0; b < 4; ++b) count_in_group(bins + b % COPIES * BINS, bin_offsets(words[r], b));
-        if (unread > 0) add_in_group(bins, -4 * unread);  // They were counted as zeros.
+        if (unread > 0) add_in_group(bins, -unread);  // They were counted as zeros.
       }
     }
   }

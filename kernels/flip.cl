@@ -24,6 +24,43 @@ KERNEL mirror(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target,
   }
 }
 
+/// The SPAN elements from any column, out of the spans that a GPU can load at once.
+FUNCTION Lanes load_between_spans(GLOBAL const uchar* data, SampleGrid grid, int x, int y) {
+  const int skipped = WIDE_ACCESS_IS_FREE ? 0 : x & (SPAN - 1);
+  Lanes low = load_elements(data, grid, x - skipped, y, 0, grid.width);
+  if (skipped == 0) return low;
+  Lanes high = load_elements(data, grid, x - skipped + SPAN, y, 0, grid.width);
+  UNROLL_ON_GPU for (int i = 1; i < SPAN; ++i) {
+    if (i > skipped) break;
+    low = shift_in_right(low, first_lane(high));
+    high = shift_in_right(high, 0);
+  }
+  return low;
+}
+
+/// Reverses rows whose spans do not pair up, into another buffer.
+KERNEL mirror_apart(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to,
+                    Flipping flipping) {
+  const int y = thread_y(), other_y = flipping.reverse_rows ? to.height - 1 - y : y;
+  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
+    const int other_x = to.width - SPAN - x;
+    if (WIDE_ACCESS_IS_FREE && flipping.shift != 0 && other_x > 0) {  // A load can then do the sliding.
+      GLOBAL const uchar* at = source + element_offset(from, other_x, other_y);
+      const Lanes words = load_words(at, false), slid = load_words(at - flipping.shift / 8, false);
+      store_words(target + element_offset(to, x, y),
+                  mirrored(words ^ ((words ^ slid) & flipping.moved_bits), flipping), false);
+      continue;
+    }
+    const int next = flipping.shift != 0 && other_x > 0
+                         ? *(GLOBAL const int*)(source + element_offset(from, other_x - 1, other_y))
+                         : 0;
+    const Lanes elements = mirrored(load_between_spans(source, from, other_x, other_y), flipping);
+    store_elements(
+        target, to, x, y, 0, to.width,
+        slide_words(elements, pick_bytes(next, 0, flipping.selector), flipping.shift, flipping.moved_bits));
+  }
+}
+
 #define TILE_PITCH (TURN_TILE + 1)  // A column then falls in different memory banks.
 #define TILE_WORDS (TURN_TILE * TILE_PITCH)
 #define SPANS_ACROSS (TURN_TILE / SPAN)

@@ -66,17 +66,10 @@ KERNEL map_bytes(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* 
   sync_group();
   FOR_EACH_ACROSS (x, SPAN, width) {
     if (x != first_across(SPAN)) load_element_rows(words, MAPPED_ROWS, source, from, x, top);
-    UNROLL
-    for (int r = 0; r < MAPPED_ROWS; ++r) {
+    UNROLL_ON_GPU for (int r = 0; r < MAPPED_ROWS; ++r) {
       if (r < rows)
         store_elements(target, to, x, top + r, 0, to.width, mapped_words(words[r], bytes, mapping));
     }
-  }
-  for (int i = 0; i < (thread_x() == 0 ? rows * mapping.tail : 0); ++i) {
-    const int y = top + i / mapping.tail,
-              sample = source[element_offset(from, to.width, y) + i % mapping.tail];
-    target[element_offset(to, to.width, y) + i % mapping.tail] =
-        mapping.mapped_bits != 0 ? bytes[sample] : sample;
   }
 }
 

@@ -1,19 +1,22 @@
 kernel_includes = include_directories('.')
 embed_command = [find_program('embed.py'), '--depfile', '@DEPFILE@', '@OUTPUT@', '@INPUT@']
 if have_cuda
-  fatbins = generator(nvcc,
-    output: '@BASENAME@.fatbin',
-    depfile: '@BASENAME@.d',
-    arguments: nvcc_arguments + ['-I', meson.current_source_dir(), '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
-  )
+  fatbins = generator(nvcc, output: '@BASENAME@.fatbin', arguments: [nvcc_arguments, '-o', '@OUTPUT@', '@INPUT@'])
 endif
 
-programs = files('convert.cl', 'count.cl', 'deep.cl')
-foreach name : filters
-  programs += files(name + '.cl')
+programs = []
+binaries = []
+foreach name : ['adaptive', 'align', 'canny_fused', 'canny_staged', 'convert', 'count', 'deep', 'resample'] + filters
+  if fs.is_file(name + '.cl')
+    programs += files(name + '.cl')
+    if have_cuda
+      binaries += fatbins.process(custom_target(input: name + '.cl', output: name + '.cu', depfile: name + '.d',
+                                                command: embed_command))
+    endif
+  endif
 endforeach
 
 kernel_arguments = custom_target(input: programs, output: 'kernel_arguments.hpp', depfile: 'arguments.d',
                                  command: embed_command)
-embedded_programs = custom_target(input: [programs, have_cuda ? fatbins.process(programs) : []],
-                                  output: 'programs.cpp', depfile: 'programs.d', command: embed_command)
+embedded_programs = custom_target(input: [programs, binaries], output: 'programs.cpp', depfile: 'programs.d',
+                                  command: embed_command)

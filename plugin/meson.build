@@ -3,7 +3,7 @@ plugin_includes = include_directories('.')
 os_sources = files('os/environment.cpp', 'os/files.cpp', 'os/library.cpp', 'os/pages.cpp',
                    'os/process.cpp', 'os/signal_keeper.cpp', 'os/strand.cpp')
 video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/fitting.cpp', 'video/format.cpp', 'video/frame.cpp',
-                      'video/host_samples.cpp', 'video/point_map.cpp')
+                      'video/homography.cpp', 'video/host_samples.cpp', 'video/lens.cpp', 'video/point_map.cpp')
 
 device_sources = files(
   'device/commons.cpp',
@@ -35,6 +35,7 @@ if have_cuda
   device_sources += files(
     'device/cuda/backend.cpp',
     'device/cuda/driver.cpp',
+    'device/cuda/launches.cpp',
     'device/cuda/queue.cpp',
     'device/cuda/resources.cpp',
   )
@@ -45,19 +46,29 @@ else
 endif
 
 filter_sources = files(
+  'filters/common/aligner.cpp',
   'filters/common/color.cpp',
   'filters/common/converter.cpp',
   'filters/common/counter.cpp',
+  'filters/common/gaussian.cpp',
   'filters/common/launcher.cpp',
   'filters/common/layout.cpp',
+  'filters/common/projection.cpp',
   'filters/common/repacker.cpp',
+  'filters/common/resampler.cpp',
   'filters/common/sampled_plane.cpp',
   'filters/common/table.cpp',
+  'filters/common/tiling.cpp',
+  'filters/common/translucency.cpp',
   'filters/common/workspace.cpp',
   'filters/canny_parameters.cpp',
+  'filters/plane_blur.cpp',
+  'filters/region_mask.cpp',
   'filters/rotation.cpp',
   'filters/scale_tables.cpp',
+  'filters/scale_weighting.cpp',
   'filters/tile_equalizer.cpp',
+  'filters/warp_geometry.cpp',
 )
 foreach name : filters
   if fs.is_file('filters' / name + '.cpp')
@@ -94,21 +105,22 @@ gst_sources = files(
   'memory/video_format.cpp',
   'plugin.cpp',
 )
+subdir('calibration')
 subdir('elements')
 
 version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
 gpufilters_static = static_library('gstgpufilters', gst_sources,
-  dependencies: [gpufilters_core_dep, gst_deps],
+  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps],
   cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
   gnu_symbol_visibility: 'inlineshidden',
 )
 # An application that links this calls GST_PLUGIN_STATIC_REGISTER(gpufilters).
-gpufilters_static_dep = declare_dependency(link_with: gpufilters_static, dependencies: [gpufilters_core_dep, gst_deps])
+gpufilters_static_dep = declare_dependency(link_with: gpufilters_static, dependencies: [gpufilters_core_dep, calibration_dep, gst_deps])
 meson.override_dependency('gst-gpufilters-static', gpufilters_static_dep)
 
 gpufilters_plugin = shared_library('gstgpufilters',
   link_whole: gpufilters_static,
-  dependencies: [gpufilters_core_dep, gst_deps],
+  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps],
   build_by_default: installs,
   install: installs,
   install_dir: plugin_dir,

@@ -24,6 +24,7 @@ pytest = find_program('/usr/bin/python3', 'python3', required: false, disabler: 
 pytest_arguments = ['-m', 'pytest', '-p', 'no:cacheprovider', '--tb=short', '-rs']
 
 subdir('layout')
+subdir('calibration')
 subdir('device')
 subdir('filters')
 subdir('install')

@@ -111,9 +111,15 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
   return result;
 }
 
-/// Each vendor's sampler rounds in its own way. It and the integers are both within 2 levels of the truth.
-bool is_near(const Bytes& sampled, const Bytes& exact) {
-  return std::ranges::equal(sampled, exact, [](int one, int other) { return std::abs(one - other) <= 4; });
+/// Each vendor's sampler rounds in its own way. It and the integers are both within 2 levels of the truth,
+/// except that a pixel which either makes clear is black.
+bool is_near(const Bytes& sampled, const Bytes& exact, bool is_rgba) {
+  if (sampled.size() != exact.size()) return false;
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const bool is_clear_color = is_rgba && i % 4 != 3 && std::min(sampled[i | 3], exact[i | 3]) == 0;
+    if (!is_clear_color && std::abs(sampled[i] - exact[i]) > 4) return false;
+  }
+  return true;
 }
 
 /// Null if all is well.
@@ -121,7 +127,8 @@ const char* fault_in(const Trial& trial, const DeviceInfo& device) {
   const std::string_view element = trial.element;
   const Bytes result = run(trial, device);
   const bool samples_well =
-      !element.ends_with("sampling=buffer") || is_near(run(trial, device, "sampling=image"), result);
+      !element.ends_with("sampling=buffer") ||
+      is_near(run(trial, device, "sampling=image"), result, trial.to == std::string_view("RGBA"));
   if (digest_of(result) != trial.digest) return "DIFFERS";
   return samples_well ? nullptr : "DIFFERS with sampling=image";
 }

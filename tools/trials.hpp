@@ -18,7 +18,7 @@ constexpr int kTrialHeight = 138;
 
 /// One frame through one element.
 struct Trial {
-  const char* element;  ///< With its properties, as gst-launch takes it.
+  const char* element;  ///< As gst-launch takes it. If it ends in sampling=buffer, the sampler is tried too.
   const char* from;
   const char* to;
   const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
@@ -26,7 +26,8 @@ struct Trial {
   int height = 0;
 };
 
-/// Together they launch every kernel. A test holds each digest to the reference's result.
+/// Together they launch every kernel. A test holds each digest to the reference's result, but for the last,
+/// which the reference only approximates.
 constexpr auto kTrials = std::to_array<Trial>({
     {"gpugray", "RGBA", "GRAY8", "e276885e87469a93"},
     {"gpugray weights=bt709", "NV12", "BGRx", "4469c6ba617fb3eb"},
@@ -40,7 +41,7 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpuflip video-direction=90r", "I420", "I420", "7ea74bcd29e1c9f8"},
     {"gpuflip video-direction=90l", "RGB", "NV12", "71e766a73028821f"},
     {"gpuflip video-direction=identity", "NV12", "RGBA", "905d62cf82a2684a"},
-    {"gpurotate angle=30 sampling=buffer", "RGBA", "RGBA", "c45954c832d84677"},
+    {"gpurotate angle=30 sampling=buffer", "RGBA", "RGBA", "2fe8891c2299b733"},
     {"gpurotate angle=-70 canvas=expand sampling=buffer", "NV12", "NV12", "75bd3907029a75df"},
     {"gpurotate angle=5 interpolation=bicubic border=mirror sampling=buffer", "RGB", "RGB",
      "953ea1e2d3781117"},
@@ -50,7 +51,7 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpugray", "I420_10LE", "RGB16", "88e8e677022fa388"},
     {"gpubinarize", "ARGB64", "RGBA64_LE", "8dbe1fe670bbd6cd"},
     {"gpucanny mode=mask", "P010_10LE", "Y210", "6b1b0b0aa3343273"},
-    {"gpuscale method=lanczos fit=crop", "RGBA", "RGBA", "698c57d2a8439fed", 400, 90},
+    {"gpuscale method=lanczos fit=crop", "RGBA", "RGBA", "ee4cac2371c386aa", 400, 90},
     {"gpuscale method=area", "NV12", "RGBP", "742cc84f3e01693d", 64, 64},
     {"gpuscale method=nearest", "YUY2", "YUY2", "bda3b1b4f68c017f", 200, 200},
     {"gpuscale method=bicubic fit=crop", "GRAY16_LE", "GRAY16_LE", "5107f88afd433e46", 9, 4},
@@ -59,6 +60,17 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpulevels method=clahe", "BGR", "BGR", "65145b8d478428b7"},
     {"gpudebayer", "rggb", "BGRx", "953f43399529af9a"},
     {"gpudebayer black-level=64 red-gain=1.5", "gbrg16le", "ARGB64", "0f74d779e8078d1f"},
+    {"gpurotate sampling=buffer angle=30", "A420", "A420", "4e610323010f607d"},
+    {"gpuscale fit=stretch", "A420", "A420", "9605e6910d06279d", 100, 50},
+    {"gpublur", "NV12", "NV12", "41aa6b256515d05d"},
+    {"gpublur method=sharpen", "A420", "A420", "1297dcdc003896e4"},
+    {"gpublur method=box size=101 where=outside regions=<9,9,99,99>", "RGBA", "RGBA", "0c1369db0af28966"},
+    {"gpublur method=median", "RGB", "RGB", "b2469683ec5c7b4d"},
+    {"gpublur method=pixelate", "P010_10LE", "P010_10LE", "1aee1a7ffb244838"},
+    {"gpumorphology operation=gradient shape=ellipse size=11", "YUY2", "BGRx", "8e582c0bea5730d4"},
+    {"gpuwarp corners=<9,3,320,9,325,137,0,130> camera=<300,300,160,70> distortion=<-0.1,0,0.01> "
+     "sampling=buffer",
+     "GRAY8", "GRAY8", "4791c6e8d4a41c00"},
 });
 
 /// Any format's bytes: ramps, which break off in steps, under a little noise.

@@ -15,6 +15,7 @@ from PIL import Image, ImageDraw
 GAP = 8
 CAPTION_HEIGHT = 30
 SOURCE = "identity"
+Cell = tuple[Image.Image, str]
 
 
 def filtered(picture: Image.Image, chain: str) -> Image.Image:
@@ -31,8 +32,16 @@ def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains
 
     Each chain runs in the place that `pipeline` has for it.
     """
+    save_grid(name, columns, cells(picture, width, chains, pipeline))
+
+
+def cells(picture: Image.Image, width: int, chains: list[str], pipeline: str = "{}") -> list[Cell]:
     picture = picture.resize((width, width * picture.height // picture.width), Image.Resampling.LANCZOS)
-    results = [filtered(picture, pipeline.format(chain)) for chain in chains]
+    return [(filtered(picture, pipeline.format(chain)), chain) for chain in chains]
+
+
+def save_grid(name: str, columns: int, grid: list[Cell]) -> None:
+    results, chains = zip(*grid)
     rows = [range(first, min(first + columns, len(chains))) for first in range(0, len(chains), columns)]
     heights = [max(results[i].height for i in row) for row in rows]
     cell = max(result.width for result in results) + GAP
@@ -47,6 +56,23 @@ def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains
             pen.text((middle, top + height + 5), caption, "black", sources.font("Sans", 14), anchor="ma")
         top += height + CAPTION_HEIGHT
     sheet.save(Path(__file__).with_name(name), quality=82, subsampling=0, optimize=True)
+
+
+def save_neighbour_sheets(scene: Image.Image, page: Image.Image) -> None:
+    keystoned = sources.keystoned(page.rotate(4, Image.Resampling.BICUBIC).crop((50, 50, 910, 670)))
+    bent = sources.barrel(scene, 0.625, -0.2)
+    save_grid("gpuwarp.jpg", 2,
+              cells(keystoned, 480, [SOURCE, "gpuwarp corners=<130,40,390,60,450,330,40,300>"])
+              + cells(bent, 480, [SOURCE, "gpuwarp camera=<300,300,239.5,134.5> distortion=<-0.2>"]))
+    save_sheet("gpublur.jpg", scene, 480, 2,
+               ["gpublur sigma=3", "gpublur method=median size=9", "gpublur method=pixelate size=10",
+                "gpublur method=sharpen amount=2", "gpublur sigma=6 where=inside regions=<20,25,290,100>",
+                "gpublur method=box where=outside regions=<20,25,290,100>"])
+    edges = ["gpucanny ! gpumorphology", "gpucanny ! gpumorphology operation=close size=7"]
+    save_grid("gpumorphology.jpg", 2,
+              cells(scene, 480, edges)
+              + cells(page, 480, ["gpumorphology operation=gradient",
+                                  "gpumorphology operation=black-hat size=15"]))
 
 
 def main() -> None:
@@ -78,6 +104,7 @@ def main() -> None:
                [SOURCE, "gpulevels", "gpulevels method=equalize", "gpulevels method=clahe clip-limit=4"])
     save_sheet("gpudebayer.jpg", detail, 100, 2, ["gpudebayer method=bilinear", "gpudebayer"],
                "videoconvert ! rgb2bayer ! {} ! gpuscale method=nearest ! video/x-raw,width=400")
+    save_neighbour_sheets(scene, page)
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

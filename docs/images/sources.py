@@ -137,3 +137,28 @@ def page() -> Image.Image:
     y, x = np.mgrid[:720, :960]
     lamp = 0.25 + 0.8 * np.exp(-((x - 120) ** 2 + (y - 100) ** 2) / 620**2)
     return with_noise((tilted * lamp)[..., None] * vector(1, 0.96, 0.86), 2)
+
+
+def keystoned(sheet: Image.Image) -> Image.Image:
+    """The sheet on a dark desk, seen at a slant."""
+    corners = [(260, 80), (780, 120), (900, 660), (80, 600)]
+    equations, sides = [], []
+    for (x, y), (u, v) in zip(corners, [(0, 0), (sheet.width, 0), sheet.size, (0, sheet.height)]):
+        equations += [[x, y, 1, 0, 0, 0, -x * u, -y * u], [0, 0, 0, x, y, 1, -x * v, -y * v]]
+        sides += [u, v]
+    coefficients = np.linalg.solve(equations, sides).tolist()
+    return sheet.transform((960, 720), Image.Transform.PERSPECTIVE, coefficients,
+                           Image.Resampling.BICUBIC, fillcolor=(50, 38, 30))
+
+
+def barrel(picture: Image.Image, focal: float, k1: float) -> Image.Image:
+    """The picture through a lens. `focal` is a share of its width."""
+    pixels = np.asarray(picture)
+    centre = (np.array(pixels.shape[:2]).reshape(2, 1, 1) - 1) / 2
+    seen = (np.indices(pixels.shape[:2]) - centre) / (focal * picture.width)
+    straight = seen
+    for _ in range(30):
+        straight = seen / np.maximum(1 + k1 * (straight**2).sum(0), 0.5)
+    rows, columns = np.rint(straight * focal * picture.width + centre).astype(int)
+    framed = np.pad(pixels, ((1, 1), (1, 1), (0, 0)))
+    return Image.fromarray(framed[rows.clip(-1, picture.height) + 1, columns.clip(-1, picture.width) + 1])

@@ -1,17 +1,19 @@
 #pragma once
 
-/// The sums of an adaptive threshold run down strips of SUM_ROWS rows, then across tiles of SUM_COLUMNS,
-/// which reach SUM_MARGIN further on each side.
-enum { SUM_ROWS = 32, SUM_COLUMNS = 768, SUM_MARGIN = 128 };
-
-enum { THRESHOLD_GIVEN, THRESHOLD_PICKED, THRESHOLD_ADAPTIVE };
+/// The sums of an adaptive threshold run down strips of SUM_ROWS rows, then across tiles of SUM_COLUMNS.
+/// Those include the radius and one more pixel on each side, rounded up to 16.
+enum { SUM_ROWS = 16, SUM_COLUMNS = 896 };
 
 typedef struct {
-  int source;  ///< A THRESHOLD_ constant.
+  int is_picked;  ///< The threshold is on the device.
   int threshold;
-  int block_area;
-  int offset;
-  int sums_pitch;  ///< In elements.
-  int above;       ///< The levels that are written, in the target's range.
+  int above;  ///< The levels that are written, in the target's range.
   int below;
 } Comparison;
+
+typedef struct {
+  int radius;
+  int offset;
+  int pitch;       ///< Of the strips' sums, in elements.
+  int tile_width;  ///< The columns that a group makes.
+} Blocks;

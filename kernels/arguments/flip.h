@@ -8,6 +8,10 @@ typedef struct {
   int reverse_rows;
   unsigned selector;  ///< For permute_bytes: reverses the pixels within an element.
 
+  // A mirrored row that ends inside a word then moves by slide_words.
+  int shift;
+  int moved_bits;
+
   // A quarter turn builds each target element from this many source rows: 1, 2 or 4. From 2 rows, it takes
   // one of two neighbouring `picked_bits` from each, and averages their `averaged_bits`.
   int rows_per_element;

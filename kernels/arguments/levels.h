@@ -32,9 +32,8 @@ typedef struct {
   LevelRange range;
 } Curve;
 
-/// Rows as words, and then `tail` bytes. Mapped bytes go through a curve; the others stay, or are forced.
+/// For rows of words. Mapped bytes go through a curve; the others stay, or are forced.
 typedef struct {
-  int tail;
   int mapped_bits;
   int forced_bits;
 } ByteMapping;
@@ -48,4 +47,4 @@ typedef struct {
   int per_row;
   int limit;       ///< The most that a bin keeps.
   int is_limited;  ///< Whether the plane holds limited-range samples, and not levels.
-} Tiling;
+} ClaheTiles;

@@ -14,4 +14,5 @@ typedef struct {
   unsigned stride;
   int step;
   int byte_step;
+  int spare_bits;  ///< Of each row's last word, if the row ends inside it. They may be read, and must stay.
 } SampleGrid;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arguments/alpha.h"
 #include "arguments/sample_grid.h"
 
 /// Target rows are made in blocks of SCALE_ROWS. A tile holds SCALE_CELLS bytes' worth of a source row.
@@ -39,7 +40,7 @@ typedef struct {
   Interleaving to;
   int skew;
   int readable_bytes;  ///< Of a source row, from that offset.
-  int alignment;       ///< Of the source's rows: 8, 4 or 1.
+  int alignment;       ///< Of the source's rows: 8 or 4.
   int channels;
   int stores;
   int width;  ///< Of the target.
@@ -65,6 +66,19 @@ typedef struct {
   int filler;   ///< The channel that is an `x` byte, or -1.
   ScaledPlane plane[MAX_PLANES];
 } Scaling;
+
+/// A group weighs up to WEIGHTED_COLUMNS of one block at once, from WEIGHTED_CELLS source columns at a time.
+enum { WEIGHTED_COLUMNS = 64, WEIGHTED_CELLS = 128 };
+
+/// How one plane's channels are weighted by alpha.
+typedef struct {
+  Alphas alphas;
+  int own_alpha;     ///< The plane's channel that is alpha, or else 3.
+  int columns;       ///< That a group weighs at once.
+  int black;         ///< A byte for each channel, as the high one of a sample.
+  int watched_bits;  ///< If not 0, the scaling looks at each word that it reads for these, which are its
+                     ///< alpha.
+} Weighting;
 
 /// For `nearest` within one format.
 typedef struct {

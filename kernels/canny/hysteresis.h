@@ -15,13 +15,9 @@ FUNCTION uint label_of_piece(int block, ulong piece) {
   return block * BLOCK_LABELS + (bit >> 5 << 3 | (bit & 15) >> 1);
 }
 
-/// A pixel is `64 block + bit`, or 0 for any edge pixel.
+/// A pixel is `64 block + bit`.
 FUNCTION ulong piece_of(GLOBAL const ulong* undecided, uint pixel) {
   return flood((ulong)1 << pixel % 64, undecided[pixel / 64]);
-}
-
-FUNCTION uint label_of_pixel(GLOBAL const ulong* undecided, uint pixel) {
-  return pixel == 0 ? EDGE_LABEL : label_of_piece(pixel / 64, piece_of(undecided, pixel));
 }
 
 /// A scramble that keeps the edge label lowest. Ranked by position, a long edge would become one long chain.
@@ -40,8 +36,18 @@ FUNCTION uint find_root(GLOBAL uint* labels, uint label) {
   return parent;
 }
 
+/// `other` is 0 for any edge pixel. The two pieces are found side by side, which hides the waits of one.
 FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, uint pixel, uint other) {
-  uint a = label_of_pixel(undecided, pixel), b = label_of_pixel(undecided, other);
+  const ulong mine = undecided[pixel / 64], theirs = undecided[other / 64];
+  ulong piece = (ulong)1 << pixel % 64, beside = (ulong)1 << other % 64 & theirs;
+  for (ulong added = 1; added != 0;) {
+    const ulong grown = grow(piece) & mine, grown_beside = grow(beside) & theirs;
+    added = (grown ^ piece) | (grown_beside ^ beside);
+    piece = grown;
+    beside = grown_beside;
+  }
+  uint a = label_of_piece(pixel / 64, piece),
+       b = other == 0 ? EDGE_LABEL : label_of_piece(other / 64, beside);
   while (a != b) {
     // Most labels are still roots, so trying first saves looking. A failure gives the label's parent.
     const uint child = rank_of(a) > rank_of(b) ? a : b, parent = a ^ b ^ child;
@@ -89,24 +95,23 @@ FUNCTION ulong contacts_of(GLOBAL const ulong* block, int pitch) {
   return side_contacts((uint)block[0] & 0xffff, left, 16) | side_contacts(top_row(block[0]), above, 4) << 48;
 }
 
-typedef struct {
-  uint pixel;
-  uint other;
-} Contact;
+/// A task is `128 block` plus a bit of contacts_of, or plus 64 and a bit of a pixel that touches an edge.
+FUNCTION void do_task(GLOBAL const ulong* undecided, GLOBAL uint* labels, int pitch, uint task) {
+  const uint first = task / 128 * 64, bit = task % 128, y = bit % 16, x = bit % 4;
+  // Counting columns through a row of blocks carries into the neighbours at the corners.
+  const uint left = first - 16 + y + bit / 16 - 1, above = first - 64 * pitch + 16 * (x + bit / 4 - 13) + 15;
+  join_pixels(undecided, labels,
+              first + (bit < 48   ? y
+                       : bit < 64 ? 16 * x
+                                  : bit - 64),
+              bit < 48   ? left
+              : bit < 64 ? above
+                         : 0);
+}
 
-FUNCTION Contact decode_contact(int block, int pitch, int bit) {
-  Contact contact;
-  if (bit < 48) {
-    const int y = bit % 16;
-    contact.pixel = 64 * block + y;
-    contact.other = 64 * (block - 1) + 48 + y + bit / 16 - 1;
-  } else {
-    // Counting columns through a row of blocks carries into the neighbours at the corners.
-    const int x = bit % 4;
-    contact.pixel = 64 * block + 16 * x;
-    contact.other = 64 * (block - pitch) + 16 * (x + (bit - 48) / 4 - 1) + 15;
-  }
-  return contact;
+/// The pixels with no neighbour before them. Every piece has one; a few have two.
+FUNCTION ulong starts_of(ulong pixels) {
+  return pixels & ~(pixels << 1 & ~TOP_ROW) & ~(grow_down_and_up(pixels) << 16);
 }
 
 // Both kernels wait on memory, several times for each task. So a group's first `rows` rows of threads list
@@ -117,41 +122,40 @@ FUNCTION Contact decode_contact(int block, int pitch, int bit) {
 
 FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK_HEIGHT; }
 
-#define QUEUE_SIZE (IS_CPU_SHAPE ? 1 : 1024)
+#define QUEUE_SIZE (IS_CPU_SHAPE ? 1 : 2048)
+
+/// Lists `first` plus each of the bits, and returns those that find no room.
+FUNCTION ulong enqueue(LOCAL uint* queue, LOCAL uint* queued, uint first, ulong bits) {
+  if (IS_CPU_SHAPE || bits == 0) return bits;
+  for (uint slot = add_in_group(queued, count_bits(bits)); bits != 0 && slot < QUEUE_SIZE; bits &= bits - 1)
+    queue[slot++] = first + lowest_bit(bits);
+  return bits;
+}
 
 KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
                    CannyPlanes planes, int rows) {
-  GROUP_SHARED Contact queue[QUEUE_SIZE];
+  GROUP_SHARED uint queue[QUEUE_SIZE];
   GROUP_SHARED uint queued;
   if (member() == 0) queued = 0;
   sync_group();
 
   FOR_EACH_BLOCK (x, spread_top(), planes, rows) {
     const int block = block_index(planes, x, spread_top());
-    if (undecided[block] == 0) continue;
+    if (IS_CPU_SHAPE && undecided[block] == 0) continue;  // A GPU gains more from loading all at once.
     ulong contacts = contacts_of(undecided + block, planes.block_pitch);
-    ulong touching = undecided[block] & next_to_edges(edges + block, planes.block_pitch);
+    ulong touching = starts_of(undecided[block] & next_to_edges(edges + block, planes.block_pitch));
+    touching = enqueue(queue, &queued, 128 * block + 64, touching);
+    contacts = enqueue(queue, &queued, 128 * block, contacts);
     while (contacts | touching) {
-      Contact contact;
-      if (touching) {
-        contact.pixel = 64 * block + lowest_bit(touching);
-        contact.other = 0;
-        touching &= ~grow_sideways(grow_down_and_up(touching & -touching));
-      } else {
-        contact = decode_contact(block, planes.block_pitch, lowest_bit(contacts));
-        contacts &= contacts - 1;
-      }
-      const uint slot = add_in_group(&queued, 1);
-      if (slot < QUEUE_SIZE) {
-        queue[slot] = contact;
-      } else {
-        join_pixels(undecided, labels, contact.pixel, contact.other);
-      }
+      const int bit = touching != 0 ? 64 + lowest_bit(touching) : lowest_bit(contacts);
+      if (touching == 0) contacts &= contacts - 1;
+      touching &= touching - 1;
+      do_task(undecided, labels, planes.block_pitch, 128 * block + bit);
     }
   }
   sync_group();
   FOR_EACH_IN_GROUP (i, (int)min(queued, (uint)QUEUE_SIZE))
-    join_pixels(undecided, labels, queue[i].pixel, queue[i].other);
+    do_task(undecided, labels, planes.block_pitch, queue[i]);
 }
 
 KERNEL settle_pieces(GLOBAL ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
@@ -163,17 +167,9 @@ KERNEL settle_pieces(GLOBAL ulong* edges, GLOBAL const ulong* undecided, GLOBAL 
 
   FOR_EACH_BLOCK (x, spread_top(), planes, rows) {
     const int block = block_index(planes, x, spread_top());
-    const ulong pixels = undecided[block];
-    // Every piece has a pixel with no neighbour before it; a few have two.
-    for (ulong starts = pixels & ~(pixels << 1 & ~TOP_ROW) & ~(grow_down_and_up(pixels) << 16); starts != 0;
-         starts &= starts - 1) {
-      const uint pixel = 64 * block + lowest_bit(starts), slot = add_in_group(&queued, 1);
-      if (slot < QUEUE_SIZE) {
-        queue[slot] = pixel;
-      } else {
-        settle_pixel(edges, undecided, labels, pixel);
-      }
-    }
+    for (ulong rest = enqueue(queue, &queued, 64 * block, starts_of(undecided[block])); rest != 0;
+         rest &= rest - 1)
+      settle_pixel(edges, undecided, labels, 64 * block + lowest_bit(rest));
   }
   sync_group();
   FOR_EACH_IN_GROUP (i, (int)min(queued, (uint)QUEUE_SIZE)) settle_pixel(edges, undecided, labels, queue[i]);

@@ -45,19 +45,11 @@ FUNCTION DeepPlace next_deep_place(DeepPlace place, FrameLayout frame) {
   KEEP_LOOP for (DeepPlace place = deep_place_at(first_across(SPAN), 2 * thread_y(), frame); \
                  place.x < (frame).width; place = next_deep_place(place, frame))
 
-FUNCTION Component component_at(FrameLayout frame, const int c) {
-  return c == 0 ? frame.first : c == 1 ? frame.second : c == 2 ? frame.third : frame.alpha;
-}
-
 /// Where the sample of pixel (x, y) is.
 FUNCTION uint part_offset(FrameLayout frame, const int c, int x, int y) {
   const bool is_shared = c == 1 || c == 2;
   return sample_offset(component_at(frame, c), is_shared ? x >> frame.chroma_shift_x : x,
                        is_shared ? y >> frame.chroma_shift_y : y);
-}
-
-FUNCTION bool has_part(FrameLayout frame, const int c) {
-  return c == 0 || (c == 3 ? frame.alpha_kind == ALPHA_STORED : frame.model != MODEL_GRAY);
 }
 
 FUNCTION DeepSpan parts_of(Lanes pixels) {

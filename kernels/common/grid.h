@@ -14,12 +14,6 @@ FUNCTION void prefetch_element(GLOBAL const uchar* data, SampleGrid grid, int x,
   prefetch_byte(data, element_offset(grid, x, y));
 }
 
-FUNCTION int load_element(GLOBAL const uchar* at, SampleGrid grid) {
-  uint element = at[0];
-  KEEP_LOOP for (int b = 1; b < grid.bytes; ++b) element |= (uint)at[b * grid.byte_step] << 8 * b;
-  return element;
-}
-
 FUNCTION void store_element(GLOBAL uchar* at, SampleGrid grid, int element) {
   if (grid.access == ELEMENTS_WORDS) {
     *(GLOBAL int*)at = element;
@@ -38,6 +32,30 @@ FUNCTION int span_access(SampleGrid grid, int x, int begin, int end) {
   return x >= begin && x + SPAN <= end && reachable ? grid.access : ELEMENTS_ANY;
 }
 
+/// The bits of the SPAN elements from column `x` that are past the end of a row of words.
+FUNCTION Lanes spare_bits_at(SampleGrid grid, int x) {
+  return pick(x + lane_index() == grid.width - 1, grid.spare_bits, 0);
+}
+
+/// Words, with what the last one of row `y` has in its spare bits now.
+FUNCTION Lanes keeping_spare_bits(Lanes words, GLOBAL const uchar* data, SampleGrid grid, int x, int y) {
+  if (grid.spare_bits == 0 || x + SPAN < grid.width || grid.access != ELEMENTS_WORDS) return words;
+  const int last = *(GLOBAL const int*)(data + element_offset(grid, grid.width - 1, y));
+  return words ^ ((words ^ last) & spare_bits_at(grid, x));
+}
+
+/// Where a run of elements that ends at `end` does so for their byte `b`.
+FUNCTION int end_of_byte(SampleGrid grid, int b, int end) {
+  return min(end, grid.width - (grid.spare_bits >> 8 * b & 1));
+}
+
+/// Moves `moved_bits` of a row of words toward its start by `shift` bits, below 32. `next` follows the row.
+FUNCTION Lanes slide_words(Lanes words, int next, int shift, int moved_bits) {
+  const Lanes slid = (words >> shift & (int)(~0u >> shift)) | shift_in_right(words, next)
+                                                                  << 1 << (31 - shift);
+  return words ^ ((words ^ slid) & moved_bits);
+}
+
 /// The SPAN elements from column `x`. Only the columns from `begin` up to `end` are touched.
 FUNCTION Lanes load_elements(GLOBAL const uchar* data, SampleGrid grid, int x, int y, int begin, int end) {
   const uint offset = element_offset(grid, x, y);
@@ -48,11 +66,18 @@ FUNCTION Lanes load_elements(GLOBAL const uchar* data, SampleGrid grid, int x, i
     case ELEMENTS_BYTES: return load_bytes(data + offset);
   }
   int elements[SPAN];
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
-    elements[i] =
-        x + i >= begin && x + i < end ? load_element(data + element_offset(grid, x + i, y), grid) : 0;
+  if (grid.access == ELEMENTS_WORDS) {
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) elements[i] =
+        x + i >= begin && x + i < end ? *(GLOBAL const int*)(data + (offset + 4 * i)) : 0;
+    return to_lanes(elements);
   }
-  return to_lanes(elements);
+  Lanes loaded = 0;
+  KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) elements[i] =
+        x + i >= begin && x + i < end_of_byte(grid, b, end) ? data[offset + i * grid.step] : 0;
+    loaded |= to_lanes(elements) << 8 * b;
+  }
+  return loaded;
 }
 
 /// A constant number of rows from `top`, the last one repeated. Where the grid is of whole words or bytes,
@@ -71,15 +96,15 @@ FUNCTION void load_element_rows(Lanes* rows, const int count, GLOBAL const uchar
     for (int r = 0; r < count; ++r)
       rows[r] = load_bytes(data + element_offset(grid, x, min(top + r, grid.height - 1)));
   } else {
-    UNROLL
-    for (int r = 0; r < count; ++r)
-      rows[r] = load_elements(data, grid, x, min(top + r, grid.height - 1), 0, grid.width);
+    UNROLL_ON_GPU for (int r = 0; r < count; ++r) rows[r] =
+        load_elements(data, grid, x, min(top + r, grid.height - 1), 0, grid.width);
   }
 }
 
 FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, int begin, int end,
                              Lanes values) {
   const uint offset = element_offset(grid, x, y);
+  if (end == grid.width) values = keeping_spare_bits(values, data, grid, x, y);
   switch (span_access(grid, x, begin, end)) {
     case ELEMENTS_WORDS: store_words(data + offset, values, offset % 16 == 0); return;
     case ELEMENTS_TRIPLES: store_triples(data + offset, values); return;
@@ -87,19 +112,24 @@ FUNCTION void store_elements(GLOBAL uchar* data, SampleGrid grid, int x, int y, 
     case ELEMENTS_BYTES: store_bytes(data + offset, values); return;
   }
   int elements[SPAN];
-  if (x >= begin && x + SPAN <= end) {
-    KEEP_LOOP for (int b = 0; b < grid.bytes; ++b) {
-      from_lanes(values >> 8 * b, elements);
-      UNROLL
-      for (int i = 0; i < SPAN; ++i) data[offset + i * grid.step] = elements[i];
-      data += grid.byte_step;
+  if (grid.access == ELEMENTS_WORDS) {
+    from_lanes(values, elements);
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
+      if (x + i >= begin && x + i < end) *(GLOBAL int*)(data + (offset + 4 * i)) = elements[i];
     }
     return;
   }
-  from_lanes(values, elements);
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
-    if (x + i >= begin && x + i < end)
-      store_element(data + element_offset(grid, x + i, y), grid, elements[i]);
+  const bool is_whole = IS_CPU_SHAPE && x >= begin && x + SPAN <= end && grid.spare_bits == 0;
+  KEEP_LOOP for (int b = 0; b < grid.bytes; ++b, data += grid.byte_step) {
+    from_lanes(values >> 8 * b, elements);
+    if (is_whole) {
+      UNROLL
+      for (int i = 0; i < SPAN; ++i) data[offset + i * grid.step] = elements[i];
+      continue;
+    }
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
+      if (x + i >= begin && x + i < end_of_byte(grid, b, end)) data[offset + i * grid.step] = elements[i];
+    }
   }
 }
 
@@ -109,8 +139,7 @@ FUNCTION void store_column(GLOBAL uchar* target, SampleGrid to, const int access
   int elements[SPAN];
   from_lanes(values, elements);
   to.access = access;
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) {
+  UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
     if (top + i < to.height) store_element(target + element_offset(to, column, top + i), to, elements[i]);
   }
 }

@@ -39,8 +39,7 @@ FUNCTION void write_column(WRITABLE_IMAGE image, SampleGrid to, int column, int 
                            int sample_type) {
   int elements[SPAN];
   from_lanes(values, elements);
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) {
+  UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
     const float4 texel = sample_type == SAMPLE_8 ? convert_float4(as_uchar4(elements[i])) * (1 / 255.0f)
                                                  : elements[i] * (1 / 65535.0f);
     if (top + i < to.height) write_imagef(image, (int2)(column, top + i), texel);

@@ -22,6 +22,14 @@ FUNCTION Lanes absolute(Lanes values) { return max(values, -values); }
 /// Oclgrind 21.10 miscomputes OpenCL's own `clamp` of a vector between scalars.
 FUNCTION Lanes bounded(Lanes values, int low, int high) { return min(max(values, (Lanes)low), (Lanes)high); }
 
+FUNCTION int greatest_lane(Lanes values) {
+  int each[SPAN];
+  from_lanes(values, each);
+  UNROLL
+  for (int i = 1; i < SPAN; ++i) each[0] = max(each[0], each[i]);
+  return each[0];
+}
+
 /// `byte_of(words, index) * scale`, for a scale below 256.
 FUNCTION Lanes scaled_byte_of(Lanes words, int index, int scale) {
 #if HAS_DOT_PRODUCTS  // One instruction, on the multipliers, which have less to do than the logic units.

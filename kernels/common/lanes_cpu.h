@@ -24,6 +24,8 @@ FUNCTION void from_lanes(Lanes lanes, int* values) { UNALIGNED(__private, int16,
 FUNCTION int first_lane(Lanes v) { return v.s0; }
 FUNCTION Lanes even_lanes(Lanes v) { return v.s0022446688aaccee; }
 FUNCTION Lanes odd_lanes(Lanes v) { return v.s1133557799bbddff; }
+FUNCTION Lanes firsts_of_fours(Lanes v) { return v.s000044448888cccc; }
+FUNCTION Lanes lasts_of_fours(Lanes v) { return v.s33337777bbbbffff; }
 FUNCTION Lanes reversed(Lanes v) { return v.sfedcba9876543210; }
 FUNCTION Lanes evens_of(Lanes a, Lanes b) { return (Lanes)(a.even, b.even); }
 FUNCTION Lanes odds_of(Lanes a, Lanes b) { return (Lanes)(a.odd, b.odd); }
@@ -37,6 +39,12 @@ FUNCTION Lanes shift_in_right(Lanes v, int last) { return (Lanes)(v.s12345678, v
 FUNCTION bool every(Mask mask) {
   const ulong2 halves = as_ulong2(convert_char16(mask));
   return (halves.x & halves.y) == ~0ul;
+}
+
+FUNCTION int bits_of_any_lane(Lanes v) {
+  const int8 eight = v.lo | v.hi;
+  const int4 four = eight.lo | eight.hi;
+  return four.x | four.y | four.z | four.w;
 }
 
 FUNCTION int4 red_for_blue(int4 words) { return as_int4(as_uchar16(words).s21036547a98bedcf); }
@@ -116,6 +124,8 @@ FUNCTION Lanes load_local_shorts(LOCAL const short* at) { return from_shorts(loa
 FUNCTION void store_local_shorts(LOCAL short* at, Lanes v) { UNALIGNED(LOCAL, short16, at) = to_shorts(v); }
 FUNCTION Lanes load_local_words(LOCAL const int* at) { return UNALIGNED(LOCAL const, int16, at); }
 FUNCTION void store_local_words(LOCAL int* at, Lanes v) { UNALIGNED(LOCAL, int16, at) = v; }
+FUNCTION Lanes load_aligned_words(LOCAL const int* at) { return load_local_words(at); }
+FUNCTION void store_aligned_words(LOCAL int* at, Lanes v) { store_local_words(at, v); }
 
 FUNCTION Lanes high_products(Lanes v, int factor) { return convert_int16(convert_long16(v) * factor >> 32); }
 FUNCTION Lanes high_halves(Lanes v) { return v >> 16; }
@@ -127,12 +137,25 @@ FUNCTION Lanes pack_saturated(Lanes a, Lanes b, Lanes c, Lanes rest) {
          (rest & (int)0xff000000);
 }
 
+FUNCTION Lanes join_halves(Shorts low, Shorts high) {
+  return (Lanes)(as_int8(((Shorts)(low.lo, high.lo)).s08192a3b4c5d6e7f),
+                 as_int8(((Shorts)(low.hi, high.hi)).s08192a3b4c5d6e7f));
+}
+
+/// In this form, x86 takes one instruction.
+FUNCTION int8 sum_squared_pairs(Shorts v) {
+  const Lanes squares = from_shorts(v) * from_shorts(v);
+  return squares.even + squares.odd;
+}
+FUNCTION Lanes sum_squared_halves(Lanes v) {
+  return (Lanes)(sum_squared_pairs(as_short16(v.lo)), sum_squared_pairs(as_short16(v.hi)));
+}
+
 FUNCTION Lanes pack_opaque(Shorts a, Shorts b, Shorts c) {
   const Shorts zero = 0, most = 255;
   const Shorts low = min(max(a, zero), most) | min(max(b, zero), most) << 8,
                high = min(max(c, zero), most) | (short)0xff00;
-  return (Lanes)(as_int8(((Shorts)(low.lo, high.lo)).s08192a3b4c5d6e7f),
-                 as_int8(((Shorts)(low.hi, high.hi)).s08192a3b4c5d6e7f));
+  return join_halves(low, high);
 }
 
 /// `sum` plus each lane's low three bytes times weights below 65536.

@@ -31,6 +31,9 @@ FUNCTION void from_lanes(Lanes v, int* values) {
 FUNCTION int first_lane(Lanes v) { return v.x; }
 FUNCTION Lanes even_lanes(Lanes v) { return four(v.x, v.x, v.z, v.z); }
 FUNCTION Lanes odd_lanes(Lanes v) { return four(v.y, v.y, v.w, v.w); }
+/// Each four lanes all get their first, or their last.
+FUNCTION Lanes firsts_of_fours(Lanes v) { return v.x; }
+FUNCTION Lanes lasts_of_fours(Lanes v) { return v.w; }
 FUNCTION Lanes reversed(Lanes v) { return four(v.w, v.z, v.y, v.x); }
 /// Every other lane of the two in a row; and the reverse, in two parts.
 FUNCTION Lanes evens_of(Lanes a, Lanes b) { return four(a.x, a.z, b.x, b.z); }
@@ -116,14 +119,23 @@ FUNCTION void store_shorts(GLOBAL uchar* at, Lanes v, bool aligned) {
 FUNCTION void store_even_shorts(GLOBAL uchar* at, Lanes v) {
   *(GLOBAL uint*)at = pick_bytes(v.x, v.z, 0x5410);
 }
+FUNCTION void store_two_words(GLOBAL int* at, int first, int second) {
+  int2 both;
+  both.x = first;
+  both.y = second;
+  *(GLOBAL int2*)at = both;
+}
 FUNCTION void store_words(GLOBAL uchar* at, Lanes v, bool aligned) {
   GLOBAL int* words = (GLOBAL int*)at;
-  if (aligned) {
+  // Each store of part of a span costs the cache as much as the whole.
+  if (aligned || (size_t)at % 16 == 0) {
     *(GLOBAL int4*)at = to_int4(v);
+  } else if ((size_t)at % 8 == 0) {
+    store_two_words(words, v.x, v.y);
+    store_two_words(words + 2, v.z, v.w);
   } else {
     words[0] = v.x;
-    words[1] = v.y;
-    words[2] = v.z;
+    store_two_words(words + 1, v.y, v.z);
     words[3] = v.w;
   }
 }
@@ -152,6 +164,13 @@ FUNCTION void store_local_words(LOCAL int* at, Lanes v) {
   at[2] = v.z;
   at[3] = v.w;
 }
+
+/// At a multiple of 16 bytes, which allows one access.
+FUNCTION Lanes load_aligned_words(LOCAL const int* at) {
+  const int4 all = *(LOCAL const int4*)at;
+  return four(all.x, all.y, all.z, all.w);
+}
+FUNCTION void store_aligned_words(LOCAL int* at, Lanes v) { *(LOCAL int4*)at = to_int4(v); }
 
 FUNCTION Shorts load_short_cells(LOCAL const ShortCell* at) { return load_local_words(at); }
 FUNCTION void store_short_cells(LOCAL ShortCell* at, Shorts v) { store_local_words(at, v); }

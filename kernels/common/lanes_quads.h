@@ -17,11 +17,13 @@ FUNCTION Quad quad_of(int4 stored) { return stored; }
     UNALIGNED(space, int16, (at) + 8 * half_ + 4) = zipped(even, odd, 1);                              \
   }
 
-FUNCTION void load_strip_bytes(GLOBAL const uchar* at, const bool on_two_words, ByteLanes* spans) {
-  spans[0] = load_byte_lanes(at);
-}
+FUNCTION void load_strip_bytes(GLOBAL const uchar* at, ByteLanes* spans) { spans[0] = load_byte_lanes(at); }
 
 FUNCTION ByteLanes masked_bytes(ByteLanes bytes, int mask) { return as_uchar16(as_int4(bytes) & mask); }
+FUNCTION bool has_masked_bits(ByteLanes bytes, int mask) {
+  const ulong2 halves = as_ulong2(masked_bytes(bytes, mask));
+  return (halves.x | halves.y) != 0;
+}
 
 typedef struct {
   short16 left;
@@ -73,13 +75,14 @@ FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, s
   (at)[2] = to_int4(four((rows)[0].z, (rows)[1].z, (rows)[2].z, (rows)[3].z)); \
   (at)[3] = to_int4(four((rows)[0].w, (rows)[1].w, (rows)[2].w, (rows)[3].w))
 
-FUNCTION void load_strip_bytes(GLOBAL const uchar* at, const bool on_two_words, ByteLanes* spans) {
-  const uint2 words = load_two_words(at, on_two_words);
+FUNCTION void load_strip_bytes(GLOBAL const uchar* at, ByteLanes* spans) {
+  const uint2 words = load_two_words(at, true);
   spans[0] = words.x;
   spans[1] = words.y;
 }
 
 FUNCTION ByteLanes masked_bytes(ByteLanes bytes, int mask) { return bytes & mask; }
+FUNCTION bool has_masked_bits(ByteLanes bytes, int mask) { return (bytes & mask) != 0; }
 
 /// The lanes of two ByteLanes, each beside its partner.
 typedef struct {

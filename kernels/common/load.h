@@ -4,6 +4,7 @@
 #include "common/any_layout.h"
 #include "common/lanes_yuv.h"
 #include "common/patch.h"
+#include "common/row_end.h"
 
 FUNCTION Lanes load_planar(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
   const int column = x >> frame.chroma_shift_x, row = y >> frame.chroma_shift_y;
@@ -44,21 +45,19 @@ FUNCTION Patch load_rows(GLOBAL const uchar* data, FrameLayout frame, const int 
   return patch;
 }
 
-FUNCTION Patch load_any(GLOBAL const uchar* data, FrameLayout frame, Place place) {
-  int rows[ROWS], pixels[ROWS * SPAN];
-  FOR_EACH_ROW (r) rows[r] = place.y[r];
-  KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
-    pixels[i] = load_pixel(data, frame, min(place.x + i % SPAN, frame.width - 1), rows[i / SPAN]);
-  }
+FUNCTION Patch load_deep_gray(GLOBAL const uchar* data, FrameLayout frame, Place place) {
   Patch patch;
-  FOR_EACH_ROW (r) patch.row[r] = to_lanes(pixels + r * SPAN);
+  FOR_EACH_ROW (r)
+    patch.row[r] = load_shorts(data + word_offset(frame.first, 2 * place.x, place.y[r]), false);
+  FOR_EACH_ROW (r)
+    patch.row[r] =
+        narrow(decode(patch.row[r], frame.sample_type), frame.sample_type, frame.limited_range) | OPAQUE;
   return patch;
 }
 
-/// Pixels as they are stored, with chroma repeated. Without alpha they are opaque.
-FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place place) {
+FUNCTION Patch load_as(GLOBAL const uchar* data, FrameLayout frame, int access, Place place) {
   const bool aligned = WIDE_ACCESS_IS_FREE || frame.rows_aligned;
-  switch (access_at(frame, place)) {
+  switch (access) {
     case ACCESS_GRAY: return load_rows(data, frame, ACCESS_GRAY, true, place);
     case ACCESS_PLANAR: return load_rows(data, frame, ACCESS_PLANAR, true, place);
     case ACCESS_SEMI_PLANAR: return load_rows(data, frame, ACCESS_SEMI_PLANAR, true, place);
@@ -69,8 +68,20 @@ FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place pl
     case ACCESS_QUADS:
       return aligned ? load_rows(data, frame, ACCESS_QUADS, true, place)
                      : load_rows(data, frame, ACCESS_QUADS, false, place);
+    case ACCESS_DEEP + ACCESS_GRAY: return load_deep_gray(data, frame, place);
     default: return load_any(data, frame, place);
   }
+}
+
+/// Pixels as they are stored, with chroma repeated. Without alpha they are opaque.
+FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place place) {
+  const bool is_end = is_row_end(frame, place);
+  // A plane's span is one word, which may be read whole.
+  const Patch patch = is_end && frame.access >= ACCESS_PACKED_422
+                          ? load_packed_end(data, frame, place)
+                          : load_as(data, frame, is_end ? frame.access : access_at(frame, place), place);
+  if (is_end) return with_last_column_repeated(patch, frame.width - place.x);
+  return patch;
 }
 
 FUNCTION Patch to_levels(Patch patch, FrameLayout frame, Weighing weighing) {

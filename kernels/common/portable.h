@@ -3,7 +3,7 @@
 // The OpenCL back end may define:
 //   CPU_SHAPE       groups have one thread, which loops over long vectors
 //   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
-//   NVIDIA_PTX      warps have 32 threads, and inline PTX for sm_80 is allowed
+//   NVIDIA_PTX      warps have 32 threads, and inline PTX is allowed for this architecture, such as 800
 //
 // A program may define MOST_REGISTERS before its includes, for each thread on NVIDIA's GPUs.
 //
@@ -40,6 +40,15 @@ FUNCTION int member_y() { return threadIdx.y; }
 FUNCTION int members_x() { return blockDim.x; }
 FUNCTION int members_y() { return blockDim.y; }
 FUNCTION void sync_group() { __syncthreads(); }
+FUNCTION void sync_group_globally() { __syncthreads(); }  ///< Also orders the group's global accesses.
+
+/// embed.py puts this first in every kernel. It then lets the next kernel's groups take their places.
+FUNCTION void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 #define atomic_add atomicAdd
 #define atomic_max atomicMax
@@ -51,6 +60,7 @@ FUNCTION void sync_group() { __syncthreads(); }
 
 FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), high); }
 FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
+FUNCTION int count_bits(ulong bits) { return __popcll(bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
 FUNCTION ulong wide_product(int a, int b) { return (long long)a * b; }
 FUNCTION int high_product(int a, int b) { return __mulhi(a, b); }
@@ -59,7 +69,7 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #else
 
 #ifdef NVIDIA_PTX
-#define PTX_ARCHITECTURE 800
+#define PTX_ARCHITECTURE NVIDIA_PTX
 #else
 #define PTX_ARCHITECTURE 0
 #endif
@@ -83,6 +93,7 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #define members_x() 1
 #define members_y() 1
 #define sync_group()
+#define sync_group_globally()
 #else
 #define group_x() ((int)get_group_id(0))
 #define group_y() ((int)get_group_id(1))
@@ -91,9 +102,11 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #define members_x() ((int)get_local_size(0))
 #define members_y() ((int)get_local_size(1))
 #define sync_group() barrier(CLK_LOCAL_MEM_FENCE)
+#define sync_group_globally() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
 FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
+FUNCTION int count_bits(ulong bits) { return (int)popcount(bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
 FUNCTION ulong wide_product(int a, int b) { return (long)a * b; }
 FUNCTION int high_product(int a, int b) { return mul_hi(a, b); }
@@ -103,17 +116,27 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 
 #ifdef CPU_SHAPE
 #define IS_CPU_SHAPE true
+#define UNROLL_ON_GPU KEEP_LOOP
 #else
 #define IS_CPU_SHAPE false
+#define UNROLL_ON_GPU UNROLL
 #define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
 
 #define HAS_DOT_PRODUCTS (PTX_ARCHITECTURE >= 610)     // dp2a and dp4a
 #define HAS_SATURATING_PACK (PTX_ARCHITECTURE >= 720)  // cvt.pack
+#define HAS_PAIRED_MINIMUM (PTX_ARCHITECTURE >= 900)   // min.u16x2
+
+/// Whether a kernel has several copies of its body, each with some arguments as constants. Other compilers
+/// take too long over that.
+#define SPECIALISES (PTX_ARCHITECTURE > 0)
 
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLL _Pragma("unroll")
 #define KEEP_LOOP _Pragma("unroll 1")  // Not before `do`, which Mesa 22 then refuses.
+
+/// For a value that is not negative.
+FUNCTION int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 #define thread_x() (group_x() * members_x() + member_x())
 #define thread_y() (group_y() * members_y() + member_y())
@@ -140,6 +163,25 @@ FUNCTION uint add_in_group(LOCAL uint* counter, uint amount) {
 #endif
 }
 
+/// Raises a number that the whole group uses to at least `value`.
+FUNCTION void raise_in_group(LOCAL int* number, int value) {
+#ifdef CPU_SHAPE
+  *number = max(*number, value);
+#else
+  atomic_max(number, value);
+#endif
+}
+
+/// Whether any thread of the group says so. They all call this, with a `flag` that is free, and their earlier
+/// global accesses come before later ones.
+FUNCTION bool any_in_group(LOCAL int* flag, bool says_so) {
+  if (member() == 0) *flag = false;
+  sync_group();
+  if (says_so) raise_in_group(flag, true);
+  sync_group_globally();
+  return *flag;
+}
+
 /// For words that other groups change at the same time. A load may give an older value.
 #ifdef COHERENT_LOADS
 FUNCTION uint load_relaxed(GLOBAL uint* word) { return *(volatile GLOBAL uint*)word; }
@@ -163,17 +205,15 @@ typedef struct {
   float right;
 } Neighbours;
 
-// Without shuffles, shuffle_neighbours takes two barriers, between which unrolling only slows the compiler.
+// Other compilers take too long over such loops, above all where shuffle_neighbours needs two barriers.
 #ifdef NVIDIA_PTX
-#define HAS_SHUFFLES true
-#define UNROLL_IF_SHUFFLES(times) PRAGMA(unroll times)
+#define UNROLL_ON_NVIDIA(times) PRAGMA(unroll times)
 #else
-#define HAS_SHUFFLES false
-#define UNROLL_IF_SHUFFLES(times) KEEP_LOOP
+#define UNROLL_ON_NVIDIA(times) KEEP_LOOP
 #endif
 
-/// What the threads on either side send to this one; unspecified beyond the group's ends. The whole group,
-/// one row of SHUFFLE_THREADS, calls this. `exchange` has room for two floats from each.
+/// What the threads on either side send to this one; unspecified beyond their row's ends. The whole group,
+/// in rows of SHUFFLE_THREADS, calls this. `exchange` has room for two floats from each.
 FUNCTION Neighbours shuffle_neighbours(float to_left, float to_right, LOCAL float* exchange) {
   Neighbours from;
 #ifdef NVIDIA_PTX
@@ -181,6 +221,7 @@ FUNCTION Neighbours shuffle_neighbours(float to_left, float to_right, LOCAL floa
   asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(from.right) : "f"(to_left));
 #else
   const int me = member_x();
+  exchange += 2 * SHUFFLE_THREADS * member_y();
   exchange[me] = to_right;
   exchange[SHUFFLE_THREADS + me] = to_left;
   sync_group();
@@ -210,6 +251,18 @@ FUNCTION uint add_products(uint sum, uint a, uint b) {
   for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
 #endif
   return sum;
+}
+
+/// `sum` plus the products of the four halves of `a` and `b` with the four bytes of `weights`.
+FUNCTION uint add_half_products(uint sum, uint a, uint b, uint weights) {
+#if HAS_DOT_PRODUCTS
+  asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(weights));
+  asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(b), "r"(weights));
+  return sum;
+#else
+  return sum + (a & 0xffff) * (weights & 255) + (a >> 16) * (weights >> 8 & 255) +
+         (b & 0xffff) * (weights >> 16 & 255) + (b >> 16) * (weights >> 24);
+#endif
 }
 
 /// Byte i of the result is byte `selector >> 4i & 7` of the eight in `low` and `high`.

@@ -38,18 +38,18 @@ FUNCTION void store_plain(GLOBAL uchar* at, int sample_type, int plain) {
 }
 
 /// To 8 bits, rounded to nearest.
-FUNCTION int narrow(int plain, int sample_type, bool is_limited) {
+FUNCTION Lanes narrow(Lanes plain, int sample_type, bool is_limited) {
   const int bits = bits_of(sample_type);
   if (bits == 8) return plain;
-  if (is_limited) return min((plain + (1 << (bits - 9))) >> (bits - 8), 255);
-  const int scaled = plain * 255 + (1 << (bits - 1));
-  return (scaled + (scaled >> bits)) >> bits;
+  const Lanes scaled = plain * 255 + (1 << (bits - 1));
+  return is_limited ? min((plain + (1 << (bits - 9))) >> (bits - 8), (Lanes)255)
+                    : (scaled + (scaled >> bits)) >> bits;
 }
 
 /// Full-range chroma is scaled about its middle, so that neutral stays neutral.
-FUNCTION int widen(int value, int sample_type, bool is_limited, bool is_chroma) {
+FUNCTION Lanes widen(Lanes values, int sample_type, bool is_limited, bool is_chroma) {
   const int bits = bits_of(sample_type), largest = largest_sample(sample_type);
-  if (bits == 8 || is_limited) return value << (bits - 8);
+  if (is_limited) return values << (bits - 8);
   const int centring = is_chroma ? (255 << (bits - 1)) - 128 * largest : 0;
-  return (uint)max(value * largest + centring + 127, 0) / 255;
+  return max(values * largest + (centring + 127), (Lanes)0) / 255;
 }

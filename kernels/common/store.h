@@ -3,6 +3,7 @@
 
 #include "common/any_layout.h"
 #include "common/patch.h"
+#include "common/row_end.h"
 
 #define NEUTRAL_CHROMA 0x808000
 
@@ -85,27 +86,50 @@ FUNCTION void store_rows(GLOBAL uchar* data, FrameLayout frame, const int access
   }
 }
 
-FUNCTION void store_any(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch, const bool is_gray) {
-  int pixels[ROWS * SPAN];
-  FOR_EACH_ROW (r) {
-    from_lanes(is_gray ? gray_pixels(patch.row[r], frame, ACCESS_ANY) : patch.row[r], pixels + r * SPAN);
-  }
-  KEEP_LOOP for (int i = 0; i < ROWS * SPAN; ++i) {
-    const int x = place.x + i % SPAN, y = place.y[0] + i / SPAN;
-    if (x < frame.width && y < frame.height) store_pixel(data, frame, x, y, pixels[i]);
+/// Gray pixels in planes of deep samples, with no alpha.
+FUNCTION void store_deep_gray(GLOBAL uchar* data, FrameLayout frame, Place place, Patch levels) {
+  const int type = frame.sample_type;
+  const Lanes neutral = encode(1 << (bits_of(type) - 1), type);
+  const bool is_halved = frame.access == ACCESS_DEEP + ACCESS_PLANAR && frame.chroma_shift_x;
+  KEEP_LOOP for (int y = place.y[0]; y < min(place.y[0] + ROWS, frame.height); ++y) {
+    store_shorts(data + word_offset(frame.first, 2 * place.x, y),
+                 encode(widen(levels.row[0] & 255, type, frame.limited_range, false), type),
+                 frame.rows_aligned);
+    FOR_EACH_ROW (r) levels.row[r] = levels.row[min(r + 1, ROWS - 1)];
+    if (!stores_chroma(frame, 0, y)) continue;
+    const int row = y >> frame.chroma_shift_y;
+    if (is_halved) {
+      store_even_shorts(data + word_offset(frame.second, place.x, row), neutral);
+      store_even_shorts(data + word_offset(frame.third, place.x, row), neutral);
+    } else {  // In a semi-planar format these two are the same.
+      store_shorts(data + word_offset(frame.second, 2 * place.x, row), neutral, false);
+      store_shorts(data + word_offset(frame.third, 2 * place.x, row), neutral, false);
+    }
   }
 }
 
 FUNCTION void store_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch,
                           const bool is_gray) {
-  switch (access_at(frame, place)) {
+  const int access = access_at(frame, place);
+  if (is_gray && access >= ACCESS_DEEP + ACCESS_GRAY && access <= ACCESS_DEEP + ACCESS_SEMI_PLANAR &&
+      frame.model != MODEL_RGB && frame.alpha_kind == ALPHA_NONE) {
+    store_deep_gray(data, frame, place, patch);
+    return;
+  }
+  switch (access) {
     case ACCESS_GRAY: store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray); break;
     case ACCESS_PLANAR: store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray); break;
     case ACCESS_SEMI_PLANAR: store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray); break;
     case ACCESS_PACKED_422: store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray); break;
     case ACCESS_TRIPLES: store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray); break;
     case ACCESS_QUADS: store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray); break;
-    default: store_any(data, frame, place, patch, is_gray);
+    default:
+      FOR_EACH_ROW (r) patch.row[r] = is_gray ? gray_pixels(patch.row[r], frame, ACCESS_ANY) : patch.row[r];
+      if (is_row_end(frame, place)) {
+        store_row_end(data, frame, place, patch);
+      } else {
+        store_any(data, frame, place, patch);
+      }
   }
 }
 

@@ -96,10 +96,10 @@ FUNCTION ByteLanes bytes_to_full_range(ByteLanes bytes) {
   return join_bytes(to_full_range(split_bytes(bytes)));
 }
 
-FUNCTION ByteLanes load_level_span(GLOBAL const uchar* data, FrameLayout frame, Tile tile, int span,
-                                   int row) {
-  const int x = clamp(tile.left + span * SPAN, 0, frame.width - SPAN);
-  return load_byte_lanes(data + word_offset(frame.first, x, stand_in(tile, tile.top + row, frame.height)));
+FUNCTION GLOBAL const uchar* level_span_at(GLOBAL const uchar* data, FrameLayout frame, Tile tile, int span,
+                                           int row) {
+  const int x = clamp(tile.left + min(span * SPAN, tile.columns - SPAN), 0, (frame.width - 1) / SPAN * SPAN);
+  return data + word_offset(frame.first, x, stand_in(tile, tile.top + min(row, tile.rows - 1), frame.height));
 }
 
 /// From a plane of bytes, with all of a thread's loads issued before the first is used. A thread takes one
@@ -110,12 +110,20 @@ FUNCTION void load_levels_at_once(LOCAL ByteLanes* cells, Tile tile, GLOBAL cons
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, max(inner, tile.rows)) {
     ByteLanes column[ROWS_IN_FLIGHT], ends[2];
-    UNROLL
-    for (int row = 0; row < ROWS_IN_FLIGHT; ++row) {
-      if (row < tile.rows) column[row] = load_level_span(data, frame, tile, i + 1, row);
+    if (SPECIALISES && tile.top >= 0 && tile.top + tile.rows <= frame.height) {
+      GLOBAL const uchar* at = level_span_at(data, frame, tile, i + 1, 0);
+      UNROLL
+      for (int row = 0; row < ROWS_IN_FLIGHT; ++row, at += frame.first.stride) {
+        if (row < tile.rows) column[row] = load_byte_lanes(at);
+      }
+    } else {
+      UNROLL
+      for (int row = 0; row < ROWS_IN_FLIGHT; ++row) {
+        if (row < tile.rows) column[row] = load_byte_lanes(level_span_at(data, frame, tile, i + 1, row));
+      }
     }
-    ends[0] = load_level_span(data, frame, tile, 0, i);
-    ends[1] = load_level_span(data, frame, tile, spans - 1, i);
+    ends[0] = load_byte_lanes(level_span_at(data, frame, tile, 0, i));
+    ends[1] = load_byte_lanes(level_span_at(data, frame, tile, spans - 1, i));
     if (frame.limited_range) {
       UNROLL
       for (int row = 0; row < ROWS_IN_FLIGHT; ++row) {
@@ -154,8 +162,8 @@ FUNCTION void load_levels_by_patches(LOCAL ByteLanes* cells, Tile tile, GLOBAL c
 /// Full-range gray levels of a frame of any format, a byte to a cell: `cells` has TILE_CELLS / SPAN entries.
 FUNCTION void load_level_tile(LOCAL ByteLanes* cells, Tile tile, GLOBAL const uchar* data, FrameLayout frame,
                               Weighing weighing) {
-  if (!IS_CPU_SHAPE && frame.access == ACCESS_GRAY && frame.width % SPAN == 0 &&
-      exceeds_halo(tile, frame.height) && tile.rows <= ROWS_IN_FLIGHT) {
+  if (!IS_CPU_SHAPE && frame.access == ACCESS_GRAY && exceeds_halo(tile, frame.height) &&
+      tile.rows <= ROWS_IN_FLIGHT) {
     load_levels_at_once(cells, tile, data, frame);
   } else {
     load_levels_by_patches(cells, tile, data, frame, weighing);
@@ -184,7 +192,7 @@ FUNCTION void load_batch_as(Lanes* loaded, int first, Tile tile, GLOBAL const uc
   for (int j = 0; j < SPANS_IN_FLIGHT; ++j) {
     const uint span = min(first + j * members(), tile.rows * (int)spans - 1);
     const int x = tile.left + span % spans * SPAN, y = stand_in(tile, tile.top + span / spans, grid.height);
-    GLOBAL const uchar* at = data + element_offset(grid, clamp(x, 0, grid.width / SPAN * SPAN - SPAN), y);
+    GLOBAL const uchar* at = data + element_offset(grid, clamp(x, 0, (grid.width - 1) / SPAN * SPAN), y);
     loaded[j] = access == ELEMENTS_BYTES ? load_bytes(at)
                 : access == ELEMENTS_SHORTS
                     ? load_shorts(at, false)
@@ -196,9 +204,10 @@ FUNCTION void load_batch_as(Lanes* loaded, int first, Tile tile, GLOBAL const uc
 /// holds up to four 8-bit samples under zeros, or one deep sample's plain value.
 FUNCTION void load_batch(Lanes* loaded, int first, Tile tile, GLOBAL const uchar* data, SampleGrid grid,
                          const int sample_type) {
-  // No span may straddle the grid's side.
+  // Only a span that is one word may straddle the grid's side.
   const bool is_simple =
-      (grid.width % SPAN == 0 || tile.left + tile.columns <= grid.width) && exceeds_halo(tile, grid.height);
+      (grid.width % SPAN == 0 || tile.left + tile.columns <= grid.width || SPAN * grid.bytes == 4) &&
+      exceeds_halo(tile, grid.height);
   Tile simple = tile;
   simple.frame_exceeds_halo = true;
   if (is_simple && grid.access == ELEMENTS_BYTES) {

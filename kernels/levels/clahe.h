@@ -16,7 +16,7 @@ FUNCTION Lanes load_reflected(GLOBAL const uchar* source, SampleGrid from, int x
 }
 
 /// The groups of one column share a tile's rows, and add to its BINS totals.
-KERNEL count_tiles(GLOBAL const uchar* source, SampleGrid from, Tiling tiling, GLOBAL uint* totals) {
+KERNEL count_tiles(GLOBAL const uchar* source, SampleGrid from, ClaheTiles tiling, GLOBAL uint* totals) {
   GROUP_SHARED uint bins[BINS + 1];  // The last takes what is beside the tile.
   FOR_EACH_IN_GROUP (i, BINS + 1) bins[i] = 0;
   sync_group();
@@ -45,7 +45,7 @@ FUNCTION int share_of_255(uint count, uint whole) {
 }
 
 /// A group makes one tile's curve, and leaves its totals 0 for the next frame.
-KERNEL shape_tiles(GLOBAL uint* totals, Tiling tiling, GLOBAL uchar* regions) {
+KERNEL shape_tiles(GLOBAL uint* totals, ClaheTiles tiling, GLOBAL uchar* regions) {
   GROUP_SHARED Histogram histogram;
   const int tile = group_y() * tiling.tiles + group_x();
   const uint area = tiling.width * tiling.height;
@@ -85,7 +85,7 @@ FUNCTION Lanes between(Lanes near, Lanes far, Lanes position) {
   return (near << BLEND_BITS) + (far - near) * (position & ((1 << BLEND_BITS) - 1));
 }
 
-KERNEL blend_tiles(GLOBAL const uchar* source, SampleGrid from, Tiling tiling, GLOBAL const int* regions,
+KERNEL blend_tiles(GLOBAL const uchar* source, SampleGrid from, ClaheTiles tiling, GLOBAL const int* regions,
                    GLOBAL uchar* target, SampleGrid to) {
   const int top = thread_y() * MAPPED_ROWS;
   FOR_EACH_ACROSS (x, SPAN, top < to.height ? to.width : 0) {

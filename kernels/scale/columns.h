@@ -45,6 +45,7 @@ typedef struct {
 /// Row `r` of span `s` is at `s * SCALE_ROWS + r`.
 typedef struct {
   Lanes row[STRIP_SPANS * SCALE_ROWS];
+  ByteLanes common;  ///< The bits that all the spans which went into them have.
 } ColumnSums;
 
 #define FOR_EACH_SUM(i) \
@@ -54,46 +55,60 @@ typedef struct {
 FUNCTION ColumnSums no_column_sums() {
   ColumnSums sums;
   FOR_EACH_SUM(i) sums.row[i] = 0;
+  sums.common = ~(ByteLanes)0;
   return sums;
 }
 
-/// Whether the strip from byte `x` of the rows can be loaded at once.
+/// Whether load_steps can take the strip from byte `x` of the rows, which is inside them.
 FUNCTION bool is_whole_strip(ScaledPlane plane, int x) {
-  return x + STRIP <= plane.readable_bytes && (WIDE_ACCESS_IS_FREE || plane.alignment == 8);
+  return !WIDE_ACCESS_IS_FREE || x + STRIP <= plane.readable_bytes;
 }
 
-/// For a row past the last, which has no weight, it reads the last.
-FUNCTION Strip load_strip(GLOBAL const uchar* source, ScaledPlane plane, int x, int y, const bool is_whole) {
+/// For a row past the last, which has no weight, it gives the last.
+FUNCTION GLOBAL const uchar* strip_at(GLOBAL const uchar* source, ScaledPlane plane, int x, int y) {
   const uint column = plane.from.offset + x;
-  GLOBAL const uchar* at =
-      source + min(column + y * plane.from.stride, column + plane.last_row * plane.from.stride);
+  return source + min(column + y * plane.from.stride, column + plane.last_row * plane.from.stride);
+}
+
+/// Bytes past a row's end pass for opaque.
+FUNCTION Strip load_any_strip(GLOBAL const uchar* source, ScaledPlane plane, int x, int y) {
+  GLOBAL const uchar* at = strip_at(source, plane, x, y);
   const int readable = plane.readable_bytes - x;
   Strip strip;
-  if (is_whole || (readable >= STRIP && plane.alignment >= 4)) {
-    load_strip_bytes(at, is_whole, strip.span);
-    return strip;
-  }
   FOR_EACH_STRIP_SPAN(s) {
     int bytes[SPAN];
-    UNROLL
-    for (int i = 0; i < SPAN; ++i) bytes[i] = at[min(s * SPAN + i, readable - 1)];
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) bytes[i] =
+        at[min(s * SPAN + i, readable - 1)] | (s * SPAN + i < readable ? 0 : 255);
     strip.span[s] = join_bytes(to_lanes(bytes));
   }
   return strip;
 }
 
-/// Whole strips for `count` steps from row `y`.
+FUNCTION Strip load_strip(GLOBAL const uchar* at, bool at_once, int readable) {
+  Strip strip;
+  FOR_EACH_STRIP_SPAN(s) strip.span[s] = ~(ByteLanes)0;
+  if (at_once) load_strip_bytes(at, strip.span);
+  FOR_EACH_STRIP_SPAN(s) {
+    if (!at_once && (s == 0 || s * SPAN < readable)) strip.span[s] = load_byte_lanes(at + s * SPAN);
+  }
+  return strip;
+}
+
+/// Whole strips for `count` steps from row `y`. Words past a row's end pass for opaque.
 FUNCTION void load_steps(Strip* strips, GLOBAL const uchar* source, ScaledPlane plane, int x, int y,
                          int count) {
+  const int readable = plane.readable_bytes - x;
+  const bool at_once = WIDE_ACCESS_IS_FREE || (plane.alignment == 8 && readable > SPAN);
   FOR_EACH_STEP(i, count) {
-    strips[2 * i] = load_strip(source, plane, x, y + 2 * i, true);
-    strips[2 * i + 1] = load_strip(source, plane, x, y + 2 * i + 1, true);
+    strips[2 * i] = load_strip(strip_at(source, plane, x, y + 2 * i), at_once, readable);
+    strips[2 * i + 1] = load_strip(strip_at(source, plane, x, y + 2 * i + 1), at_once, readable);
   }
 }
 
 /// A GPU leaves out the half of a block that a step often does not reach.
 FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, int mask, int4 step_weights) {
   const Quad weights = quad_of(step_weights);
+  FOR_EACH_STRIP_SPAN(s) sums->common &= upper.span[s] & lower.span[s];
   BytePairs pairs[STRIP_SPANS];
   FOR_EACH_STRIP_SPAN(s)
   pairs[s] = pair_bytes(masked_bytes(upper.span[s], mask), masked_bytes(lower.span[s], mask));
@@ -114,7 +129,7 @@ FUNCTION ColumnSums sum_any_strip(GLOBAL const uchar* source, ScaledPlane plane,
                                   GLOBAL const int4* weights, int count) {
   ColumnSums sums = no_column_sums();
   KEEP_LOOP for (;; y += 2) {
-    add_step(&sums, load_strip(source, plane, x, y, false), load_strip(source, plane, x, y + 1, false), mask,
+    add_step(&sums, load_any_strip(source, plane, x, y), load_any_strip(source, plane, x, y + 1), mask,
              *weights++);
     if (--count <= 0) return sums;
   }

@@ -11,7 +11,8 @@ FUNCTION int cells_of_group(int parts) {
 }
 
 /// A processor has one slot, and adds many short parts to it, so that it reads along the rows.
-FUNCTION void put_in_slot(LOCAL int* slot, int slot_cells, int part, ColumnSums sums) {
+FUNCTION void put_in_slot(LOCAL int* slot, int slot_cells, int part, ColumnSums sums, ByteLanes* common) {
+  *common &= sums.common;
   FOR_EACH_SUM(i) {
     LOCAL int* at = slot + i % SCALE_ROWS * slot_cells + i / SCALE_ROWS * SPAN;
     store_local_words(at, IS_CPU_SHAPE && part > 0 ? load_local_words(at) + sums.row[i] : sums.row[i]);
@@ -32,11 +33,13 @@ FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plan
   }
 }
 
-/// On a GPU, `parts` is a power of two.
+/// On a GPU, `parts` is a power of two. It stores the stamp if it reads a word that lacks any of
+/// `watched_bits`.
 KERNEL shrink_down(GLOBAL const uchar* source, Scaling scaling, GLOBAL const int* tables, int first_block,
-                   int parts, GLOBAL int* cells, int pitch) {
+                   int parts, GLOBAL int* cells, int pitch, int watched_bits, GLOBAL uint* found, int stamp) {
   GROUP_SHARED int slots[SCALE_ROWS * SCALE_CELLS] __attribute__((aligned(16)));
   const Block block = block_of_group(&scaling, first_block + group_y(), 1);
+  ByteLanes common = ~(ByteLanes)0;
   const int slot_cells = cells_of_group(parts), strips = slot_cells / STRIP, left = group_x() * slot_cells;
   const int steps = block.plane.steps, busy_parts = min(parts, steps), mask = scaling.sample_mask;
 
@@ -50,11 +53,14 @@ KERNEL shrink_down(GLOBAL const uchar* source, Scaling scaling, GLOBAL const int
     GLOBAL const int4* weights = weights_of(block, tables) + begin;
     // Were the sums to meet before they are stored, they would take twice the registers.
     if (is_whole_strip(block.plane, x)) {
-      put_in_slot(slot, slot_cells, part, sum_whole_strip(source, block.plane, mask, x, y, weights, count));
+      put_in_slot(slot, slot_cells, part, sum_whole_strip(source, block.plane, mask, x, y, weights, count),
+                  &common);
     } else {
-      put_in_slot(slot, slot_cells, part, sum_any_strip(source, block.plane, mask, x, y, weights, count));
+      put_in_slot(slot, slot_cells, part, sum_any_strip(source, block.plane, mask, x, y, weights, count),
+                  &common);
     }
   }
+  if (has_masked_bits(~common, watched_bits)) store_relaxed(found, stamp);
   sync_group();
 
   FOR_EACH_IN_GROUP (strip, strips) {

@@ -1,19 +1,22 @@
 // A group keeps the cells of one tile in local memory, and sums them across.
 #pragma once
 
-#include "scale/columns.h"
+#include "scale/weighted.h"
 
 /// On a GPU, threads that are some cells apart then use different memory banks.
 #define PADDED(cell) (IS_CPU_SHAPE ? (cell) : (cell) + ((cell) >> 3))
 
-FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, ScaledPlane plane) {
+FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, ScaledPlane plane,
+                          ByteLanes* common) {
+  *common &= sums.common;
   sums = to_cells(sums, from_type, plane);
   FOR_EACH_STRIP_SPAN(s) store_local_quads(cells + s * SPAN, sums.row + s * SCALE_ROWS);
 }
 
 /// For a whole strip from row `y`, whose first steps are loaded already.
 FUNCTION void make_cells(LOCAL int4* cells, Strip* strips, const bool is_deep, GLOBAL const uchar* source,
-                         Scaling scaling, ScaledPlane plane, int x, int y, LOCAL const int4* weights) {
+                         Scaling scaling, ScaledPlane plane, int x, int y, LOCAL const int4* weights,
+                         ByteLanes* common) {
   const int from_type = is_deep ? scaling.from_type : SAMPLE_8;
   ColumnSums sums = no_column_sums();
   KEEP_LOOP for (int left = plane.steps;;) {
@@ -25,7 +28,7 @@ FUNCTION void make_cells(LOCAL int4* cells, Strip* strips, const bool is_deep, G
     y += 2 * STEPS_IN_FLIGHT;
     load_steps(strips, source, plane, x, y, left);
   }
-  store_cells(cells, sums, from_type, plane);
+  store_cells(cells, sums, from_type, plane, common);
 }
 
 /// A GPU may so read a cell past the last tap, with no weight.
@@ -128,13 +131,24 @@ FUNCTION void prefetch_rows(GLOBAL const uchar* data, Interleaving frame, int x,
   }
 }
 
+/// A tile starts up to 7 cells early, and ends late.
+#define TILE_ROOM PADDED(SCALE_CELLS + 16)
+
+/// What a group has made: the blocks before `end`, and the bits that all the words which this thread read
+/// have.
+typedef struct {
+  Block end;
+  int blocks;
+  int left;
+  int columns;
+  ByteLanes common;
+} Made;
+
 /// A group makes `tile_width` columns of so many `blocks`. A GPU's thread asks for the next block's rows
 /// before it sums across.
-KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling scaling,
-                   GLOBAL const int* tables, int blocks) {
-  GROUP_SHARED int4 cells[PADDED(SCALE_CELLS + 16)];  // A tile starts up to 7 cells early, and ends late.
-  GROUP_SHARED int4 weights[MOST_GROUP_STEPS];
-  Block block = block_of_group(&scaling, group_y(), blocks);
+FUNCTION Made make_tiles(LOCAL int4* cells, LOCAL int4* weights, GLOBAL const uchar* source,
+                         GLOBAL uchar* target, GLOBAL const int* tables, Scaling scaling, Block block,
+                         int blocks) {
   const ScaledPlane plane = block.plane;
   GLOBAL const int* first_taps = tables + plane.first_taps;
   const int left = min(group_x() * plane.tile_width, plane.width),
@@ -145,6 +159,7 @@ KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling sca
   int y = tables[plane.first_rows + block.index];
   FOR_EACH_IN_GROUP (i, count * plane.steps) weights[i] = weights_of(block, tables)[i];
 
+  ByteLanes common = ~(ByteLanes)0;
   const TilePart tile = {cells, begin, left, columns};
   const int own_x = begin + member() * STRIP;
   const bool loads_ahead = !IS_CPU_SHAPE && own_x < end && is_whole_strip(plane, own_x);
@@ -161,19 +176,48 @@ KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, Scaling sca
         store_cells(
             own,
             sum_any_strip(source, plane, scaling.sample_mask, x, y, weights_of(block, tables), plane.steps),
-            scaling.from_type, plane);
+            scaling.from_type, plane, &common);
         continue;
       }
       if (!loads_ahead || x != own_x) load_steps(strips, source, plane, x, y, plane.steps);
       if (scaling.from_type == SAMPLE_8) {
-        make_cells(own, strips, false, source, scaling, plane, x, y, weights + done * plane.steps);
+        make_cells(own, strips, false, source, scaling, plane, x, y, weights + done * plane.steps, &common);
       } else {
-        make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps);
+        make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps, &common);
       }
     }
     y = next_y;
     if (loads_ahead && done + 1 < count) load_steps(strips, source, plane, own_x, y, plane.steps);
     sync_group();
     make_target(tile, target, scaling, tables, block);
+  }
+  const Made made = {block, count, left, columns, common};
+  return made;
+}
+
+KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
+                   Scaling scaling, int blocks) {
+  GROUP_SHARED int4 cells[TILE_ROOM], weights[MOST_GROUP_STEPS];
+  make_tiles(cells, weights, source, target, tables, scaling, block_of_group(&scaling, group_y(), blocks),
+             blocks);
+}
+
+/// The same for one plane of words that hold their alpha. A group that meets one which is not opaque weighs
+/// its tiles.
+KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
+                        Scaling scaling, int blocks, Weighting how) {
+  GROUP_SHARED int4 cells[TILE_ROOM], weights[MOST_GROUP_STEPS];
+  if (SPECIALISES || IS_CPU_SHAPE) {  // As constants, these remove code. With groups, they crash PoCL 3.1.
+    scaling.from_type = SAMPLE_8;
+    scaling.plane[0].from.step = 4;
+  }
+  const Block first = {scaling.plane[0], group_y() * blocks};
+  Made made = make_tiles(cells, weights, source, target, tables, scaling, first, blocks);
+  if (!any_in_group((LOCAL int*)weights, has_masked_bits(~made.common, how.watched_bits))) return;
+  KEEP_LOOP for (int done = 0; done < made.blocks; ++done) {
+    --made.end.index;
+    KEEP_LOOP for (int x = 0; x < made.columns; x += how.columns)
+        weigh_columns(cells, source, target, scaling, made.end, how, tables, made.left + x,
+                      min(how.columns, made.columns - x));
   }
 }

@@ -89,18 +89,27 @@ void Engine::share_queue_of_this_thread() {
   sharing_thread_ = std::this_thread::get_id();
 }
 
-Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands) {
+std::shared_ptr<Timeline> Engine::unhurried_timeline() {
+  refuse_after_fork();
+  const std::scoped_lock lock(kernels_.mutex);
+  return kernels_.timeline->is_unhurried() ? kernels_.timeline : nullptr;
+}
+
+Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands,
+                      std::shared_ptr<Timeline> instead) {
   refuse_after_fork();
   const std::scoped_lock lock(lane.mutex);
   const bool timed = profiling_;
-  if (!lane.timeline || (timed && !lane.is_timed)) {
+  if (timed) instead = nullptr;
+  if (!instead && (!lane.timeline || (timed && !lane.is_timed))) {
     lane.timeline = std::make_shared<Timeline>(device_->create_queue(timed ? Timing::On : Timing::Off));
     lane.is_timed = timed;
   }
   lane.add_finished_intervals();
   after.push_back(lane.latest);  // It may be in another timeline.
-  Queue& queue = lane.timeline->queue();
-  return lane.latest = lane.timeline->submit(after, [&] {
+  Timeline& timeline = instead ? *instead : *lane.timeline;
+  Queue& queue = timeline.queue();
+  return lane.latest = timeline.submit(after, [&] {
     if (!timed) return commands(queue);
     EventPtr start = queue.record(Timing::On);
     commands(queue);
@@ -109,11 +118,11 @@ Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&
 }
 
 std::shared_ptr<Buffer> Engine::allocate(std::size_t size) {
-  return device_memory_->track(device_->allocate(size), size);
+  return device_memory_->track(device_->allocate(in_whole_words(size)), size);
 }
 
 std::shared_ptr<Buffer> Engine::allocate_shared(std::size_t size) {
-  return device_memory_->track(device_->allocate_shared(size), size);
+  return device_memory_->track(device_->allocate_shared(in_whole_words(size)), size);
 }
 
 std::shared_ptr<Image> Engine::create_image(const ImageFormat& format) {
@@ -137,12 +146,16 @@ std::shared_ptr<HostBuffer> Engine::allocate_host(std::size_t size) {
 
 Moment Engine::upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after) {
   uploads_.count(size);
-  return submit(uploads_, std::move(after), [&](Queue& queue) { queue.upload(target, source, size); });
+  return submit(
+      uploads_, std::move(after), [&](Queue& queue) { queue.upload(target, source, size); },
+      unhurried_timeline());
 }
 
 Moment Engine::download(std::byte* target, const Buffer& source, std::size_t size, Moments after) {
   downloads_.count(size);
-  return submit(downloads_, std::move(after), [&](Queue& queue) { queue.download(target, source, size); });
+  return submit(
+      downloads_, std::move(after), [&](Queue& queue) { queue.download(target, source, size); },
+      unhurried_timeline());
 }
 
 Moment Engine::lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after) {
@@ -151,6 +164,19 @@ Moment Engine::lend(HostAccess access, const std::function<void(Queue&)>& comman
 
 Moment Engine::compute(const std::function<void()>& launches, Moments after) {
   return submit(kernels_, std::move(after), [&](Queue&) { launches(); });
+}
+
+/// Waking from a sleep costs about as much as moving a frame, so a stream that runs flat out first polls. A
+/// live one, whose frames are far apart, has that time to spare.
+void Engine::await_frame(const Moments& work) {
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  if (std::ranges::all_of(work, &Moment::is_known_past)) return;
+  const Clock::time_point start = Clock::now();
+  if (device_->info().type != DeviceType::Cpu && !unhurried_timeline()) {
+    while (!work.front().has_passed() && Clock::now() < start + 750us) std::this_thread::yield();
+  }
+  for (const Moment& moment : work) moment.wait();
 }
 
 Usage Engine::usage() {

@@ -12,6 +12,9 @@
 
 namespace gpufilters {
 
+/// Kernels may read all of a word that holds a sample, so a frame's buffer has this many bytes.
+constexpr std::size_t in_whole_words(std::size_t bytes) { return (bytes + 3) / 4 * 4; }
+
 /// What an engine has cost so far. Memory is the peak; times are in nanoseconds, and only when profiled.
 struct Usage {
   std::uint64_t uploads = 0;
@@ -55,6 +58,9 @@ class Engine {
   /// `launches` submits to queue(). They also come after those of the calls before.
   Moment compute(const std::function<void()>& launches, Moments after = {});
 
+  /// Blocks until a frame is ready for the host. Throws if its work failed.
+  void await_frame(const Moments& work);
+
   /// For a frame that the host has copied into a shared buffer.
   void count_upload(std::size_t size) { uploads_.count(size); }
 
@@ -86,7 +92,11 @@ class Engine {
   };
   class Gauge;
 
-  Moment submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands);
+  /// `instead` stands in for the lane's own timeline, unless it is null.
+  Moment submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands,
+                std::shared_ptr<Timeline> instead = nullptr);
+  /// The kernels' timeline while that is unhurried: transfers there need no events.
+  std::shared_ptr<Timeline> unhurried_timeline();
 
   std::shared_ptr<Device> device_;
   Lane uploads_;

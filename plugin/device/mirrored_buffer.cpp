@@ -1,7 +1,6 @@
 #include "device/mirrored_buffer.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "device/driver_guard.hpp"
 
@@ -10,12 +9,6 @@ namespace {
 
 void wait_for_all(const Moments& moments) {
   for (const Moment& moment : moments) moment.wait();
-}
-
-/// Waking from a sleep costs about as much as moving a frame, so a reader first polls for a moment.
-void poll_briefly(const Moment& moment) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(750);
-  while (!moment.has_passed() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
 void outlast(const Moments& moments) noexcept {
@@ -99,9 +92,9 @@ const std::byte* MirroredBuffer::read_on_host() {
   bring_to_host(HostAccess::Read);
   const std::byte* data = host_side();
   const Moments pending = {downloaded_, written_};
+  const std::shared_ptr<Engine> writer = writer_ ? writer_ : owner_;
   lock.unlock();  // Other readers, on either side, need not wait behind this one.
-  if (device().info().type != DeviceType::Cpu) poll_briefly(pending.front());
-  wait_for_all(pending);
+  writer->await_frame(pending);
   return data;
 }
 
@@ -113,6 +106,7 @@ std::byte* MirroredBuffer::write_on_host() {
   uploaded_ = written_ = downloaded_ = {};
   std::byte* data = host_side();
   current_ = Current::Host;
+  padding_kept_ = false;
   ++host_writers_;
   return data;
 }
@@ -142,6 +136,7 @@ std::byte* MirroredBuffer::salvage_on_host(const std::function<void(std::byte*)>
   is_shared_ = false;  // A failed device cannot be relied on to map.
   repaint(host_side());
   current_ = Current::Host;
+  padding_kept_ = false;
   return host_side();
 }
 

@@ -42,6 +42,10 @@ class MirroredBuffer {
   /// `writer` pays for the download.
   void end_write(std::shared_ptr<Engine> writer, Moment done);
 
+  /// Whether the bytes that kernels leave alone are still as they were when this was last called with true.
+  /// A writer that may change any byte calls it with false; the host's do so by themselves.
+  bool exchange_padding_kept(bool kept) { return padding_kept_.exchange(kept); }
+
   /// Begins what read_on_host would otherwise have to wait for, after a write. Returns its end.
   Moment start_download();
   /// Declares the contents unwanted, so that nothing is moved to keep them.
@@ -59,6 +63,7 @@ class MirroredBuffer {
   std::shared_ptr<Engine> owner_;
   std::size_t size_;
 
+  std::atomic<bool> padding_kept_ = false;
   std::mutex mutex_;
   std::shared_ptr<HostBuffer> host_;
   std::shared_ptr<Buffer> device_;

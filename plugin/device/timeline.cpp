@@ -61,6 +61,7 @@ Moment Timeline::submit(const Moments& after, const std::function<void()>& comma
   }
 
   const std::scoped_lock lock(mutex_);
+  if (const Clock::time_point now = Clock::now(); is_resting(now)) woken_at_ = now;
   try {
     queue_->batch([&] {
       for (const EventPtr& event : foreign) queue_->wait_for(*event);
@@ -76,7 +77,18 @@ Moment Timeline::submit(const Moments& after, const std::function<void()>& comma
 void Timeline::note_passed(std::uint64_t position) {
   const std::scoped_lock lock(mutex_);
   passed_ = std::max<std::uint64_t>(passed_, position);
+  passed_at_ = Clock::now();
   while (!events_.empty() && events_.front().second <= position) events_.pop_front();
+}
+
+bool Timeline::is_resting(Clock::time_point now) const {
+  return passed_ == submitted_ && now > passed_at_ + std::chrono::milliseconds(2);
+}
+
+bool Timeline::is_unhurried() {
+  const std::scoped_lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  return is_resting(now) || now < woken_at_ + std::chrono::milliseconds(1);
 }
 
 void Timeline::drain() noexcept {

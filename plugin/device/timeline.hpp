@@ -26,7 +26,9 @@ class Moment {
   /// Makes sure that the work starts, and that waiting for it will not mean waiting for later work.
   void mark() const;
 
-  /// Whether whoever comes after `other` need not wait for this too. It asks no driver.
+  /// These two ask no driver.
+  [[nodiscard]] bool is_known_past() const;
+  /// Whether whoever comes after `other` need not wait for this too.
   [[nodiscard]] bool is_implied_by(const Moment& other) const;
 
  private:
@@ -36,7 +38,6 @@ class Moment {
 
   /// One at or after this moment. Null if that is known to have passed.
   [[nodiscard]] std::pair<EventPtr, std::uint64_t> event() const;
-  [[nodiscard]] bool is_known_past() const;
 
   std::shared_ptr<Timeline> timeline_;
   std::uint64_t position_ = 0;
@@ -54,16 +55,25 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   Moment submit(const Moments& after, const std::function<void()>& commands);
   /// Blocks until nothing runs any more, and reports nothing.
   void drain() noexcept;
+  /// Whether it rests, or has just been woken from a rest, as by a live stream. Work that comes so seldom has
+  /// nothing to overlap with, and time to spare.
+  [[nodiscard]] bool is_unhurried();
 
  private:
   friend class Moment;
 
+  using Clock = std::chrono::steady_clock;
+
   void note_passed(std::uint64_t position);
+  /// Hold the mutex.
+  [[nodiscard]] bool is_resting(Clock::time_point now) const;
 
   std::unique_ptr<Queue> queue_;
   std::mutex mutex_;
   std::uint64_t submitted_ = 0;
   std::atomic<std::uint64_t> passed_ = 0;
+  Clock::time_point passed_at_ = Clock::now();
+  Clock::time_point woken_at_;
   std::deque<std::pair<EventPtr, std::uint64_t>> events_;  ///< Each with the position that it follows.
 };
 

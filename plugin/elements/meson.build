@@ -1,4 +1,5 @@
 gst_sources += files(
+  'base/analytics.cpp',
   'base/caps.cpp',
   'base/common_properties.cpp',
   'base/element.cpp',

@@ -5,16 +5,10 @@
 
 #include "elements/base/filter_element.hpp"
 #include "elements/flip_treatment.hpp"
+#include "elements/sampling_properties.hpp"
 
 namespace gpufilters {
 namespace {
-
-GType interpolation_type() {
-  return enum_type<Interpolation>("GstGpuRotateInterpolation",
-                                  {{Interpolation::Bilinear, "bilinear", "Between the nearest 2 x 2 pixels"},
-                                   {Interpolation::Nearest, "nearest", "The nearest pixel"},
-                                   {Interpolation::Bicubic, "bicubic", "Catmull-Rom, from 4 x 4 pixels"}});
-}
 
 GType canvas_type() {
   return enum_type<Canvas>("GstGpuRotateCanvas",
@@ -24,41 +18,20 @@ GType canvas_type() {
                             {Canvas::Crop, "crop", "The part that zoom shows, not enlarged"}});
 }
 
-GType border_type() {
-  return enum_type<Border>("GstGpuRotateBorder", {{Border::Fill, "fill", "The fill colour"},
-                                                  {Border::Clamp, "clamp", "The nearest edge pixel"},
-                                                  {Border::Wrap, "wrap", "The frame, repeated"},
-                                                  {Border::Mirror, "mirror", "The frame, reflected"}});
-}
-
-GType sampling_type() {
-  return enum_type<Sampling>("GstGpuRotateSampling",
-                             {{Sampling::Auto, "auto", "image on a GPU, buffer on a CPU"},
-                              {Sampling::Image, "image", "The device's texture sampler"},
-                              {Sampling::Buffer, "buffer", "Integer arithmetic, the same on every device"}});
-}
-
 class RotateElement final : public FilterElement<Rotate> {
  public:
   using FilterElement::FilterElement;
 
   static Properties properties() {
-    return {
+    return with_sampling_properties<RotateElement>({
         angle(),
-        setting({"interpolation", "Interpolation", "How positions between pixels are read"},
-                &Settings::interpolation, interpolation_type()),
         setting({"canvas", "Canvas", "The output's size, and how much of the frame it shows"},
                 &Settings::canvas, canvas_type()),
-        setting({"border", "Border", "What lies outside the source"}, &Settings::border, border_type()),
-        setting({"fill-color", "Fill colour", "The colour of border=fill, as 0xAARRGGBB"},
-                &Settings::fill_color),
         setting({"center-x", "Centre x", "The pivot for canvas=keep, from the left (0) to the right (1)"},
                 &Settings::center_x, 0.0, 1.0),
         setting({"center-y", "Centre y", "The pivot for canvas=keep, from the top (0) to the bottom (1)"},
                 &Settings::center_y, 0.0, 1.0),
-        setting({"sampling", "Sampling", "Whether the texture sampler or integer arithmetic interpolates"},
-                &Settings::sampling, sampling_type()),
-    };
+    });
   }
 
   static Motion motion_of(const Settings& settings) {
@@ -85,12 +58,10 @@ class RotateElement final : public FilterElement<Rotate> {
     Property property =
         setting({"angle", "Angle", "Degrees, clockwise"}, &Settings::angle, -HUGE_VAL, HUGE_VAL);
     property.spec->flags = static_cast<GParamFlags>(property.spec->flags | G_PARAM_LAX_VALIDATION);
-    property.set = [set = property.set](std::any& settings, const GValue* value) {
-      if (!std::isfinite(g_value_get_double(value)))
+    return checked(property, [](Settings& settings) {
+      if (!std::isfinite(settings.angle))
         throw IgnoredValue("The angle is not a finite number, and is ignored.");
-      set(settings, value);
-    };
-    return property;
+    });
   }
 
   static std::optional<Direction> as_flip(const Settings& settings) {

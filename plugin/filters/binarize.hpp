@@ -1,5 +1,6 @@
 #pragma once
 
+#include "filters/common/converter.hpp"
 #include "filters/common/counter.hpp"
 #include "filters/common/filter.hpp"
 
@@ -40,19 +41,19 @@ class Binarize {
   void compare(const Frame& source, const LevelSource& levels, const Frame& target,
                const kernel::Comparison& how);
   void pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings);
-  void sum_blocks(const Frame& source, const LevelSource& levels, int radius);
+  void compare_with_blocks(const Frame& source, const LevelSource& levels, const Frame& target,
+                           const kernel::Comparison& how, const Settings& settings);
 
   Launcher<kernel::Binarize> binarize_;
   Launcher<kernel::BinarizeWords> binarize_words_;
   Launcher<kernel::PickThreshold> pick_threshold_;
   Launcher<kernel::SumDown> sum_down_;
-  Launcher<kernel::SumAcross> sum_across_;
-  LateLauncher<kernel::CopyDeepAlpha> copy_deep_alpha_;
+  Launcher<kernel::BinarizeByBlocks> binarize_by_blocks_;
+  DeepAlphaCopier deep_alpha_;
   Counter counter_;
   Scratch<> picked_;
   Readback<int> readback_;
   Scratch<> strip_sums_;
-  Scratch<> block_sums_;
 };
 
 }  // namespace gpufilters

@@ -1,6 +1,7 @@
 #include "filters/canny.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace gpufilters {
 namespace {
@@ -15,17 +16,18 @@ Canny::Canny(Engine& engine)
       blur_(engine),
       find_range_(engine),
       stretch_(engine),
-      find_gradients_(engine),
       count_magnitudes_(engine),
       pick_thresholds_(engine),
-      thin_(engine),
+      find_ridges_(engine),
       join_pieces_(engine),
       settle_pieces_(engine),
       paint_edges_(engine),
       paint_over_source_(engine),
-      paint_over_deep_source_(engine) {
-  if (!thin_.has_cpu_shape()) find_candidates_.emplace(engine);
-  rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}});
+      paint_over_deep_source_(engine),
+      gaussian_table_(engine) {
+  if (!find_ridges_.has_cpu_shape()) find_candidates_.emplace(engine);
+  rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}},
+           "RGB");
 }
 
 void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
@@ -37,7 +39,6 @@ void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
   sizes_ = {.width = input.width,
             .height = input.height,
             .pitch = pitch,
-            .magnitude_pitch = pitch + 32,
             .block_pitch = pitch / kernel::BLOCK_WIDTH + 2};
   const std::size_t rows = round_up(input.height, kernel::BLOCK_HEIGHT);
   const std::size_t block_count = (rows / kernel::BLOCK_HEIGHT + 2) * sizes_.block_pitch;
@@ -45,20 +46,21 @@ void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
   workspace.take(planes_.undecided, block_count * sizeof(std::uint64_t), kZeros);
   workspace.take(planes_.labels, block_count * kernel::BLOCK_LABELS * sizeof(std::uint32_t));
 
-  const kernel::Gaussian gaussian = gaussian_for(settings.sigma);
+  const GaussianWeights gaussian(settings.sigma);
   if (can_fuse(gaussian, settings)) return;
-  workspace.take(planes_.luma, rows * pitch, kZeros);  // The blur reads whole spans.
-  if (gaussian.radius > 0) workspace.take(planes_.blurred, rows * pitch);
-  workspace.take(planes_.gradients, (rows + 2) * sizes_.magnitude_pitch * sizeof(std::int32_t), kZeros);
-  if (settings.normalize || settings.auto_threshold)
-    workspace.take(measurements_, sizeof(kernel::Measurements));
+  workspace.take(planes_.luma, rows * pitch, kZeros);  // Later stages read whole spans.
+  if (gaussian.radius() > 0) {
+    workspace.take(planes_.blurred, rows * pitch, kZeros);
+    gaussian_table_.reserve(workspace, settings.sigma);
+  }
+  workspace.take(measurements_, sizeof(kernel::Measurements), kZeros);
   if (!settings.auto_threshold) return;
   workspace.take(picked_, sizeof(kernel::Thresholds));
   readback_.reserve(workspace);
 }
 
 void Canny::run(const Frame& source, const Frame& target, const Settings& settings) {
-  const kernel::Gaussian gaussian = gaussian_for(settings.sigma);
+  const GaussianWeights gaussian(settings.sigma);
   if (can_fuse(gaussian, settings)) {
     find_candidates_fused(source, gaussian, settings);
   } else {
@@ -72,79 +74,92 @@ Extent Canny::blocks() const {
   return {divide_up(sizes_.width, kernel::BLOCK_WIDTH), divide_up(sizes_.height, kernel::BLOCK_HEIGHT)};
 }
 
-bool Canny::can_fuse(const kernel::Gaussian& gaussian, const Settings& settings) const {
-  return find_candidates_ && find_candidates_->max_group_size() >= kernel::FUSED_THREADS &&
-         gaussian.radius <= kernel::FUSED_RADIUS && settings.aperture == Aperture::Three &&
+bool Canny::can_fuse(const GaussianWeights& gaussian, const Settings& settings) const {
+  return find_candidates_ && find_candidates_->max_group_size() >= kernel::RIDGE_THREADS &&
+         gaussian.radius() <= kernel::FUSED_RADIUS && settings.aperture == Aperture::Three &&
          !settings.normalize && !settings.auto_threshold &&
          std::min(sizes_.width, sizes_.height) > kernel::FUSED_RADIUS;
 }
 
-void Canny::find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian,
+void Canny::find_candidates_fused(const Frame& source, const GaussianWeights& gaussian,
                                   const Settings& settings) {
   const LevelSource luma = levels_of(source.info, Weights::Luma);
-  find_candidates_->in_groups({divide_up(sizes_.width, kernel::FUSED_COLUMNS), blocks().y},
-                              kernel::FUSED_THREADS,
-                              {.source = source.buffer,
-                               .from = luma.layout,
-                               .weighing = luma.weighing,
-                               .planes = sizes_,
-                               .gaussian = gaussian,
-                               .squared = sobel_for(settings).squared,
-                               .thresholds = to_magnitudes(given_thresholds(settings), settings),
-                               .edges = *planes_.edges,
-                               .undecided = *planes_.undecided,
-                               .labels = *planes_.labels});
+  // Shorter strips repeat work at their ends, but fill a device that a small frame would leave idle.
+  constexpr int kWarpsPerUnit = 20;
+  const Extent groups = {divide_up(sizes_.width, kernel::GPU_OWN_COLUMNS), blocks().y};
+  const unsigned room = find_candidates_->compute_units() * kWarpsPerUnit / (groups.x * groups.y);
+  const Extent group = find_candidates_->fitted(
+      {kernel::RIDGE_THREADS, std::clamp<int>(std::bit_floor(room), 1, kernel::MOST_STRIPS)});
+  find_candidates_->across(
+      {groups.x * group.x, groups.y * group.y}, group,
+      {.source = source.buffer,
+       .from = luma.layout,
+       .weighing = luma.weighing,
+       .planes = sizes_,
+       .gaussian = kernel::FusedGaussian{{gaussian[0], gaussian[1], gaussian[2], gaussian[3]}},
+       .squared = sobel_for(settings).squared,
+       .thresholds = to_magnitudes(given_thresholds(settings), settings),
+       .edges = *planes_.edges,
+       .undecided = *planes_.undecided,
+       .labels = *planes_.labels});
 }
 
-void Canny::find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian,
+void Canny::find_candidates_staged(const Frame& source, const GaussianWeights& gaussian,
                                    const Settings& settings) {
-  const int row_part = thin_.has_cpu_shape() ? kernel::CPU_ROW_PART : kernel::GPU_ROW_PART;
-  const Extent row_parts = {divide_up(sizes_.width, row_part), sizes_.height};
-  const LevelSource luma = levels_of(source.info, Weights::Luma);
+  const Buffer& levels = blur(source, gaussian);
   const kernel::Sobel sobel = sobel_for(settings);
-  if (settings.normalize || settings.auto_threshold) {
-    engine_.queue().clear(*measurements_, sizeof(kernel::Measurements));
-  }
-
-  read_luma_.over_patches(source.info, {.source = source.buffer,
-                                        .from = luma.layout,
-                                        .weighing = luma.weighing,
-                                        .luma = *planes_.luma,
-                                        .planes = sizes_});
-  const Buffer& blurred = gaussian.radius > 0 ? *planes_.blurred : *planes_.luma;
-  if (gaussian.radius > 0)
-    blur_.in_groups(row_parts, 128,
-                    {.luma = *planes_.luma, .blurred = blurred, .planes = sizes_, .gaussian = gaussian});
   if (settings.normalize) {
-    find_range_.filling_device(sizes_.height, 256,
-                               {.blurred = blurred, .planes = sizes_, .found = *measurements_});
-    stretch_.across({spans(sizes_.width), sizes_.height}, {64, 4},
-                    {.blurred = blurred, .planes = sizes_, .found = *measurements_});
+    find_range_.across(blocks(), kBlockGroup, {.levels = levels, .planes = sizes_, .found = *measurements_});
+    stretch_.across(blocks(), kBlockGroup, {.levels = levels, .planes = sizes_, .found = *measurements_});
   }
-  find_gradients_.in_groups(
-      row_parts, 128,
-      {.blurred = blurred, .gradients = *planes_.gradients, .planes = sizes_, .sobel = sobel});
-
-  const kernel::Thresholds thresholds = to_magnitudes(given_thresholds(settings), settings);
   if (settings.auto_threshold) {
-    count_magnitudes_.filling_device(
-        sizes_.height, 256, {.gradients = *planes_.gradients, .planes = sizes_, .found = *measurements_});
-    pick_thresholds_.in_groups({1, 1}, 256,
+    count_magnitudes_.across(blocks(), kBlockGroup,
+                             {.levels = levels, .planes = sizes_, .sobel = sobel, .found = *measurements_});
+    pick_thresholds_.in_groups({1, 1}, 32,
                                {.found = *measurements_,
                                 .planes = sizes_,
                                 .squared = sobel.squared,
                                 .floor = least_automatic_magnitude(settings),
                                 .picked = *picked_});
   }
-  thin_.across(blocks(), {32, 2},
-               {.gradients = *planes_.gradients,
-                .planes = sizes_,
-                .given = thresholds,
-                .use_picked = settings.auto_threshold,
-                .picked = picked_.get(),
-                .edges = *planes_.edges,
-                .undecided = *planes_.undecided,
-                .labels = *planes_.labels});
+  const int columns = find_ridges_.has_cpu_shape() ? kernel::CPU_OWN_COLUMNS : kernel::GPU_OWN_COLUMNS;
+  find_ridges_.in_groups({divide_up(sizes_.width, columns), blocks().y},
+                         kernel::STAGED_STRIPS * kernel::RIDGE_THREADS,
+                         {.levels = levels,
+                          .planes = sizes_,
+                          .sobel = sobel,
+                          .given = to_magnitudes(given_thresholds(settings), settings),
+                          .use_picked = settings.auto_threshold,
+                          .picked = picked_.get(),
+                          .measurements = *measurements_,
+                          .edges = *planes_.edges,
+                          .undecided = *planes_.undecided,
+                          .labels = *planes_.labels});
+}
+
+const Buffer& Canny::blur(const Frame& source, const GaussianWeights& gaussian) {
+  const LevelSource luma = levels_of(source.info, Weights::Luma);
+  const bool blurs_source =
+      gaussian.radius() > 0 && luma.layout.access == kernel::ACCESS_GRAY && luma.layout.limited_range == 0;
+  if (!blurs_source) {
+    read_luma_.over_patches(source.info, {.source = source.buffer,
+                                          .from = luma.layout,
+                                          .weighing = luma.weighing,
+                                          .luma = *planes_.luma,
+                                          .planes = sizes_});
+  }
+  if (gaussian.radius() == 0) return *planes_.luma;
+
+  const kernel::Gaussian weights = gaussian_table_.for_plane({0, 0});
+  const kernel::ByteRows rows = byte_rows(0, sizes_.pitch, sizes_.width, sizes_.height);
+  const kernel::Tiling tiling = gaussian_tiling(
+      blur_, {blurs_source ? rows_of(source.info, 'Y') : rows, rows, sizes_.width, 1}, weights);
+  blur_.over_tiles(tiling, {.luma = blurs_source ? source.buffer : *planes_.luma,
+                            .blurred = *planes_.blurred,
+                            .tiling = tiling,
+                            .gaussian = weights,
+                            .weights = *gaussian_table_});
+  return *planes_.blurred;
 }
 
 void Canny::trace() {
@@ -168,9 +183,17 @@ void Canny::trace() {
 
 void Canny::paint(const Frame& source, const Frame& target, const Settings& settings) {
   if (settings.mode == EdgeMode::Edges) {
-    paint_edges_.over_patches(
-        target.info,
-        {.edges = *planes_.edges, .planes = sizes_, .target = target.buffer, .to = layout_of(target.info)});
+    // A thread paints a whole block if that leaves enough of them to fill a GPU.
+    const bool is_large = blocks().x * blocks().y >= paint_edges_.compute_units() * 768;
+    const int rows = paint_edges_.has_cpu_shape() ? kernel::CPU_ROWS
+                     : is_large                   ? int{kernel::BLOCK_HEIGHT}
+                                                  : kernel::GPU_ROWS;
+    paint_edges_.across({blocks().x, divide_up(sizes_.height, rows)}, {32, 4},
+                        {.edges = *planes_.edges,
+                         .planes = sizes_,
+                         .rows = rows,
+                         .target = target.buffer,
+                         .to = layout_of(target.info)});
     return;
   }
   const ColorSpace space = target.info.color_space();

@@ -5,6 +5,7 @@
 
 #include "filters/canny_parameters.hpp"
 #include "filters/common/filter.hpp"
+#include "filters/common/gaussian.hpp"
 #include "filters/common/layout.hpp"
 
 namespace gpufilters {
@@ -25,13 +26,14 @@ class Canny {
 
  private:
   struct Planes {
-    Scratch<> luma, blurred, gradients, edges, undecided, labels;
+    Scratch<> luma, blurred, edges, undecided, labels;
   };
 
-  [[nodiscard]] bool can_fuse(const kernel::Gaussian& gaussian, const Settings& settings) const;
-  void find_candidates_fused(const Frame& source, const kernel::Gaussian& gaussian, const Settings& settings);
-  void find_candidates_staged(const Frame& source, const kernel::Gaussian& gaussian,
-                              const Settings& settings);
+  [[nodiscard]] bool can_fuse(const GaussianWeights& gaussian, const Settings& settings) const;
+  void find_candidates_fused(const Frame& source, const GaussianWeights& gaussian, const Settings& settings);
+  void find_candidates_staged(const Frame& source, const GaussianWeights& gaussian, const Settings& settings);
+  /// Gives the plane that has the result.
+  const Buffer& blur(const Frame& source, const GaussianWeights& gaussian);
   void trace();
   void paint(const Frame& source, const Frame& target, const Settings& settings);
   [[nodiscard]] Extent blocks() const;
@@ -39,19 +41,19 @@ class Canny {
   Engine& engine_;
   std::optional<Launcher<kernel::FindCandidates>> find_candidates_;  ///< Only in the GPU shape.
   Launcher<kernel::ReadLuma> read_luma_;
-  Launcher<kernel::Blur> blur_;
+  Launcher<kernel::BlurLuma> blur_;
   Launcher<kernel::FindRange> find_range_;
   Launcher<kernel::Stretch> stretch_;
-  Launcher<kernel::FindGradients> find_gradients_;
   Launcher<kernel::CountMagnitudes> count_magnitudes_;
   Launcher<kernel::PickThresholds> pick_thresholds_;
-  Launcher<kernel::Thin> thin_;
+  Launcher<kernel::FindRidges> find_ridges_;
   Launcher<kernel::JoinPieces> join_pieces_;
   Launcher<kernel::SettlePieces> settle_pieces_;
   Launcher<kernel::PaintEdges> paint_edges_;
   Launcher<kernel::PaintOverSource> paint_over_source_;
   LateLauncher<kernel::PaintOverDeepSource> paint_over_deep_source_;
 
+  GaussianTable gaussian_table_;
   Scratch<> measurements_;
   Scratch<> picked_;
   Readback<kernel::Thresholds> readback_;

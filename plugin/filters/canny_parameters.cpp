@@ -1,7 +1,6 @@
 #include "filters/canny_parameters.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace gpufilters {
@@ -14,37 +13,9 @@ double gradient_divisor(const CannySettings& settings) {
 
 }  // namespace
 
-kernel::Gaussian gaussian_for(double sigma) {
-  kernel::Gaussian gaussian{};
-  gaussian.radius = (static_cast<int>(std::nearbyint(6 * sigma + 1)) | 1) / 2;
-
-  std::array<double, kernel::MAX_BLUR_RADIUS + 1> exact{1};
-  double total = 1;
-  for (int tap = 1; tap <= gaussian.radius; ++tap) {
-    exact.at(tap) = std::exp(-tap * tap / (2 * sigma * sigma));
-    total += 2 * exact[tap];
-  }
-
-  // Each tap's rounding error is carried inward, and the centre takes what is left.
-  double error = 0;
-  gaussian.weight[0] = 256;
-  for (int tap = gaussian.radius; tap > 0; --tap) {
-    const double wanted = exact[tap] / total * 256 + error;
-    gaussian.weight[tap] = static_cast<int>(std::nearbyint(wanted));
-    error = wanted - gaussian.weight[tap];
-    gaussian.weight[0] -= 2 * gaussian.weight[tap];
-  }
-  while (gaussian.weight[gaussian.radius] == 0) --gaussian.radius;
-  return gaussian;
-}
-
 kernel::Sobel sobel_for(const CannySettings& settings) {
-  const int squared = settings.norm == GradientNorm::L2 ? 1 : 0;
-  switch (settings.aperture) {
-    case Aperture::Five: return {2, {6, 4, 1, 0}, {0, 2, 1, 0}, squared};
-    case Aperture::Seven: return {3, {20, 15, 6, 1}, {0, 5, 4, 1}, squared};
-    default: return {1, {2, 1, 0, 0}, {0, 1, 0, 0}, squared};
-  }
+  return {.radius = static_cast<int>(settings.aperture) / 2,
+          .squared = settings.norm == GradientNorm::L2 ? 1 : 0};
 }
 
 GradientThresholds given_thresholds(const CannySettings& settings) {

@@ -31,7 +31,6 @@ struct GradientThresholds {
   bool operator==(const GradientThresholds&) const = default;
 };
 
-kernel::Gaussian gaussian_for(double sigma);
 kernel::Sobel sobel_for(const CannySettings& settings);
 
 /// The settings' own two, in order.

@@ -1,5 +1,7 @@
 #include "filters/flip.hpp"
 
+#include <bit>
+
 namespace gpufilters {
 namespace {
 
@@ -10,34 +12,42 @@ struct Move {
   kernel::Flipping flipping;
 };
 
-/// Moves several small elements at once where both sides' rows are whole words.
-Move widened(Move move) {
+/// Moves several small elements at once, where both sides' rows start on words.
+Move widened(Move move, bool is_apart) {
   const auto from = as_words(move.from);
   const auto to = as_words(move.to);
-  if (!from || !to) return move;
+  if (!from || !to || (to->spare_bits != 0 && !is_apart)) return move;
+  move.flipping.shift = std::popcount(static_cast<unsigned>(to->spare_bits));
+  move.flipping.moved_bits = ~0;
   move.flipping.rows_per_element = 4 / move.from.bytes;
   move.flipping.selector = move.from.bytes == 1 ? 0x0123 : 0x1032;
   move.flipping.picked_bits = 0xffff;
   return {*from, *to, move.flipping};
 }
 
-std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflections reflections) {
+std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflections reflections,
+                       bool is_apart) {
   const Format& format = *source.format;
   const kernel::Flipping plain{.reverse_columns = reflections.reverse_columns ? 1 : 0,
                                .reverse_rows = reflections.reverse_rows ? 1 : 0,
                                .selector = 0x3210,
+                               .shift = 0,
+                               .moved_bits = 0,
                                .rows_per_element = 1,
                                .picked_bits = 0,
                                .averaged_bits = 0,
                                .sample_type = kernel::SAMPLE_8};
 
-  if (const auto from = pixel_pairs(source), to = pixel_pairs(target); from && to) {
+  if (const auto from = pixel_pairs(source), to = pixel_pairs(target);
+      from && to && (to->spare_bits == 0 || is_apart)) {
     const bool luma_first = format.order[0] == 'Y';
     kernel::Flipping pairs = plain;
     pairs.selector = luma_first ? 0x3012 : 0x1230;
+    pairs.shift = to->spare_bits != 0 ? 16 : 0;
+    pairs.moved_bits = luma_bits_of(format);
     pairs.rows_per_element = 2;
-    pairs.picked_bits = luma_first ? 0x00ff : 0xff00;
-    pairs.averaged_bits = luma_first ? ~0x00ff00ff : 0x00ff00ff;
+    pairs.picked_bits = luma_bits_of(format) & 0xffff;
+    pairs.averaged_bits = ~luma_bits_of(format);
     return {{*from, *to, pairs}};
   }
 
@@ -52,7 +62,7 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
       move.flipping.sample_type = sample_type_of(format);
       moves.push_back(move);
     } else {
-      moves.push_back(widened(move));
+      moves.push_back(widened(move, is_apart));
     }
   }
   return moves;
@@ -60,8 +70,10 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
 
 }  // namespace
 
-Flip::Flip(Engine& engine) : mirror_(engine), turn_(engine), converter_(engine) {
+Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine), converter_(engine) {
   rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
+  const FrameInfo odd = FrameInfo::packed(format_named("GRAY8"), 3, 3);
+  rehearse(engine, *this, {{Direction::Horizontal}}, odd, odd);
 }
 
 void Flip::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
@@ -79,7 +91,8 @@ void Flip::run(const Frame& source, const Frame& target, const Settings& setting
 }
 
 void Flip::move_planes(const Frame& source, const Frame& target, Reflections reflections) {
-  for (const Move& move : plan(source.info, target.info, reflections)) {
+  const bool is_apart = &source.buffer != &target.buffer;
+  for (const Move& move : plan(source.info, target.info, reflections, is_apart)) {
     if (reflections.transpose) {
       turn_.in_groups(
           {divide_up(move.to.width, kernel::TURN_TILE), divide_up(move.from.width, kernel::TURN_TILE)}, 256,
@@ -88,6 +101,17 @@ void Flip::move_planes(const Frame& source, const Frame& target, Reflections ref
            .target = target.buffer,
            .to = move.to,
            .flipping = move.flipping});
+      continue;
+    }
+    const bool pairs_up =
+        move.flipping.shift == 0 && (mirror_.has_cpu_shape() || move.to.width % kernel::GPU_SPAN == 0);
+    if (reflections.reverse_columns && is_apart && !pairs_up) {
+      mirror_apart_.across({spans(move.to.width), move.to.height}, {32, 8},
+                           {.source = source.buffer,
+                            .from = move.from,
+                            .target = target.buffer,
+                            .to = move.to,
+                            .flipping = move.flipping});
       continue;
     }
     const bool halves_rows = reflections.reverse_columns && !reflections.reverse_rows;

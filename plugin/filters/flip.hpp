@@ -29,6 +29,7 @@ class Flip {
   void move_planes(const Frame& source, const Frame& target, Reflections reflections);
 
   Launcher<kernel::Mirror> mirror_;
+  Launcher<kernel::MirrorApart> mirror_apart_;
   Launcher<kernel::Turn> turn_;
   Converter converter_;
 };

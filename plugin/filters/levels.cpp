@@ -77,8 +77,6 @@ Levels::Levels(Engine& engine)
       counter_(engine),
       tile_equalizer_(engine) {
   rehearse(engine, *this, {Settings{}, {.method = LevelsMethod::Equalize}, {.method = LevelsMethod::Clahe}});
-  const FrameInfo odd = FrameInfo::packed(format_named("GRAY8"), 3, 3);
-  rehearse(engine, *this, {Settings{}}, odd, odd);
 }
 
 void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
@@ -86,7 +84,10 @@ void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameIn
   const Format& format = *input.format;
   Engine& engine = map_deep_.engine();
   const bool stays_in_planes = has_luma_plane(format) && !needs_conversion(input, output);
-  if (!stays_in_planes && !format.is_deep() && !gray_) gray_.emplace(engine);
+  if ((!stays_in_planes || format.has('A')) && !format.is_deep() && !gray_) {
+    gray_.emplace(engine);
+    rehearse(engine, *this, {Settings{}}, "RGB");
+  }
   const bool counts_deep_now = format.is_deep() && count_deep_.build();
   if ((!stays_in_planes && map_deep_.build()) || counts_deep_now)
     rehearse(engine, *this, {{.method = LevelsMethod::Equalize}}, format.is_deep() ? "GRAY16_LE" : "RGB");
@@ -187,19 +188,13 @@ void Levels::equalize_plane(const Frame& source, const Frame& target, const Sett
 
 void Levels::map_plane(const Frame& source, const Frame& target, int plane, const Buffer& table) {
   const Format& format = *source.info.format;
-  const int row_bytes = FrameInfo::packed(format, source.info.width, 1).plane_size(plane).row_bytes;
-  const kernel::ByteMapping mapping{.tail = row_bytes % 4,
-                                    .mapped_bits = bits_of(format, plane, "RGBY"),
+  const kernel::ByteMapping mapping{.mapped_bits = bits_of(format, plane, "RGBY"),
                                     .forced_bits = bits_of(format, plane, "x")};
   if (mapping.mapped_bits == 0 && &source.buffer == &target.buffer) return;
-  const auto words_of = [&](const FrameInfo& frame) {
-    const Samples first = frame.samples(format.order[plane]);
-    return dense_grid(row_bytes / 4, first.height, 4, first.offset, first.stride);
-  };
-  const kernel::SampleGrid to = words_of(target.info);
-  map_bytes_.across({std::max(spans(to.width), 1), divide_up(to.height, kernel::MAPPED_ROWS)}, {16, 16},
+  const kernel::SampleGrid to = words_of(target.info, plane);
+  map_bytes_.across({spans(to.width), divide_up(to.height, kernel::MAPPED_ROWS)}, {16, 16},
                     {.source = source.buffer,
-                     .from = words_of(source.info),
+                     .from = words_of(source.info, plane),
                      .table = table,
                      .mapping = mapping,
                      .target = target.buffer,

@@ -4,15 +4,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "filters/common/sampling.hpp"
 #include "video/direction.hpp"
 
 namespace gpufilters {
 
-enum class Interpolation { Bilinear, Nearest, Bicubic };
 enum class Canvas { Keep, Expand, Zoom, Crop };
-/// In the order of the kernels' BORDER_ constants.
-enum class Border { Fill, Clamp, Wrap, Mirror };
-enum class Sampling { Auto, Image, Buffer };
 
 struct RotateSettings {
   double angle = 0;  ///< Degrees, clockwise; finite.

@@ -60,13 +60,14 @@ void set_addresses(kernel::ScaledPlane& plane, const FrameInfo& source, const Fr
   plane.channels = static_cast<int>(run.size());
   plane.from = interleaving_of(source, run);
   plane.to = interleaving_of(picture, run);
-  const bool on_samples = plane.from.offset % sample_bytes == 0;
-  plane.alignment =
-      on_samples && plane.from.stride % 4 == 0 ? 8 - static_cast<int>(plane.from.stride % 8) : 1;
+  plane.alignment = plane.from.stride % 8 == 0 ? 8 : 4;
   plane.skew = static_cast<int>(plane.from.offset % plane.alignment);
   plane.from.offset -= plane.skew;
   plane.readable_bytes = plane.skew + (source.samples(run[0]).width - 1) * plane.from.step +
                          (plane.channels - 1) * plane.from.channel_step + sample_bytes;
+  // To the end of the last pixel, whose alpha counts even where it is not scaled.
+  if (source.format->has('A') && layout_of(source).access == kernel::ACCESS_QUADS)
+    plane.readable_bytes = round_up(plane.readable_bytes, 4);
 }
 
 /// The bits of a stored word that hold samples.
@@ -115,9 +116,10 @@ int stores_for(const kernel::ScaledPlane& plane, const Coding& coding) {
 
 /// The cells of one block of rows, wherever a frame starts, and the blocks that are shrunk at once.
 Extent band_of(const kernel::Scaling& scaling) {
-  const int pitch = round_up(
-      most(scaling, [](const auto& plane) { return plane.readable_bytes - plane.skew; }) + kernel::GPU_STRIP,
-      kernel::CPU_STRIP);
+  const int pitch =
+      round_up(most(scaling, [](const auto& plane) { return plane.readable_bytes - plane.skew; }) +
+                   kernel::GPU_STRIP + 4,
+               kernel::CPU_STRIP);
   return {pitch, std::min(blocks_of(scaling),
                           static_cast<int>(kMostCellBytes / sizeof(int) / kernel::SCALE_ROWS / pitch))};
 }
@@ -137,6 +139,8 @@ Scale::Scale(Engine& engine)
       pick_nearest_(engine),
       fill_bars_(engine),
       convert_picture_(engine),
+      scale_with_alpha_(engine),
+      weighting_(engine),
       copier_(engine),
       converter_(engine),
       tables_(engine) {
@@ -153,10 +157,19 @@ void Scale::build_conversion() {
            FrameInfo::packed(format_named("RGB"), 1, 1));
 }
 
+void Scale::build_weighting() {
+  if (!scale_with_alpha_.build()) return;
+  weighting_.build();
+  for (const char* name : {"RGBA", "A420"}) {
+    rehearse(scale_with_alpha_.engine(), *this, {Settings{}}, FrameInfo::packed(format_named(name), 4, 4),
+             FrameInfo::packed(format_named(name), 2, 2));
+  }
+}
+
 FrameInfo Scale::staged_info(const FrameInfo& output) const {
   FrameInfo staged = output.relaid(staged_format_, round_up(output.width, 16), output.height)
                          .cropped({0, 0, output.width, output.height});
-  const Colorimetry& source = std::get<0>(key_.value()).color;
+  const Colorimetry& source = key_.value().input.color;
   staged.color.full_range = source.full_range;
   staged.color.matrix = source.matrix;
   return staged;
@@ -166,6 +179,10 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
   if (converts) build_conversion();
+  if (input.format->has('A')) {
+    build_weighting();
+    weighting_.reserve(workspace);
+  }
   const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);
   // With one size, another fit can make a scaling a plain conversion.
   if (input.width == output.width && input.height == output.height) converter_.build_for(input, output);
@@ -189,14 +206,12 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
 void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled) {
   const auto& [input, output, fitting, method, antialias] = key;
   const Coding& coding = input.format->coding;
-  const std::vector<std::string> runs = channel_runs(*input.format, *scaled.format);
+  runs_ = channel_runs(*input.format, *scaled.format);
   std::vector<int> tables;
   for (const bool by_fields : {false, true}) {
     if (input.scan == (by_fields ? Scan::Progressive : Scan::Interlaced)) continue;
     const auto plane_of = [&](bool is_chroma) {
-      return PlaneScaling{std::get<0>(key),   scaled,    std::get<Fitting>(key),
-                          is_chroma,          by_fields, std::get<ScaleMethod>(key),
-                          std::get<bool>(key)};
+      return PlaneScaling{key.input, scaled, key.fitting, is_chroma, by_fields, key.method, key.antialias};
     };
     auto& [scaling, pickings] = recipes_[by_fields ? 1 : 0];
     pickings.clear();
@@ -210,11 +225,10 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
                .to_type = sample_type_of(*scaled.format),
                .largest = coding.largest() << (scaled.format->coding.bits - coding.bits),
                .filler = scaled.format->has('x') ? static_cast<int>(scaled.format->order.find('x')) : -1,
-
                .plane = {}};
-    for (std::size_t p = 0; p < runs.size(); ++p) {
-      set_addresses(scaling.plane[p], input, scaled, runs[p]);
-      add_tables(plane_of(runs[p].find_first_not_of("UV") == std::string::npos), scaling.plane[p], tables);
+    for (std::size_t p = 0; p < runs_.size(); ++p) {
+      set_addresses(scaling.plane[p], input, scaled, runs_[p]);
+      add_tables(plane_of(runs_[p].find_first_not_of("UV") == std::string::npos), scaling.plane[p], tables);
     }
     if (const Extent band = band_of(scaling); !suits_tiles(scaling))
       workspace.take(cells_, sizeof(int) * kernel::SCALE_ROWS * band.x * band.y);
@@ -252,12 +266,24 @@ void Scale::resample(const Frame& source, const Frame& picture) {
   const Recipe& recipe = recipes_[source.info.scan == Scan::Progressive ? 0 : 1];
   if (!recipe.pickings.empty()) return pick(source, picture, recipe.pickings);
   kernel::Scaling scaling = recipe.scaling;
-  const std::vector<std::string> runs = channel_runs(*source.info.format, *picture.info.format);
-  for (std::size_t p = 0; p < runs.size(); ++p)
-    set_addresses(scaling.plane[p], source.info, picture.info, runs[p]);
-  const int blocks = number_groups(scaling, 1);
-  if (!suits_tiles(scaling)) return shrink(source, picture, scaling);
+  for (std::size_t p = 0; p < runs_.size(); ++p)
+    set_addresses(scaling.plane[p], source.info, picture.info, runs_[p]);
+  number_groups(scaling, 1);
+  const bool weighs = source.info.format->has('A') && key_->method != ScaleMethod::Nearest;
+  const kernel::Weighting weighting =
+      weighs ? ScaleWeighting::of(source.info, scaling.plane[0], runs_, 0) : kernel::Weighting{};
+  const bool weighs_after = weighs && (weighting.watched_bits == 0 || !suits_tiles(scaling));
+  if (weighs_after) weighting_.begin(source, weighting.watched_bits != 0);
+  if (suits_tiles(scaling)) {
+    scale_in_tiles(source, picture, scaling, weighting);
+  } else {
+    shrink(source, picture, scaling, weighting.watched_bits);
+  }
+  if (weighs_after) weighting_.finish(source, picture, scaling, runs_, *tables_);
+}
 
+void Scale::scale_in_tiles(const Frame& source, const Frame& picture, kernel::Scaling scaling,
+                           const kernel::Weighting& weighting) {
   for (kernel::ScaledPlane& plane : scaling.plane)
     plane.stores = stores_for(plane, picture.info.format->coding);
   const int tiles = most(scaling, [](const auto& plane) { return divide_up(plane.width, plane.tile_width); });
@@ -266,13 +292,22 @@ void Scale::resample(const Frame& source, const Frame& picture) {
   const int most_blocks = scale_tiles_.has_cpu_shape()
                               ? 1
                               : kernel::MOST_GROUP_STEPS / most(scaling, &kernel::ScaledPlane::steps);
-  const int share = std::min(divide_up(blocks, rows_at_once), most_blocks);
+  const int share = std::min(divide_up(blocks_of(scaling), rows_at_once), most_blocks);
   const int rows = number_groups(scaling, share);
+  if (weighting.watched_bits != 0) {
+    return scale_with_alpha_->in_groups({tiles, rows}, kernel::SCALE_THREADS,
+                                        {.source = source.buffer,
+                                         .target = picture.buffer,
+                                         .tables = *tables_,
+                                         .scaling = scaling,
+                                         .blocks = share,
+                                         .how = weighting});
+  }
   scale_tiles_.in_groups({tiles, rows}, kernel::SCALE_THREADS,
                          {.source = source.buffer,
                           .target = picture.buffer,
-                          .scaling = scaling,
                           .tables = *tables_,
+                          .scaling = scaling,
                           .blocks = share});
 }
 
@@ -294,7 +329,8 @@ void Scale::pick(const Frame& source, const Frame& picture, std::span<const kern
   }
 }
 
-void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling) {
+void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling,
+                   int watched_bits) {
   const bool on_cpu = shrink_down_.has_cpu_shape();
   const Extent band = band_of(scaling);
   const int steps = most(scaling, &kernel::ScaledPlane::steps);
@@ -316,7 +352,10 @@ void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scal
                             .first_block = first,
                             .parts = down_parts,
                             .cells = *cells_,
-                            .pitch = band.x});
+                            .pitch = band.x,
+                            .watched_bits = watched_bits,
+                            .found = weighting_.translucency().found(),
+                            .stamp = weighting_.translucency().stamp()});
     shrink_across_.in_groups({divide_up(samples * across_parts, kernel::SHRINK_ITEMS), blocks},
                              kernel::SHRINK_ITEMS,
                              {.cells = *cells_,

@@ -3,6 +3,7 @@
 #include "filters/common/converter.hpp"
 #include "filters/common/table.hpp"
 #include "filters/scale_tables.hpp"
+#include "filters/scale_weighting.hpp"
 
 namespace gpufilters {
 
@@ -29,7 +30,15 @@ class Scale {
 
  private:
   /// All that the tables depend on.
-  using Key = std::tuple<FrameInfo, FrameInfo, Fitting, ScaleMethod, bool>;
+  struct Key {
+    FrameInfo input;
+    FrameInfo output;
+    Fitting fitting;
+    ScaleMethod method;
+    bool antialias;
+
+    bool operator==(const Key&) const = default;
+  };
 
   /// Where in the tables a frame's numbers are. Each frame adds its addresses.
   struct Recipe {
@@ -38,11 +47,14 @@ class Scale {
   };
 
   void build_conversion();
+  void build_weighting();
   void reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled);
   [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
   void resample(const Frame& source, const Frame& picture);
   void pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings);
-  void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling);
+  void scale_in_tiles(const Frame& source, const Frame& picture, kernel::Scaling scaling,
+                      const kernel::Weighting& weighting);
+  void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling, int watched_bits);
   void fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color);
 
   Launcher<kernel::ScaleTiles> scale_tiles_;
@@ -51,11 +63,14 @@ class Scale {
   Launcher<kernel::PickNearest> pick_nearest_;
   Launcher<kernel::FillBars> fill_bars_;
   LateLauncher<kernel::ConvertPicture> convert_picture_;
+  LateLauncher<kernel::ScaleWithAlpha> scale_with_alpha_;
+  ScaleWeighting weighting_;
   Copier copier_;
   Converter converter_;
 
   std::optional<Key> key_;
   Table tables_;
+  std::vector<std::string> runs_;    ///< The components of each plane that is scaled.
   std::array<Recipe, 2> recipes_{};  ///< For whole frames, and for fields.
   /// What is scaled into before a conversion: planes of 16 bits, so that only the last step rounds.
   Format staged_format_{};

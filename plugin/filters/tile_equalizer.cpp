@@ -5,7 +5,7 @@
 namespace gpufilters {
 namespace {
 
-kernel::Tiling tiling_of(const FrameInfo& frame, int tiles, double clip_limit) {
+kernel::ClaheTiles clahe_tiles_of(const FrameInfo& frame, int tiles, double clip_limit) {
   // Unless both sides divide, OpenCV makes both longer.
   const int extra = frame.width % tiles == 0 && frame.height % tiles == 0 ? 0 : 1;
   const int width = frame.width / tiles + extra;
@@ -34,7 +34,7 @@ void TileEqualizer::reserve(Workspace& workspace, int tiles) {
 }
 
 void TileEqualizer::run(const Frame& source, const Frame& target, int tiles, double clip_limit) {
-  const kernel::Tiling tiling = tiling_of(source.info, tiles, clip_limit);
+  const kernel::ClaheTiles tiling = clahe_tiles_of(source.info, tiles, clip_limit);
   const kernel::SampleGrid from = grids_of(source.info, 1)[0].grid;
   const kernel::SampleGrid to = grids_of(target.info, 1)[0].grid;
   const int pixels_per_group = count_tiles_.has_cpu_shape() ? 65536 : 8192;

@@ -37,6 +37,11 @@ HostFrame::~HostFrame() {
   if (planes_.buffer != nullptr) gst_video_frame_unmap(&planes_);
 }
 
+bool HostFrame::lies_within(std::size_t size) const {
+  const GstMapInfo& map = whole_.memory != nullptr ? whole_ : planes_.map[0];
+  return contiguous_ && frame_.end() <= size && size <= (map.data != nullptr ? map.size : frame_.end());
+}
+
 /// Maps each plane by itself, which spares merging their memories. It fails if a plane spans several.
 bool HostFrame::map_planes(const VideoFormat& format) {
   if (frame_.format->is_bayer() || gst_buffer_get_video_meta(buffer_.get()) == nullptr ||

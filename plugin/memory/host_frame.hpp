@@ -17,8 +17,8 @@ class HostFrame {
   /// The frame's offsets count from here, modulo 2^64: planes may lie in separate memories.
   [[nodiscard]] std::byte* base() const { return base_; }
   [[nodiscard]] const FrameInfo& frame() const { return frame_; }
-  /// Whether all of it lies in the `frame().end()` bytes from the base.
-  [[nodiscard]] bool is_contiguous() const { return contiguous_; }
+  /// Whether all of it lies in so many bytes from the base, and they are all mapped.
+  [[nodiscard]] bool lies_within(std::size_t size) const;
 
   /// Copies the samples into another layout. Large frames take a few threads, since one cannot keep up with
   /// the bus.

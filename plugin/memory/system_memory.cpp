@@ -63,7 +63,8 @@ class SystemPort final : public Port {
 
   Lease write(MirroredBuffer& storage, const VideoFormat& format, Moments& after) {
     const Buffer& memory = storage.begin_write(*engine_, after);
-    if (format.has_padding())
+    const bool is_clear = storage.exchange_padding_kept(format.has_padding());
+    if (format.has_padding() && !is_clear)
       after = {engine_->compute([&] { engine_->queue().clear(memory, storage.size()); }, after)};
     return {{memory, format.frame}, [this, &storage](const Moment& kernels, bool host_is_next) {
               storage.end_write(engine_, kernels);
@@ -74,9 +75,10 @@ class SystemPort final : public Port {
   Lease read_foreign(GstBuffer* buffer, const VideoFormat& format, const FrameInfo& frame, Moments& after) {
     auto loan = std::make_shared<HostLoan>(buffer, format, frame);
     const HostFrame& host = loan->host;
-    if (host.is_contiguous() && is_addressable(host.frame()) &&
+    const std::size_t size = in_whole_words(host.frame().end());
+    if (host.lies_within(size) && is_addressable(host.frame()) &&
         reinterpret_cast<std::uintptr_t>(host.base()) % 4 == 0) {
-      loan->memory = engine_->device().borrow_host_memory(host.base(), host.frame().end());
+      loan->memory = engine_->device().borrow_host_memory(host.base(), size);
     }
     if (loan->memory)
       return {{*loan->memory, host.frame()}, [](const Moment& kernels, bool) { return kernels; }, loan};

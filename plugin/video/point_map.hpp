@@ -15,8 +15,8 @@ class PointMap {
   using Function = std::function<std::optional<Point>(Point)>;
 
   explicit PointMap(const Affine& target_to_source = {});
-  PointMap(Function to_source, Function to_target)
-      : to_source_(std::move(to_source)), to_target_(std::move(to_target)) {}
+  PointMap(Function to_source, Function to_target, const Geometry& source)
+      : to_source_(std::move(to_source)), to_target_(std::move(to_target)), source_(source) {}
 
   [[nodiscard]] std::optional<Point> to_source(Point point) const { return apply(to_source_, point); }
   [[nodiscard]] std::optional<Point> to_target(Point point) const { return apply(to_target_, point); }
@@ -27,11 +27,15 @@ class PointMap {
   [[nodiscard]] std::optional<Rectangle> to_target(Point corner, Point size, const Geometry& target) const;
 
  private:
+  class Bounds;
+
+  [[nodiscard]] Bounds bent_bounds(Point low, Point high, const Geometry& target) const;
   static std::optional<Point> apply(const Function& function, Point point);
 
   Function to_source_;
   Function to_target_;
   std::optional<Affine> affine_to_target_;
+  Geometry source_{};  ///< Unless it is affine.
 };
 
 }  // namespace gpufilters

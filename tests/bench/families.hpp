@@ -11,6 +11,8 @@ namespace bench {
 void add_kernels(Suite& suite, Checker& checker);
 void add_npp(Suite& suite, Checker& checker);
 void add_opencv(Suite& suite, Checker& checker);
+/// sweep/: all settings, formats and placements, each beside its neighbours. Only with --sweep.
+void add_sweep(Suite& suite, Checker& checker);
 /// growth/: the same on very large frames.
 void add_growth(Suite& suite, Checker& checker);
 
@@ -18,8 +20,12 @@ void add_growth(Suite& suite, Checker& checker);
 void add_elements(Suite& suite, Checker& checker);
 /// queued/, ordinary/, and their floors at-once/, in-turn/ and transfer/.
 void add_bus(Suite& suite, Checker& checker);
-/// live-1/, live-32/, soak/.
+/// live-1/, live-32/, live-256/, soak/.
 void add_endurance(Suite& suite, Checker& checker);
+/// one-more/.
+void add_overhead(Suite& suite, Checker& checker);
+/// stabiliser/.
+void add_stabiliser(Suite& suite, Checker& checker);
 /// decoder/.
 void add_decoder(Suite& suite);
 /// startup/: whole programs.
@@ -30,9 +36,6 @@ void add_ways_in(Suite& suite);
 /// design/.
 void add_access(Suite& suite, Checker& checker);
 void add_choices(Suite& suite, Checker& checker);
-
-inline constexpr std::array kOneForEachElement = {"canny",  "gray",   "binarize",
-                                                  "mirror", "rotate", "histogram"};
 
 /// A cost grows in proportion if it is at most this much above it.
 inline constexpr double kInProportion = 1.25;

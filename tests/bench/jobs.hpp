@@ -1,11 +1,13 @@
 // What is timed: a filter with its settings, on a picture of some format and size.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "filters/common/launcher.hpp"
 #include "harness/suite.hpp"
 #include "pictures.hpp"
+#include "reference/warp.hpp"
 
 namespace bench {
 
@@ -23,12 +25,15 @@ struct Workload {
   std::function<Launchable(gpufilters::Engine&, const gpufilters::FrameInfo&, const gpufilters::FrameInfo&)>
       make;
   std::function<Bytes(const reference::Picture&, const reference::Encoding&)> expect;
-  std::string element;
+  std::string element;  ///< Empty if it is not timed as a pipeline.
   std::string stock{};  ///< The nearest that GStreamer has.
   int tolerance = 0;
-  Size output{};  ///< If it is not the input's.
+  Size output{};   ///< If it is not the input's.
+  int window = 0;  ///< The side of its window, for the peers.
 };
 
+/// Keeps a workload for as long as jobs may refer to it.
+const Workload& kept(Workload workload);
 const std::vector<Workload>& workloads();
 const Workload& workload_named(const std::string& name);
 /// "rotate" through the image sampler, and through buffer arithmetic.
@@ -91,14 +96,25 @@ class Checker {
 /// A job that is picked by hand, and what is asked of it. A goal of 0 asks nothing.
 struct Goals {
   Job job;
-  double over_npp = 0;     ///< CUDA's speed.
-  double of_copy = 0;      ///< CUDA's time, beside a copy of the input.
-  double over_stock = 0;   ///< A pipeline's speed on a processor.
-  double over_opencv = 0;  ///< The same.
+  double over_npp = 0;        ///< CUDA's speed.
+  double of_copy = 0;         ///< CUDA's time, beside a copy of the input.
+  double over_stock = 0;      ///< A pipeline's speed on a processor.
+  double over_opencv = 0;     ///< The same.
+  double of_opencv = 0;       ///< The filter's own time on a processor, beside OpenCV's call.
+  std::optional<Job> like{};  ///< A job that it takes about as long as, on any device.
+  double of_like = 0;         ///< If not 0, that is asked only of CUDA, and this closely.
 };
 
-/// Scaling, levels and demosaicing.
+/// Those of the elements that the filters' table does not run in every format and size.
 const std::vector<Goals>& picked_jobs();
+void add_edges(std::vector<Goals>& all);
+void add_warps(std::vector<Goals>& all);
+void add_neighbours(std::vector<Goals>& all);
+/// The settings of the workloads "perspective" and "lens".
+reference::WarpSettings keystone_for(Size size);
+reference::WarpSettings lens_for(Size size);
+/// For the peers: the x, or else the y, of where each pixel of a warp lies in the source.
+std::vector<float> places_of(Size size, const reference::WarpSettings& settings, bool x);
 /// 2160p NV12 from the host: with a scaling to 720p, and without.
 std::pair<Job, Job> front_end_chains();
 

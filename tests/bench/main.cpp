@@ -28,11 +28,14 @@ Options parse_options(int argc, char** argv) {
   gboolean targets_only = FALSE;
   gboolean unchecked = FALSE;
   gboolean list = FALSE;
+  gboolean sweep = FALSE;
   int launches = 0;
   const GOptionEntry entries[] = {
       {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Run the cases whose names match, and their targets' peers",
        "REGEX"},
       {"targets", 0, 0, G_OPTION_ARG_NONE, &targets_only, "Run only the cases that a target needs", nullptr},
+      {"sweep", 0, 0, G_OPTION_ARG_NONE, &sweep,
+       "Look for settings, formats and widths that are slow, unchecked", nullptr},
       {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Print the cases' names, and run none", nullptr},
       {"json", 0, 0, G_OPTION_ARG_FILENAME, &json, "Also write the results here", "FILE"},
       {"h264", 0, 0, G_OPTION_ARG_FILENAME, &h264, "An Annex B stream for NVIDIA's decoder", "FILE"},
@@ -61,8 +64,9 @@ Options parse_options(int argc, char** argv) {
           .only = taken(only),
           .h264 = taken(h264),
           .targets_only = targets_only != 0,
-          .unchecked = unchecked != 0 || launches > 0,
+          .unchecked = unchecked != 0 || sweep != 0 || launches > 0,
           .list = list != 0,
+          .sweep = sweep != 0,
           .launches = launches};
 }
 
@@ -94,15 +98,13 @@ void describe_run(const Suite& suite, const Pictures& pictures) {
   std::fflush(stdout);
 }
 
-int run(const Options& options) {
-  gst_init(nullptr, nullptr);
-  GST_PLUGIN_STATIC_REGISTER(gpufilters);
-  Checker checker(options);
-  Suite suite{options, find_devices()};
+void add_families(Suite& suite, Checker& checker) {
   add_kernels(suite, checker);
   add_growth(suite, checker);
   add_elements(suite, checker);
   add_bus(suite, checker);
+  add_overhead(suite, checker);
+  add_stabiliser(suite, checker);
   add_endurance(suite, checker);
   add_startup(suite);
   add_access(suite, checker);
@@ -115,6 +117,14 @@ int run(const Options& options) {
 #ifdef HAVE_NPP
   add_npp(suite, checker);  // Last, since a fault in it would end the context that our filters use.
 #endif
+}
+
+int run(const Options& options) {
+  gst_init(nullptr, nullptr);
+  GST_PLUGIN_STATIC_REGISTER(gpufilters);
+  Checker checker(options);
+  Suite suite{options, find_devices()};
+  options.sweep ? add_sweep(suite, checker) : add_families(suite, checker);
   select_cases(suite);
   if (suite.cases.empty()) throw std::runtime_error("No case is selected. --list names them all.");
   if (options.list) {

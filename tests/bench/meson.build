@@ -8,19 +8,26 @@ bench_sources = files(
   'harness/tables.cpp',
   'kernels/filters.cpp',
   'kernels/rig.cpp',
+  'kernels/sweep.cpp',
   'pipelines/bus.cpp',
   'pipelines/decoder.cpp',
   'pipelines/elements.cpp',
   'pipelines/endurance.cpp',
+  'pipelines/overhead.cpp',
   'pipelines/pipeline.cpp',
   'pipelines/producer.cpp',
+  'pipelines/replay.cpp',
+  'pipelines/stabiliser.cpp',
   'pipelines/stamp.cpp',
   'pipelines/stream.cpp',
   'startup/startup.cpp',
+  'edge_jobs.cpp',
   'jobs.cpp',
   'main.cpp',
+  'neighbour_jobs.cpp',
   'picked_jobs.cpp',
   'pictures.cpp',
+  'warp_jobs.cpp',
   'workloads.cpp',
 )
 plugin_deps = [gpufilters_static_dep, gpufilters_core_dep, gst_deps]
@@ -37,7 +44,7 @@ have_npp = have_cuda
 if have_cuda
   cuda_release = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split(',')[0]
   npp_deps = []
-  foreach name : ['nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppist', 'nppitc']
+  foreach name : ['nppc', 'nppicc', 'nppidei', 'nppif', 'nppig', 'nppim', 'nppist', 'nppitc']
     npp_dep = dependency(name + '-' + cuda_release, include_type: 'system', required: false)
     if not npp_dep.found()
       npp_dep = cpp.find_library(name, dirs: cuda_include / '..' / 'lib64', required: false)

@@ -1,5 +1,3 @@
-#include <deque>
-
 #include "filters/debayer.hpp"
 #include "filters/levels.hpp"
 #include "filters/scale.hpp"
@@ -9,11 +7,6 @@ namespace bench {
 namespace {
 
 using namespace gpufilters;
-
-const Workload& kept(Workload workload) {
-  static std::deque<Workload> all;
-  return all.emplace_back(std::move(workload));
-}
 
 /// The stock element gets as many taps, and two threads.
 const Workload& scaling(ScaleMethod method, Size size) {
@@ -63,6 +56,7 @@ void add_scalings(std::vector<Goals>& all) {
     for (const char* formats : {"RGBA", "NV12"})
       all.push_back({.job = job(method, formats, k1080p, k720p), .over_stock = 1});
   }
+  all.push_back({{scaling(Bilinear, k1080p), "RGBA", k2160p, "noise"}});
   for (const char* formats : {"GRAY8", "RGB", "NV12", "YUY2", "P010_10LE", "NV12-RGBA"})
     all.push_back({job(Bilinear, formats, k2160p, k1080p)});
   for (const ScaleMethod method : {Bilinear, Lanczos}) {
@@ -101,8 +95,11 @@ void add_cameras(std::vector<Goals>& all) {
 const std::vector<Goals>& picked_jobs() {
   static const std::vector<Goals> all = [] {
     std::vector<Goals> made;
+    add_edges(made);
     add_scalings(made);
     add_cameras(made);
+    add_warps(made);
+    add_neighbours(made);
     return made;
   }();
   return all;

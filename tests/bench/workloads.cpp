@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "filters/binarize.hpp"
 #include "filters/canny.hpp"
 #include "filters/gray.hpp"
@@ -60,6 +62,11 @@ const std::vector<Workload>& workloads() {
       {"histogram", histogram, plain_histogram, "gpuhistogram"},
   };
   return all;
+}
+
+const Workload& kept(Workload workload) {
+  static std::deque<Workload> all;
+  return all.emplace_back(std::move(workload));
 }
 
 const Workload& workload_named(const std::string& name) {

@@ -65,6 +65,73 @@ TEST_P(Queues, RunCommandsInOrder) {
   EXPECT_TRUE(holds_ramp(host->data(), 7));
 }
 
+// Short launches that come again in a batch go as a graph, which must not remember too much.
+TEST_P(Queues, BatchesThatComeAgainSeeNewContentsAndArguments) {
+  constexpr std::size_t kShort = 4096;
+  const auto queue = device().create_queue(Timing::Off);
+  const auto kernel = adder();
+  const std::array buffers = {device().allocate(kShort), device().allocate(kShort)};
+  for (int turn = 0; turn < 700; ++turn) {
+    const int amount = turn < 20 ? turn / 8 : turn / 2;  // At the end, more kinds than are remembered.
+    const Buffer& source = *buffers[turn < 20 ? turn % 2 : 0];
+    const Buffer& target = *buffers[turn < 20 ? 1 - turn % 2 : 1];
+    std::vector<std::byte> bytes(kShort, static_cast<std::byte>(turn));
+    queue->upload(source, bytes.data(), kShort);
+    queue->batch([&] {
+      add(*queue, *kernel, target, source, kShort, 3);
+      add(*queue, *kernel, target, target, kShort, amount);
+    });
+    queue->download(bytes.data(), target, kShort);
+    queue->finish();
+    ASSERT_EQ(std::ranges::count(bytes, static_cast<std::byte>(turn + 3 + amount)), kShort) << turn;
+  }
+}
+
+TEST_P(Queues, ABatchKeepsLaunchesAndOtherCommandsInOrder) {
+  const auto queue = device().create_queue(Timing::Off);
+  const auto kernel = adder();
+  const auto first = device().allocate(kSize);
+  const auto second = device().allocate(kSize);
+  std::vector<std::byte> bytes = ramp(0);
+  queue->batch([&] {
+    queue->upload(*first, bytes.data(), kSize);
+    for (int i = 0; i < 40; ++i) add(*queue, *kernel, *first, *first, kSize, 1);
+    queue->copy(*second, *first, kSize);
+    add(*queue, *kernel, *second, *second, kSize, 2);
+    queue->download(bytes.data(), *second, kSize);
+  });
+  queue->finish();
+  EXPECT_TRUE(holds_ramp(bytes.data(), 42));
+}
+
+TEST_P(Queues, ABatchThatThrowsLeavesNothingForTheNext) {
+  const auto queue = device().create_queue(Timing::Off);
+  const auto kernel = adder();
+  const auto buffer = device().allocate(kSize);
+  const auto failing = [&] {
+    add(*queue, *kernel, *buffer, *buffer, kSize, 100);
+    throw std::runtime_error("stop");
+  };
+  EXPECT_THROW(queue->batch(failing), std::runtime_error);
+  std::vector<std::byte> bytes = ramp(0);
+  queue->upload(*buffer, bytes.data(), kSize);
+  add(*queue, *kernel, *buffer, *buffer, kSize, 1);
+  queue->download(bytes.data(), *buffer, kSize);
+  queue->finish();
+  EXPECT_TRUE(holds_ramp(bytes.data(), 1));
+}
+
+TEST_P(Queues, ATimelineIsUnhurriedOnlyAfterARest) {
+  const auto timeline = std::make_shared<Timeline>(device().create_queue(Timing::Off));
+  const auto buffer = device().allocate(kSize);
+  const Moment cleared = timeline->submit({}, [&] { timeline->queue().clear(*buffer, kSize); });
+  std::this_thread::sleep_for(5ms);
+  EXPECT_FALSE(timeline->is_unhurried()) << "nobody has seen its work end";
+  cleared.wait();
+  std::this_thread::sleep_for(5ms);
+  EXPECT_TRUE(timeline->is_unhurried());
+}
+
 TEST_P(Queues, TouchOnlyTheBytesAskedFor) {
   const auto queue = device().create_queue(Timing::Off);
   const auto source = device().allocate(kSize);
@@ -250,6 +317,29 @@ TEST_P(MirroredBuffers, AreUploadedAgainOnlyAfterAWriteOnTheHost) {
   submit(engine, output, input, 1);
   EXPECT_TRUE(holds_ramp(output.read_on_host(), 11));
   EXPECT_EQ(engine->usage().uploads, transfers(2));
+}
+
+// After a rest, transfers leave their own queues for the kernels'.
+TEST_P(MirroredBuffers, FramesKeepTheirOrderAcrossRests) {
+  MirroredBuffer input(engine, kSize), output(engine, kSize);
+  for (int frame = 0; frame < 12; ++frame) {
+    fill(input, frame);
+    if (frame % 3 == 0) std::this_thread::sleep_for(5ms);
+    submit(engine, output, input, 1);
+    if (frame % 4 == 0) std::this_thread::sleep_for(5ms);
+    EXPECT_TRUE(holds_ramp(output.read_on_host(), frame + 1)) << frame;
+  }
+  EXPECT_EQ(engine->usage().uploads, transfers(12));
+  EXPECT_EQ(engine->usage().downloads, transfers(12));
+}
+
+TEST_P(MirroredBuffers, AWriteOnTheHostMayChangeThePadding) {
+  MirroredBuffer frame(engine, kSize);
+  EXPECT_FALSE(frame.exchange_padding_kept(true));
+  frame.read_on_host();
+  EXPECT_TRUE(frame.exchange_padding_kept(true));
+  fill(frame, 0);
+  EXPECT_FALSE(frame.exchange_padding_kept(true));
 }
 
 TEST_P(MirroredBuffers, AWriteOnTheHostStartsFromWhatTheDeviceMade) {

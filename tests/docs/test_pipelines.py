@@ -18,6 +18,7 @@ MJPEG_CAMERA = FRAMES.format("Y42B") + " ! jpegenc"
 DISPLAY = "video/x-raw,format=BGRx ! filesink location=window-{}.raw"
 INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast ! mp4mux",
           "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc"}
+CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
 
 COMMANDS = [pytest.param(command, id=f"{page.stem}-{number}")
             for page in manual.PAGES for number, command in enumerate(manual.launch_commands(page), 1)]
@@ -73,6 +74,7 @@ def test_it_runs_and_fills_its_outputs(command, inputs, cuda_gpus, tmp_path):
     skip_without_its_hardware(command, cuda_gpus)
     for name in INPUTS:
         (tmp_path / name).symlink_to(inputs / name)
+    (tmp_path / "camera.yml").write_text(CALIBRATION)
     command = with_stand_ins(command)
     run(command, tmp_path)
     for output in re.findall(r"filesink location=(\S+)", command):

@@ -16,6 +16,10 @@ def cells_for(description):
     """The Values and Default cells, as the manual spells them."""
     if "writable" not in re.search(r"flags: .*", description)[0]:
         return "read-only", ""
+    if "GstValueArray" in description:
+        return "list", "empty"
+    if "String." in description:
+        return "string", "none"
     default = re.search(r'Default: +(?:\d+, ")?([^"\s]+)', description)[1]
     if "Boolean." in description:
         return "boolean", default

@@ -60,7 +60,7 @@ def jobs(build: Path, name: str) -> Iterator[tuple[str, Callable[[], Outcome]]]:
         result = "SKIP" if fetched.returncode == CANNOT_HAVE_DRIVER and not required else "FAIL"
         yield name, lambda: (result, fetched.stdout.strip().rpartition("\n")[2], fetched.stdout)
     elif name in DRIVERS:
-        for shape in ("cpu", "gpu"):
+        for shape in ["gpu"] if name.startswith("rusticl") else ["cpu", "gpu"]:  # Those that it gets.
             yield f"{name}, {shape} shape", partial(run_kernels, build, name, shape)
     else:
         for chip in COMPILERS[name]:

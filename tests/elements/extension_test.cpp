@@ -34,7 +34,8 @@ class Sag final : public gpufilters::FilterElement<gpufilters::Gray> {
                   },
                   [=](Point p) {
                     return Point{scaled(p.x, stretch), p.y + sag(p.x)};
-                  });
+                  },
+                  input);
             }};
   }
 

@@ -1,5 +1,6 @@
 // Frames as they really come: formats, colorimetry, memory layouts and sizes, good and bad.
 
+#include "seam.hpp"
 #include "support/checks.hpp"
 
 namespace support {
@@ -271,6 +272,26 @@ TEST_P(Layouts, CodedSizeWithACrop) {
     add_crop(buffer.get(), part);
     EXPECT_TRUE(filters(harness, std::move(buffer), shown));
   }
+}
+
+TEST_P(Layouts, CropThatMovesWaitsForNoCompiler) {
+  const seam::Watch driver;
+  Harness harness(filter().description());
+  const Picture whole = sample_picture("Y444");
+  const auto pan_to = [&](int left) {
+    const reference::Rectangle part{left, 0, 56, 40};
+    const Picture shown = reference::crop(whole, part);
+    harness.set_input(caps_of(shown));
+    auto buffer = buffer_of(whole, padded(whole, 0));
+    add_crop(buffer.get(), part);
+    EXPECT_TRUE(filters(harness, std::move(buffer), shown)) << left;
+  };
+  pan_to(0);
+  const auto kernels = driver.launched_kernels();
+  const int built = driver.calls(seam::Purpose::compile);
+  for (int left = 1; left <= 4; ++left) pan_to(left);
+  EXPECT_EQ(driver.launched_kernels(), kernels);
+  EXPECT_EQ(driver.calls(seam::Purpose::compile), built);
 }
 
 TEST_P(Layouts, VideoMetaLargerThanTheCaps) {

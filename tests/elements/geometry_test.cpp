@@ -87,11 +87,15 @@ std::pair<double, double> pointer_upstream(Harness& harness, double x, double y)
 
 // Each moves the whole of kMark. The number is how far its bounds may be from those of its blurred edge.
 std::vector<std::pair<std::string, int>> movements() {
-  std::vector<std::pair<std::string, int>> all = {{"gpurotate angle=90 canvas=expand", 0},
-                                                  {"gpurotate angle=30 canvas=expand", 2},
-                                                  {"gpurotate angle=-15 center-x=0.2 center-y=0.1", 2},
-                                                  {"gpurotate angle=5 canvas=zoom", 2},
-                                                  {"gpurotate angle=5 canvas=crop", 2}};
+  std::vector<std::pair<std::string, int>> all = {
+      {"gpurotate angle=90 canvas=expand", 0},
+      {"gpurotate angle=30 canvas=expand", 2},
+      {"gpurotate angle=-15 center-x=0.2 center-y=0.1", 2},
+      {"gpurotate angle=5 canvas=zoom", 2},
+      {"gpurotate angle=5 canvas=crop", 2},
+      {"gpuwarp corners=<2,1,60,3,63,47,0,40> width=70", 2},
+      {"gpuwarp matrix=<1,0.1,2,0,1,3,0.002,0,1> camera=<60,60,32,24> distortion=<-0.2,0,0.01>", 2},
+      {"gpuwarp lens=fisheye camera=<70,70,32,24> zoom=0.7", 2}};
   for (int direction = 0; direction < 8; ++direction)
     all.emplace_back("gpuflip method=" + std::to_string(direction), 0);
   return all;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kLongChain =
     "gpuhistogram interval=10000000000 ! gpuflip ! gpuscale ! video/x-raw,width=24 ! gpulevels ! "
-    "gpurotate angle=30 ! gpugray ! gpucanny ! gpubinarize";
+    "gpuwarp zoom=2 ! gpublur ! gpumorphology ! gpurotate angle=30 ! gpugray ! gpucanny ! gpubinarize";
 
 // The two long tests run for a tenth of their length, unless GST_GPUFILTERS_TEST_LONG is set.
 int length_of(int full) { return std::getenv("GST_GPUFILTERS_TEST_LONG") != nullptr ? full : full / 10; }
@@ -65,6 +65,22 @@ const std::map<std::string, std::vector<std::array<const char*, 3>>> kAlternativ
       {"edge-color", "0xff00ff00", "0x80ff0000"}}},
     {"gpulevels",
      {{"method", "manual", "clahe"}, {"black", "-1", "40"}, {"gamma", "1", "2"}, {"tiles", "8", "3"}}},
+    {"gpuwarp",
+     {{"corners", "<>", "<3,2,60,5,55,40,1,47>"},
+      {"camera", "<50,50,32,24>", "<70,60,30,20>"},
+      {"distortion", "<-0.2>", "<0.1,0.1>"},
+      {"lens", "pinhole", "fisheye"},
+      {"width", "0", "40"},
+      {"zoom", "1", "0.8"},
+      {"border", "fill", "mirror"}}},
+    {"gpublur",
+     {{"method", "gaussian", "pixelate"},
+      {"sigma", "2", "0"},
+      {"size", "5", "8"},
+      {"where", "everywhere", "inside"},
+      {"regions", "<1,2,30,20>", "<9,9,9,9,30,0,9,40>"}}},
+    {"gpumorphology",
+     {{"operation", "dilate", "top-hat"}, {"shape", "rectangle", "ellipse"}, {"size", "3", "9"}}},
     {"gpugray", {{"weights", "luma", "average"}}},
     {"gpubinarize",
      {{"threshold", "123", "90"},
@@ -265,7 +281,7 @@ TEST(AllElements, ManyCyclesLeaveNothingBehind) {
   std::vector<Holdings> holdings;
   for (int cycle = 1; cycle <= stretch * kStretches; ++cycle) {
     pipeline.run();
-    ASSERT_EQ(pipeline.total("frames"), 8);
+    ASSERT_EQ(pipeline.total("frames"), 11);
     ASSERT_TRUE(pipeline.set_state(GST_STATE_NULL));
     pipeline.take_messages("gpuhistogram");
     if (cycle % stretch == 0) holdings.emplace_back(driver);

@@ -72,6 +72,25 @@ const std::map<std::string, std::vector<Property>> kFilterProperties = {
       {"black-level", "gint", "0", "0..65535"},
       {"red-gain", "gdouble", "1", "0..16"},
       {"blue-gain", "gdouble", "1", "0..16"}}},
+    {"gpuwarp",
+     {{"width", "gint", "0", "0..16384"},
+      {"height", "gint", "0", "0..16384"},
+      {"lens", "GEnum", "pinhole", "fisheye pinhole"},
+      {"zoom", "gdouble", "1", "0.1..10"},
+      {"interpolation", "GEnum", "bilinear", "bicubic bilinear nearest"},
+      {"border", "GEnum", "fill", "clamp fill mirror wrap"},
+      {"fill-color", "guint", "4278190080", "0..4294967295"},
+      {"sampling", "GEnum", "auto", "auto buffer image"}}},
+    {"gpublur",
+     {{"method", "GEnum", "gaussian", "box gaussian median pixelate sharpen"},
+      {"sigma", "gdouble", "2", "0..32"},
+      {"size", "gint", "5", "1..255"},
+      {"amount", "gdouble", "1", "0..8"},
+      {"where", "GEnum", "everywhere", "everywhere inside outside"}}},
+    {"gpumorphology",
+     {{"operation", "GEnum", "dilate", "black-hat close dilate erode gradient open top-hat"},
+      {"shape", "GEnum", "rectangle", "cross ellipse rectangle"},
+      {"size", "gint", "3", "1..63"}}},
     {"gpuhistogram",
      {{"channels", "GEnum", "rgb", "luma rgb yuv"},
       {"post-messages", "gboolean", "true", ""},
@@ -162,6 +181,23 @@ TEST_P(Declaration, HasItsPropertiesWithTheirDefaultsAndRanges) {
     EXPECT_EQ(spec_of(pipeline, name)->flags & G_PARAM_READWRITE, G_PARAM_READABLE) << name;
   }
   EXPECT_EQ(pipeline.total("frames"), 0);
+}
+
+TEST(ListsAndStrings, ChangeWhilePlayingButAreNotControllable) {
+  const std::map<std::string, std::vector<const char*>> all = {
+      {"gpuwarp", {"corners", "matrix", "camera", "distortion", "calibration-file"}},
+      {"gpublur", {"regions", "region-label"}}};
+  for (const auto& [element, names] : all) {
+    const Pipeline pipeline(element + " ! fakesink");
+    for (const char* name : names) {
+      const GParamSpec* spec = spec_of(pipeline, name);
+      EXPECT_EQ(spec->flags & (GST_PARAM_CONTROLLABLE | GST_PARAM_MUTABLE_PLAYING), GST_PARAM_MUTABLE_PLAYING)
+          << name;
+      EXPECT_EQ(spec->value_type,
+                std::string_view(name).find('-') != std::string_view::npos ? G_TYPE_STRING : GST_TYPE_ARRAY)
+          << name;
+    }
+  }
 }
 
 TEST_P(Declaration, RefusesAValueOutOfRange) {

@@ -297,15 +297,18 @@ TEST_P(Transfers, OnAnIntegratedGpuAreOnlyTheCopiesOfForeignFrames) {
   for (const bool pooled : {false, true}) {
     const seam::Watch driver;
     Harness harness(filter().description());
+    const auto writes = [&] { return driver.calls({"clEnqueueWriteBuffer", "cuMemcpyHtoDAsync"}); };
+    int for_tables = 0;
     for (int frame = 0; frame < 5; ++frame) {
       const Picture input = sample_picture("NV12", frame);
       harness.set_input(caps_of(input));
       EXPECT_TRUE(filters(harness, pooled ? harness.pooled(input) : buffer_of(input), input));
+      if (frame == 0) for_tables = writes();
     }
     EXPECT_EQ(harness.total("uploads"), pooled ? 0 : 5);
     EXPECT_EQ(harness.total("bytes-uploaded"), pooled ? 0 : 5 * reference::pack(sample_picture()).size());
     EXPECT_EQ(harness.total("downloads"), 0);
-    EXPECT_EQ(driver.calls({"clEnqueueWriteBuffer", "cuMemcpyHtoDAsync"}), 0);
+    EXPECT_EQ(writes(), for_tables);
     const bool has_findings =
         filter().counts() || filter().element == "gpubinarize" || filter().element == "gpulevels";
     EXPECT_EQ(driver.calls({"clEnqueueReadBuffer", "cuMemcpyDtoHAsync"}), has_findings ? 5 : 0);
@@ -400,22 +403,25 @@ TEST(Chain, AsksUpstreamForAsManyBuffersAsDownstreamHoldsOfThem) {
 }
 
 TEST(Chain, NeedsNoEventBetweenNeighboursOfOneThread) {
-  const auto orderings = [](const std::string& elements) {
-    const seam::Watch driver;
-    Harness harness(elements);
-    for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
-    const auto so_far = [&] {
-      return driver.calls({"clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList", "cuEventRecord",
-                           "cuStreamWaitEvent"});
-    };
-    const int before = so_far();
-    for (int frame = 0; frame < 8; ++frame) harness.process(sample_picture());
-    return so_far() - before;
-  };
+  // At most an event after the upload, the kernels and the download, and a wait before the last two. The
+  // stream's pace decides how many. Each element comes more often than that, so an event of its own would
+  // show.
+  constexpr int kForTransfers = 5;
+  constexpr int kFrames = 8;
+  std::string elements = "gpugray";
+  for (int i = 0; i <= kForTransfers; ++i) elements += " ! gpuflip ! gpucanny ! gpugray";
   const ScopedOwnMemory own_memory;
-  const int of_one = orderings("gpugray");
-  EXPECT_GT(of_one, 0);
-  EXPECT_EQ(orderings("gpugray ! gpuflip ! gpucanny ! gpugray"), of_one);
+  const seam::Watch driver;
+  Harness harness(elements);
+  for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
+  const auto orderings = [&] {
+    return driver.calls({"clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList", "cuEventRecord",
+                         "cuStreamWaitEvent"});
+  };
+  const int before = orderings();
+  for (int frame = 0; frame < kFrames; ++frame) harness.process(sample_picture());
+  EXPECT_GT(orderings(), before);
+  EXPECT_LE(orderings() - before, kForTransfers * kFrames);
 }
 
 }  // namespace

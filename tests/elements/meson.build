@@ -28,6 +28,7 @@ analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_t
 element_tests = executable(
   'element-tests',
   files(
+    'blur_test.cpp',
     'cameras_test.cpp',
     'cuda_memory_test.cpp',
     'depth_test.cpp',
@@ -44,6 +45,7 @@ element_tests = executable(
     'scale_test.cpp',
     'settings_test.cpp',
     'timing_test.cpp',
+    'warp_test.cpp',
   ),
   sanitizer_sources,
   cpp_args: [with_cuda, analytics_dep.found() ? ['-DWITH_ANALYTICS'] : []],

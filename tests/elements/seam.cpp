@@ -215,7 +215,18 @@ void hook_cuda() {
   HOOK(cuEventCreate, Purpose::submit, 1, false);
   HOOK(cuEventRecord, Purpose::submit, 0, false);
   HOOK(cuStreamWaitEvent, Purpose::submit, 0, false);
+#if GPUFILTERS_CUDA_STARTS_EARLY
+  HOOK(cuLaunchKernelEx, Purpose::submit, 0, true);
+  HOOK(cuGraphAddDependencies, Purpose::submit, 0, false);
+#else
   HOOK(cuLaunchKernel, Purpose::submit, 0, true);
+#endif
+  HOOK(cuGraphCreate, Purpose::submit, 1, false);
+  HOOK(cuGraphAddKernelNode, Purpose::submit, 0, false);
+  HOOK(cuGraphInstantiateWithFlags, Purpose::submit, 1, false);
+  HOOK(cuGraphLaunch, Purpose::submit, 0, true);
+  HOOK(cuGraphDestroy, std::nullopt, -1, false);
+  HOOK(cuGraphExecDestroy, std::nullopt, -1, false);
   HOOK(cuMemcpyHtoDAsync, Purpose::submit, 0, true);
   HOOK(cuMemcpyDtoHAsync, Purpose::submit, 0, true);
   HOOK(cuMemcpyDtoDAsync, Purpose::submit, 0, true);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "reference/alpha.hpp"
 #include "seam.hpp"
 #include "support/checks.hpp"
 
@@ -35,6 +36,8 @@ void expect_changes(const std::string& description,
   EXPECT_TRUE(same(before, apply(input, input.encoding, settings), tolerance));
   const int compilations = driver.calls(seam::Purpose::compile);
   const auto kernels = driver.launched_kernels();
+  // A tolerance is on colour times alpha.
+  const auto seen = [&](const Picture& picture) { return tolerance == 0 ? picture : times_alpha(picture); };
 
   for (const auto& [properties, change] : changes) {
     SCOPED_TRACE(properties);
@@ -44,7 +47,7 @@ void expect_changes(const std::string& description,
     EXPECT_FALSE(want.size() == before.size() && same(want, before, tolerance))
         << "This change shows nothing";
     before = harness.process(input);
-    EXPECT_TRUE(same(before, want, tolerance));
+    EXPECT_TRUE(same(seen(before), seen(want), tolerance));
   }
   EXPECT_EQ(driver.calls(seam::Purpose::compile), compilations) << "A change waited for the compiler";
   EXPECT_EQ(driver.launched_kernels(), kernels) << "A change waited for the first launch of a kernel";
@@ -331,7 +334,7 @@ TEST(Compiler, IsNotWaitedForByASettingThatBeginsToConvert) {
 
 // Each change, and the least that it takes in bytes for each pixel.
 constexpr std::tuple<const char*, const char*, double> kHungrySettings[] = {
-    {"gpubinarize", "method=adaptive", 6}, {"gpurotate angle=30 sampling=buffer", "sampling=image", 1}};
+    {"gpubinarize", "method=adaptive", 2}, {"gpurotate angle=30 sampling=buffer", "sampling=image", 1}};
 
 TEST(WorkingMemory, IsTakenAndCountedWhenASettingFirstNeedsIt) {
   for (const auto& [description, change, bytes] : kHungrySettings) {

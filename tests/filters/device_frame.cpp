@@ -75,14 +75,19 @@ void DeviceFrame::upload(const std::vector<std::uint8_t>& bytes) {
   engine_.queue().finish();
 }
 
-Picture DeviceFrame::read(std::uint8_t filler) const {
+Picture DeviceFrame::read(Fillers fillers) const {
   std::vector<std::uint8_t> bytes(layout_.size);
   engine_.queue().download(std::as_writable_bytes(std::span(bytes)).data(), *buffer_, bytes.size());
   engine_.queue().finish();
   Picture picture = reference::unpack(bytes, encoding_, info_.width, info_.height, layout_);
 
   std::vector<std::uint8_t> wanted = guards_;
-  reference::pack_into(wanted, picture, layout_, filler);
+  reference::pack_into(wanted, picture, layout_, fillers.one);
+  if (fillers.other != fillers.one) {
+    std::vector<std::uint8_t> other = guards_;
+    reference::pack_into(other, picture, layout_, fillers.other);
+    for (std::size_t i = 0; i < bytes.size(); ++i) wanted[i] = bytes[i] == other[i] ? other[i] : wanted[i];
+  }
   if (bytes != wanted) {
     const auto at = std::mismatch(bytes.begin(), bytes.end(), wanted.begin()).first - bytes.begin();
     ADD_FAILURE() << "Byte " << at << " of " << picture << " is " << int{bytes[at]} << ", wanted "

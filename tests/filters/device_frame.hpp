@@ -46,6 +46,13 @@ inline constexpr std::array<Placement, 8> kPlacements = {{
 /// alpha.
 inline constexpr std::uint8_t kSourceFiller = 0;
 
+/// What an `x` byte may be.
+struct Fillers {
+  std::uint8_t one = 255;
+  std::uint8_t other = one;
+};
+inline constexpr Fillers kSourceFillers = {kSourceFiller};
+
 class DeviceFrame {
  public:
   /// A target: every byte is a guard byte so far.
@@ -55,8 +62,8 @@ class DeviceFrame {
 
   Frame frame() const { return {*buffer_, info_}; }
 
-  /// Waits for the queue. Fails the test if a guard byte has changed, or an `x` byte is not `filler`.
-  Picture read(std::uint8_t filler = 255) const;
+  /// Waits for the queue. Fails the test if a guard byte has changed, or an `x` byte is none of these.
+  Picture read(Fillers fillers = {}) const;
 
  private:
   DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout);

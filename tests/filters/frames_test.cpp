@@ -5,6 +5,8 @@ namespace gpufilters::test {
 namespace {
 
 using reference::BinarizeSettings;
+using reference::BlurMethod;
+using reference::BlurSettings;
 using reference::CannyMode;
 using reference::CannySettings;
 using reference::Channels;
@@ -16,7 +18,9 @@ using reference::LevelsMethod;
 using reference::LevelsSettings;
 using reference::Matrix;
 using reference::Method;
+using reference::MorphologySettings;
 using reference::noise;
+using reference::Operation;
 using reference::Range;
 using reference::RotateSettings;
 using reference::ScaleMethod;
@@ -38,6 +42,12 @@ const std::vector<Step>& steps() {
       ScaleSettings{{23, 10}, ScaleMethod::bicubic, reference::Fit::pad, true, 0x80ff4020},
       LevelsSettings{.gamma = 1.3},
       LevelsSettings{.method = LevelsMethod::clahe, .tiles = 2},
+      BlurSettings{.sigma = 1.2},
+      BlurSettings{.method = BlurMethod::box, .where = reference::Where::outside, .regions = {{3, 1, 18, 3}}},
+      BlurSettings{.method = BlurMethod::median},
+      BlurSettings{.method = BlurMethod::pixelate},
+      MorphologySettings{Operation::black_hat},
+      Warped{{.matrix = {1, 0.01, 0.3, -0.001, 1, 0.1, 1e-6, 1e-6, 1}}},
       ThroughImage{{.angle = -70}},
   };
   return all;
@@ -68,6 +78,15 @@ TEST_P(Frames, EveryFormatInEveryPlacement) {
   }
 }
 
+TEST_P(Frames, CroppedWithinAPairInRowsThatStartAnywhere) {
+  for (const char* format : {"YUY2", "UYVY", "Y210", "NV12"}) {
+    for (const int width : {36, 37}) {
+      for (const int extra_stride : {0, 2, 3})
+        check_everything(noise(format, width, 5), {.extra_stride = extra_stride, .crop_x = 1});
+    }
+  }
+}
+
 TEST_P(Frames, EveryPlacementToEveryOther) {
   for (const char* format : {"RGB", "NV12", "YUY2"}) {
     const Picture input = noise(format, 36, 12);
@@ -88,7 +107,7 @@ TEST_P(Frames, EveryFormatToEveryOther) {
       ++turn;
       check(Direction::identity, noise(from.name, 35, 5, turn), to.name);
       const Step& step =
-          steps()[turn % (steps().size() - 1)];  // Conversion would magnify an image's tolerance.
+          steps()[turn % (steps().size() - 2)];  // Conversion would magnify the last two's tolerance.
       check(step, noise(varied(from, turn / 7), 35, 6, turn), varied(to, turn / 11));
       check(Weights::luma, noise(varied(from, turn), 35, 5, turn), varied(to, turn / 2));
     }
@@ -153,14 +172,6 @@ TEST_P(Frames, TheLongestSides) {
   }
 }
 
-std::uint32_t checksum(const Picture& picture) {
-  std::uint32_t sum = 0;
-  for (const reference::Plane& plane : picture.components) {
-    for (const int value : plane.values) sum = sum * 31 + value;
-  }
-  return sum;
-}
-
 /// Launches every kernel on the fewest pixels that reach its branches, in buffers with no slack. It is for
 /// other drivers, Oclgrind and compute-sanitizer: --gtest_filter='*EachKernel*'
 using EachKernel = FilterTest;
@@ -213,6 +224,21 @@ TEST_P(EachKernel, Flip) {
   }
 }
 
+TEST_P(EachKernel, RowsThatStartOrEndInsideAWord) {
+  for (const char* format : {"GRAY8", "YUY2"}) {
+    check(Direction::horizontal, noise(format, 69, 2), format,
+          {.alignment = 4, .extra_offset = 0, .extra_stride = 0, .crop_x = 1}, kTight);
+  }
+}
+
+TEST_P(EachKernel, PatchesThatReachPastTheRow) {
+  Encoding to = "A420";
+  for (const char* from : {"ABGR", "RGB", "UYVY", "NV12", "A420"}) {
+    for (const int width : {5, 6, 7}) check(Direction::identity, noise(from, width, 3), to, kTight, kTight);
+    to = from;
+  }
+}
+
 TEST_P(EachKernel, Rotate) {
   check(RotateSettings{.angle = 5}, noise("RGB", 35, 6), "RGB", kTight, kTight);
   // Not big-endian: Oclgrind 21.10 swaps the bytes of only a vector's first lane.
@@ -223,7 +249,19 @@ TEST_P(EachKernel, Rotate) {
   check(ThroughImage{{.angle = 5}}, noise("YUY2", 6, 5), "YUY2", kTight, kTight);
 }
 
+TEST_P(EachKernel, Warp) {
+  const reference::WarpSettings settings{.matrix = {1.1, 0.1, -1.3, 0, 0.9, 0.4, 0.004, -0.01, 1},
+                                         .camera = {20, 21, 17, 3},
+                                         .distortion = {-0.2, 0.05, 0.01, -0.02}};
+  const Picture input = noise("GRAY16_LE", 35, 6);
+  check(Warped{settings, true}, noise("RGBA", 19, 3), "RGBA", kTight, kTight);
+  check(Warped{settings}, input, input.encoding, kTight, kTight);
+  EXPECT_EQ(checksum(rig->run(Warped{settings}, input, input.encoding)), 264914383U);
+  check(RotateSettings{.angle = 5}, noise("A420", 7, 4), "A420", kTight, kTight);
+}
+
 TEST_P(EachKernel, Scale) {
+  check(ScaleSettings{{3, 5}}, noise("ARGB", 5, 3), "ARGB", kTight, kTight);
   check(ScaleSettings{{9, 5}, ScaleMethod::lanczos}, noise("RGBx", 21, 7), "RGBx", kTight, kTight);
   check(ScaleSettings{{12, 10}, ScaleMethod::bilinear, reference::Fit::pad}, noise("NV12", 35, 6), "RGBP",
         kTight, kTight);
@@ -243,6 +281,28 @@ TEST_P(EachKernel, Debayer) {
   check(DebayerSettings{}, noise("grbg", 35, 5), "BGRx", kTight, kTight);
   check(DebayerSettings{reference::DebayerMethod::bilinear, 64, 2, 1.5}, noise("rggb12be", 18, 3), "ARGB64",
         kTight, kTight);
+}
+
+TEST_P(EachKernel, Blur) {
+  const auto in_own_format = [&](const BlurSettings& settings, const Picture& input) {
+    check(settings, input, input.encoding, kTight, kTight);
+  };
+  in_own_format({.sigma = 1}, noise("NV12", 35, 5));
+  in_own_format({.method = BlurMethod::sharpen, .sigma = 0.5}, noise("A420", 7, 3));
+  in_own_format({.method = BlurMethod::box, .size = 97}, noise("GRAY8", 9, 2));
+  in_own_format({.method = BlurMethod::median, .size = 3}, noise("RGB", 11, 3));
+  in_own_format({.method = BlurMethod::median, .size = 5}, noise("GRAY16_BE", 5, 3));
+  in_own_format({.method = BlurMethod::median, .size = 7}, noise("GRAY8", 5, 2));
+  in_own_format(
+      {.method = BlurMethod::pixelate, .where = reference::Where::inside, .regions = {{1, 1, 9, 2}}},
+      noise("RGBA", 37, 3));
+}
+
+TEST_P(EachKernel, Morphology) {
+  check(MorphologySettings{Operation::gradient, reference::WindowShape::ellipse, 5}, noise("GRAY8", 35, 5),
+        "GRAY8", kTight, kTight);
+  check(MorphologySettings{.operation = Operation::erode, .size = 9}, noise("RGBA", 19, 11), "AYUV", kTight,
+        kTight);
 }
 
 TEST_P(EachKernel, Histogram) {

@@ -99,6 +99,12 @@ TEST_P(CannyFilter, TracesToTheEndAndForgetsBetweenFrames) {
   }
 }
 
+TEST_P(CannyFilter, SharesItsWorkByHowMuchOfTheDeviceAFrameFills) {
+  const int units = engine->device().info().compute_units;
+  for (const int rows_for_each_unit : {8, 16, 32, 48})
+    check(CannySettings{}, noise("GRAY8", 1199, std::min(units * rows_for_each_unit, 16384)));
+}
+
 TEST_P(CannyFilter, TracesInEveryDirectionOnEveryAlignment) {
   for (int direction = 0; direction < 8; ++direction) {
     const Picture part = crop(snake("GRAY8", 260, 150), {direction % 4, direction, 255, 140});

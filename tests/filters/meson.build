@@ -5,21 +5,22 @@ filter_rig = static_library(
   override_options: ['optimization=1'],
 )
 tiles = files('../tiles/tiles.cl')
+tiles_for_cuda = custom_target(input: tiles, output: 'tiles.cu', depfile: 'tiles.d', command: embed_command)
 tile_kernels = [
   custom_target(input: tiles, output: 'tile_arguments.hpp', depfile: 'arguments.d', command: embed_command),
-  custom_target(input: [tiles, have_cuda ? fatbins.process(tiles) : []], output: 'tile_programs.cpp',
+  custom_target(input: [tiles, have_cuda ? fatbins.process(tiles_for_cuda) : []], output: 'tile_programs.cpp',
                 depfile: 'programs.d', command: embed_command),
 ]
 filters_test = executable(
   'filters-test',
-  files('camera_test.cpp', 'frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp', 'random_test.cpp',
-        'scale_test.cpp', '../tiles/tile_test.cpp'),
+  files('alpha_test.cpp', 'camera_test.cpp', 'frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp',
+        'neighbours_test.cpp', 'random_test.cpp', 'scale_test.cpp', 'warp_test.cpp', '../tiles/tile_test.cpp'),
   tile_kernels,
   link_with: filter_rig,
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=0'],
 )
-test('filters', filters_test, suite: 'filters', timeout: 900)
+test('filters', filters_test, suite: 'filters', timeout: 1800)
 # PoCL does not claim a fast fma, so the other form of multiply_add would run only on a GPU.
 test(
   'fast-fma',

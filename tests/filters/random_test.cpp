@@ -108,6 +108,22 @@ class Dice {
             .tiles = 1 + below(one_in(4) ? 32 : 5)};
   }
 
+  reference::BlurSettings blur() {
+    reference::BlurSettings settings{.method = one_of<reference::BlurMethod>(5),
+                                     .size = 1 + below(one_in(3) ? 255 : 9),
+                                     .sigma = up_to(one_in(4) ? 32 : 2.5),
+                                     .amount = up_to(8),
+                                     .where = one_of<reference::Where>(3)};
+    for (int count = below(5); count > 0; --count)
+      settings.regions.push_back({below(200) - 20, below(60) - 10, below(90), below(40)});
+    return settings;
+  }
+
+  reference::MorphologySettings morphology() {
+    return {one_of<reference::Operation>(7), one_of<reference::WindowShape>(3),
+            1 + below(one_in(3) ? 63 : 9)};
+  }
+
   reference::HistogramSettings histogram(Size size) {
     const reference::Rectangle part{below(size.width + 1), below(size.height + 1), below(size.width + 2),
                                     below(size.height + 2)};
@@ -116,7 +132,7 @@ class Dice {
 
   /// One whose bytes are fixed.
   Step step() {
-    switch (below(9)) {
+    switch (below(12)) {
       case 0: return one_of<reference::Weights>(4);
       case 1: return binarize();
       case 2: return one_of<Direction>(8);
@@ -124,6 +140,9 @@ class Dice {
       case 4: return levels();
       case 5:
       case 6: return scaling();
+      case 7:
+      case 8: return blur();
+      case 9: return morphology();
       default: return canny();
     }
   }

@@ -4,13 +4,16 @@
 #include <sstream>
 
 #include "filters/binarize.hpp"
+#include "filters/blur.hpp"
 #include "filters/canny.hpp"
 #include "filters/common/prepared.hpp"
 #include "filters/debayer.hpp"
 #include "filters/gray.hpp"
 #include "filters/levels.hpp"
+#include "filters/morphology.hpp"
 #include "filters/rotate.hpp"
 #include "filters/scale.hpp"
+#include "filters/warp.hpp"
 
 namespace gpufilters::test {
 namespace {
@@ -77,6 +80,26 @@ DebayerSettings translate(const reference::DebayerSettings& from) {
   return {static_cast<DebayerMethod>(from.method), from.black_level, from.red_gain, from.blue_gain};
 }
 
+BlurSettings translate(const reference::BlurSettings& from) {
+  BlurSettings settings{static_cast<BlurMethod>(from.method), from.sigma, from.size, from.amount,
+                        static_cast<Where>(from.where)};
+  for (const auto& [x, y, width, height] : from.regions) settings.regions.push_back({x, y, width, height});
+  return settings;
+}
+
+MorphologySettings translate(const reference::MorphologySettings& from) {
+  return {static_cast<Operation>(from.operation), static_cast<WindowShape>(from.shape), from.size};
+}
+
+WarpSettings translate(const Warped& step) {
+  const reference::WarpSettings& from = step.settings;
+  return {
+      {from.corners, from.matrix, from.size.width, from.size.height,
+       from.is_fisheye ? LensModel::Fisheye : LensModel::Pinhole, from.camera, from.distortion, from.zoom},
+      {static_cast<Interpolation>(from.sampling.interpolation), static_cast<Border>(from.sampling.border),
+       from.sampling.fill_color, step.through_image ? Sampling::Image : Sampling::Buffer}};
+}
+
 Frame sited(Frame frame, reference::Siting siting) {
   frame.info.color.chroma_on_left = siting.on_left;
   frame.info.color.chroma_on_top = siting.on_top;
@@ -94,14 +117,19 @@ const reference::RotateSettings* rotation_in(const Step& step) {
   return sampled != nullptr ? &sampled->settings : std::get_if<reference::RotateSettings>(&step);
 }
 
-/// A filter that only moves samples moves `x` bytes too.
-std::uint8_t filler_after(const Step& step, const Picture& input, const Encoding& to) {
+/// A filter that only moves samples moves `x` bytes too, and so does a blur where it leaves pixels alone.
+Fillers fillers_after(const Step& step, const Picture& input, const Encoding& to) {
+  if (input.encoding != to) return {};
   const auto* rotation = rotation_in(step);
   const auto* scaling = std::get_if<reference::ScaleSettings>(&step);
+  const auto* blur = std::get_if<reference::BlurSettings>(&step);
   const bool moves = (scaling != nullptr && scaling->size == input.size()) ||
                      std::holds_alternative<reference::Direction>(step) ||
-                     (rotation && equal_flip(*rotation));
-  return moves && input.encoding == to ? kSourceFiller : 255;
+                     (rotation && equal_flip(*rotation)) ||
+                     (blur != nullptr && Blur::changes_nothing(translate(*blur)));
+  if (moves) return kSourceFillers;
+  return blur != nullptr && blur->where != reference::Where::everywhere ? Fillers{255, kSourceFiller}
+                                                                        : Fillers{};
 }
 
 template <typename... Fields>
@@ -169,6 +197,17 @@ std::string to_string(const Step& step) {
     return spell("LevelsSettings", s->method, s->black, s->white, s->gamma, s->clip, s->clip_limit, s->tiles);
   if (const auto* s = std::get_if<reference::DebayerSettings>(&step))
     return spell("DebayerSettings", s->method, s->black_level, s->red_gain, s->blue_gain);
+  if (const auto* s = std::get_if<reference::BlurSettings>(&step))
+    return spell("BlurSettings", s->method, s->size, s->sigma, s->amount, s->where, s->regions.size());
+  if (const auto* s = std::get_if<reference::MorphologySettings>(&step))
+    return spell("MorphologySettings", s->operation, s->shape, s->size);
+  if (const auto* warped = std::get_if<Warped>(&step)) {
+    const auto& s = warped->settings;
+    const auto list = testing::PrintToString<std::vector<double>>;
+    return spell("WarpSettings", list(s.corners), list(s.matrix), s.size.width, s.size.height, s.is_fisheye,
+                 list(s.camera), list(s.distortion), s.zoom, s.sampling.interpolation, s.sampling.border,
+                 s.sampling.fill_color, s.chroma_on_left, warped->through_image);
+  }
   if (const auto* weights = std::get_if<reference::Weights>(&step)) return spell("Weights", *weights);
   return spell("Direction", std::get<reference::Direction>(step));
 }
@@ -176,6 +215,7 @@ std::string to_string(const Step& step) {
 Size size_after(const Step& step, Size size) {
   if (const auto* rotation = rotation_in(step)) return rotated_size(size, *rotation);
   if (const auto* scaling = std::get_if<reference::ScaleSettings>(&step)) return scaling->size;
+  if (const auto* warped = std::get_if<Warped>(&step)) return warped_size(size, warped->settings);
   const auto* direction = std::get_if<reference::Direction>(&step);
   return direction != nullptr && swaps_sides(*direction) ? Size{size.height, size.width} : size;
 }
@@ -191,12 +231,23 @@ Picture expected(const Step& step, const Picture& input, const Encoding& to) {
           [&](const reference::ScaleSettings& settings) { return scale(input, to, settings); },
           [&](const reference::LevelsSettings& settings) { return levels(input, to, settings); },
           [&](const reference::DebayerSettings& settings) { return debayer(input, to, settings); },
+          [&](const reference::BlurSettings& settings) { return blur(input, to, settings); },
+          [&](const reference::MorphologySettings& settings) { return morphology(input, to, settings); },
+          [&](const Warped& warped) { return warp(input, to, warped.settings); },
           [&](const ThroughImage& sampled) {
             // The nearest sample is another one when a position is off by a hair, so it has no tolerance.
             const bool is_nearest = sampled.settings.interpolation == reference::Interpolation::nearest;
             return (is_nearest ? reference::rotate : reference::rotate_exactly)(input, to, sampled.settings);
           }},
       step);
+}
+
+std::uint32_t checksum(const Picture& picture) {
+  std::uint32_t sum = 0;
+  for (const reference::Plane& plane : picture.components) {
+    for (const int value : plane.values) sum = sum * 31 + value;
+  }
+  return sum;
 }
 
 struct Rig::Filters {
@@ -209,6 +260,9 @@ struct Rig::Filters {
   Lazy<Scale> scale;
   Lazy<Levels> levels;
   Lazy<Debayer> debayer;
+  Lazy<Blur> blur;
+  Lazy<Warp> warp;
+  Lazy<Morphology> morphology;
 };
 
 Rig::Rig(Engine& engine) : engine_(engine), filters_(std::make_unique<Filters>()) {}
@@ -251,6 +305,16 @@ void Rig::submit(const Step& step, const DeviceFrame& source, const DeviceFrame&
                  [&](const reference::DebayerSettings& settings) {
                    filters_->debayer.run(engine_, from, to, translate(settings));
                  },
+                 [&](const reference::BlurSettings& settings) {
+                   filters_->blur.run(engine_, from, to, translate(settings));
+                 },
+                 [&](const reference::MorphologySettings& settings) {
+                   filters_->morphology.run(engine_, from, to, translate(settings));
+                 },
+                 [&](const Warped& warped) {
+                   filters_->warp.run(engine_, sited(from, {warped.settings.chroma_on_left}), to,
+                                      translate(warped));
+                 },
                  [&](const ThroughImage& sampled) { rotate(sampled.settings, Sampling::Image); }},
       step);
 }
@@ -260,8 +324,8 @@ Picture Rig::run(const Step& step, const Picture& input, const Encoding& to, con
   const DeviceFrame source(engine_, input, from);
   const DeviceFrame target(engine_, to, size_after(step, input.size()), into);
   submit(step, source, target);
-  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
-  return target.read(filler_after(step, input, to));
+  EXPECT_EQ(difference(source.read(kSourceFillers), input), "") << "The source has changed.";
+  return target.read(fillers_after(step, input, to));
 }
 
 std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& settings, const Picture& input,
@@ -273,7 +337,7 @@ std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& sett
     histogram.filter.count(frame, translate(settings));
   });
   const Histogram::Bins& all = histogram.filter.fetch_bins();
-  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
+  EXPECT_EQ(difference(source.read(kSourceFillers), input), "") << "The source has changed.";
 
   std::vector<reference::Bins> channels(settings.channels == reference::Channels::luma ? 1 : 3);
   for (std::size_t c = 0; c < channels.size(); ++c) std::copy_n(&all[256 * c], 256, channels[c].begin());
@@ -285,7 +349,7 @@ Picture Rig::chart(const HistogramSettings& settings, const Picture& input, cons
   const DeviceFrame source(engine_, input, placement);
   const DeviceFrame target(engine_, to, input.size(), placement);
   filters_->histogram.run(engine_, source.frame(), target.frame(), settings);
-  EXPECT_EQ(difference(source.read(kSourceFiller), input), "") << "The source has changed.";
+  EXPECT_EQ(difference(source.read(kSourceFillers), input), "") << "The source has changed.";
   return target.read();
 }
 
@@ -325,10 +389,15 @@ void FilterTest::check(const Step& step, const Picture& input, const Encoding& t
   SCOPED_TRACE(testing::Message() << to_string(step) << " on " << input << " at " << from << " to "
                                   << to_string(to) << " at " << into);
   const auto* sampled = std::get_if<ThroughImage>(&step);
-  const bool approximate = sampled != nullptr && !equal_flip(sampled->settings) &&
-                           sampled->settings.interpolation != reference::Interpolation::nearest;
-  const int tolerance = approximate ? tolerance_for(*to.format, 2) : 0;
-  EXPECT_EQ(difference(rig->run(step, input, to, from, into), expected(step, input, to), tolerance), "");
+  const Picture got = rig->run(step, input, to, from, into);
+  const Picture want = expected(step, input, to);
+  if (std::holds_alternative<Warped>(step) ||
+      (sampled != nullptr && !equal_flip(sampled->settings) &&
+       sampled->settings.interpolation != reference::Interpolation::nearest)) {
+    EXPECT_EQ(difference(times_alpha(got), times_alpha(want), tolerance_for(*to.format, 2)), "");
+  } else {
+    EXPECT_EQ(difference(got, want), "");
+  }
 
   if (const auto* settings = std::get_if<reference::BinarizeSettings>(&step);
       settings != nullptr && translate(*settings).picks_threshold()) {

@@ -17,14 +17,24 @@ struct ThroughImage {
   reference::RotateSettings settings;
 };
 
+/// gpuwarp, through the buffer or the image sampler.
+struct Warped {
+  reference::WarpSettings settings;
+  bool through_image = false;
+};
+
 /// A filter and its settings.
 using Step = std::variant<reference::CannySettings, reference::Weights, reference::BinarizeSettings,
                           reference::Direction, reference::RotateSettings, ThroughImage,
-                          reference::ScaleSettings, reference::LevelsSettings, reference::DebayerSettings>;
+                          reference::ScaleSettings, reference::LevelsSettings, reference::DebayerSettings,
+                          reference::BlurSettings, reference::MorphologySettings, Warped>;
 
 std::string to_string(const Step& step);
 Size size_after(const Step& step, Size size);
 Picture expected(const Step& step, const Picture& input, const Encoding& to);
+
+/// Holds every device to the same bytes where the reference does not.
+std::uint32_t checksum(const Picture& picture);
 
 /// Keeps one of each filter, with its working memory, as an element does.
 class Rig {
@@ -60,8 +70,8 @@ class FilterTest : public TargetTest {
  protected:
   void SetUp() override;
 
-  /// Fails the test unless the device gives the reference's bytes; through an image, within its tolerance.
-  /// After one failure these do nothing, since one fault would fail hundreds of cases.
+  /// Fails the test unless the device gives the reference's bytes; through an image or a warp, within its
+  /// tolerance. After one failure these do nothing, since one fault would fail hundreds of cases.
   void check(const Step& step, const Picture& input, const Encoding& to, const Placement& from = {},
              const Placement& into = {});
   void check(const Step& step, const Picture& input) { check(step, input, input.encoding); }

@@ -18,7 +18,11 @@ class ScaleFilter : public FilterTest {
     check(settings, input, to);
     // Two roundings of one real number that are a hair apart, or a quarter of a level at 16 bits.
     const int tolerance = std::max(tolerance_for(*to.format, 1) / (to.format->depth > 12 ? 4 : 1), 1);
-    EXPECT_EQ(difference(scale(input, to, settings), scale_exactly(input, to, settings), tolerance), "")
+    // Where alpha is dropped, nothing shows how little a nearly clear pixel's colour counts.
+    const Picture shown = to.format->has_alpha() ? input : opaque(input);
+    EXPECT_EQ(difference(times_alpha(scale(shown, to, settings)),
+                         times_alpha(scale_exactly(shown, to, settings)), tolerance),
+              "")
         << to_string(settings) << " on " << input;
   }
   void check_closely(const ScaleSettings& settings, const Picture& input) {

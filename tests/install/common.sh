@@ -49,7 +49,7 @@ check_plugin() {
   for _ in 1 2 3 4; do printf '\x10\x10\xf0\xf0'; done >step.raw
   picture=$(gst-launch-1.0 -q filesrc location=step.raw \
     ! video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1 \
-    ! gpuscale ! gpulevels ! gpugray \
+    ! gpuscale ! gpulevels ! gpuwarp ! gpublur method=median size=3 ! gpumorphology operation=close ! gpugray \
     ! gpubinarize ! gpucanny sigma=0 ! gpuflip ! gpurotate angle=180 ! gpuhistogram ! fdsink |
     od -An -v -tx1 | tr -d ' ')
   [[ $picture == 00ff000000ff000000ff000000ff0000 ]] || fail "the elements gave '$picture'"

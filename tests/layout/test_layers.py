@@ -20,13 +20,15 @@ ALLOWED = {
     "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
+    "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", '"calibration/'],
     "plugin/device": [STANDARD, r'"os/|"device/\w+\.hpp', r'"device/\w+/backend\.hpp'],
     "plugin/device/cuda": [STANDARD, r'"os/|"device/(cuda/)?\w+\.hpp', r"<cuda\.h"],
     "plugin/device/opencl": [STANDARD, r'"os/|"device/(opencl/)?\w+\.hpp', "<CL/"],
     "plugin/filters": [STANDARD, r'"(os|video|filters)/|"device/\w+\.hpp|"kernel_arguments'],
     "plugin/filters/common": [STANDARD, r'"(os|video|filters/common)/|"device/\w+\.hpp|"kernel_arguments'],
     "plugin/memory": [STANDARD, GSTREAMER, r'"(os|video|memory)/|"device/(\w+|cuda/backend)\.hpp'],
-    "plugin/elements": [STANDARD, GSTREAMER, '"(video|memory|filters|elements)/'],
+    "plugin/elements": [STANDARD, GSTREAMER, '"(video|memory|filters|elements)/',
+                        r'"calibration/calibration\.hpp'],
     "plugin/elements/base": [STANDARD, GSTREAMER,
                              r'"(os|video|memory|filters/common|elements/base)/|"device/\w+\.hpp'],
 }
@@ -34,7 +36,7 @@ ALLOWED = {
 
 def trespasses(path, text):
     folder = max((name for name in ALLOWED if path.startswith(name + "/")), key=len)
-    allowed = "|".join(ALLOWED[folder]).format(stem=Path(Path(path).parts[1]).stem)
+    allowed = "|".join(ALLOWED[folder]).format(stem=re.split("[_.]", Path(path).parts[1])[0])
     found = [name for name in INCLUDE.findall(text) if not re.match(allowed, name)]
     if folder != "plugin/os":
         found += [name for name in INCLUDE.findall(text) if name == "<csignal"] + POSIX_CALL.findall(text)
@@ -51,6 +53,9 @@ def test_every_source_keeps_to_its_layer():
 
 @pytest.mark.parametrize("path, line", [
     ("plugin/video/frame.hpp", '#include "device/device.hpp"'),
+    ("plugin/calibration/text.cpp", '#include "os/files.hpp"'),
+    ("plugin/calibration/xml.cpp", "#include <gst/gst.h>"),
+    ("plugin/filters/gray.cpp", '#include "calibration/calibration.hpp"'),
     ("plugin/device/engine.hpp", '#include "video/frame.hpp"'),
     ("plugin/device/engine.cpp", "#include <cuda.h>"),
     ("plugin/device/engine.cpp", "#include <sys/mman.h>"),
@@ -59,7 +64,7 @@ def test_every_source_keeps_to_its_layer():
     ("plugin/filters/gray.cpp", '#include "device/cuda/backend.hpp"'),
     ("plugin/memory/pool.cpp", '#include "filters/common/converter.hpp"'),
     ("plugin/elements/base/element.hpp", '#include "filters/flip.hpp"'),
-    ("kernels/gray.cl", '#include "canny/staged.h"'),
+    ("kernels/gray.cl", '#include "canny/sobel.h"'),
 ])
 def test_a_trespass_is_found(path, line):
     assert trespasses(path, line)

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "processes.hpp"
-#include "scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 #include "tools/trials.hpp"
 
 namespace support {
@@ -62,10 +62,20 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
       BYTES(pack(levels(in, to, {LevelsMethod::clahe}))),
       BYTES(pack(debayer(in, to))),
       BYTES(pack(debayer(in, to, {.black_level = 64, .red_gain = 1.5}))),
+      BYTES(pack(rotate(in, to, {.angle = 30}))),
+      BYTES(pack(scale(in, to, {{100, 50}}))),
+      BYTES(pack(blur(in, to, {}))),
+      BYTES(pack(blur(in, to, {BlurMethod::sharpen}))),
+      BYTES(pack(blur(
+          in, to,
+          {.method = BlurMethod::box, .size = 101, .where = Where::outside, .regions = {{9, 9, 99, 99}}}))),
+      BYTES(pack(blur(in, to, {BlurMethod::median}))),
+      BYTES(pack(blur(in, to, {BlurMethod::pixelate}))),
+      BYTES(pack(morphology(in, to, {Operation::gradient, WindowShape::ellipse, 11}))),
   };
 #undef BYTES
-  static_assert(std::size(results) == kTrials.size());
-  for (size_t number = 0; number < kTrials.size(); ++number) {
+  static_assert(std::size(results) == kTrials.size() - 1);
+  for (size_t number = 0; number < std::size(results); ++number) {
     const gpufilters::Trial& trial = kTrials[number];
     const Encoding from(trial.from);
     std::vector<uint8_t> bytes(

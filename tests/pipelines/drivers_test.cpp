@@ -6,8 +6,8 @@
 #include "device/registry.hpp"
 #include "device/unused_gpus.hpp"
 #include "processes.hpp"
-#include "scratch_folder.hpp"
 #include "seam.hpp"
+#include "support/scratch_folder.hpp"
 #ifdef WITH_CUDA
 #include "device/cuda/driver.hpp"
 #endif

@@ -14,7 +14,7 @@
 #include <thread>
 
 #include "processes.hpp"
-#include "scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace support {
 namespace {

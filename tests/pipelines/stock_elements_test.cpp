@@ -1,7 +1,7 @@
 // Whole pipelines with GStreamer's own decoders and encoders, and beside the elements that these replace.
 
-#include "scratch_folder.hpp"
 #include "support/checks.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace support {
 namespace {

@@ -65,6 +65,23 @@ Picture noise(const Encoding& encoding, int width, int height, unsigned seed) {
   return storable(picture);
 }
 
+Picture opaque(Picture picture) {
+  if (picture.format().has_alpha())
+    picture.components[3] = Plane(picture.width, picture.height, picture.format().max_sample());
+  return picture;
+}
+
+Picture cutout(const Encoding& encoding, int width, int height, unsigned seed) {
+  Picture picture = noise(encoding, width, height, seed);
+  if (!picture.format().has_alpha()) return picture;
+  const int most = picture.format().max_sample();
+  picture.components[3] = Plane::of(width, height, [&](int x, int y) {
+    return std::array{most, 0, most, picture.components[3](x, y),
+                      most / 3}[(5 * x / width + 2 * y / height) % 5];
+  });
+  return storable(picture);
+}
+
 Picture flat(const Encoding& encoding, int width, int height, unsigned argb) {
   const Pixel pixel{ColorConversion("RGB", encoding)(rgb_of(argb)), static_cast<int>(argb >> 24)};
   return paint(encoding, width, height, [&](int, int) { return pixel; });

@@ -8,6 +8,12 @@ namespace reference {
 /// Every sample is random over its whole depth, alpha too, whatever the range.
 Picture noise(const Encoding& encoding, int width, int height, unsigned seed = 0);
 
+/// The picture with every pixel opaque.
+Picture opaque(Picture picture);
+
+/// Noise whose alpha has opaque, clear and evenly translucent stretches too, as a logo's has.
+Picture cutout(const Encoding& encoding, int width, int height, unsigned seed = 0);
+
 Picture flat(const Encoding& encoding, int width, int height, unsigned argb);
 
 /// Black and white squares, `cell` pixels each way.

@@ -5,7 +5,9 @@
 //     const auto bytes = reference::pack(reference::canny(input, "BGRx", {.sigma = 2}));
 #pragma once
 
+#include "reference/alpha.hpp"
 #include "reference/binarize.hpp"
+#include "reference/blur.hpp"
 #include "reference/canny.hpp"
 #include "reference/convert.hpp"
 #include "reference/debayer.hpp"
@@ -14,6 +16,8 @@
 #include "reference/gray.hpp"
 #include "reference/histogram.hpp"
 #include "reference/levels.hpp"
+#include "reference/morphology.hpp"
 #include "reference/packing.hpp"
 #include "reference/rotate.hpp"
 #include "reference/scale.hpp"
+#include "reference/warp.hpp"

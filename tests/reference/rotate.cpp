@@ -4,14 +4,9 @@
 #include <numbers>
 
 #include "reference/convert.hpp"
-#include "reference/generators.hpp"
 
 namespace reference {
 namespace {
-
-struct Point {
-  double x, y;
-};
 
 /// A step of (dx, dy) pixels in the output, as a step in the source.
 Point turn_back(double dx, double dy, const RotateSettings& settings) {
@@ -64,107 +59,31 @@ Mapping mapping_of(const Picture& source, int component, const RotateSettings& s
           step_back(0, span_y)};
 }
 
-/// One plane of the source, and what lies around it.
-struct Surface {
-  int operator()(int x, int y) const {
-    if (border == Border::fill && !plane.contains(x, y)) return fill;
-    return plane(fold(x, plane.width), fold(y, plane.height));
-  }
-
-  /// A mirror shows the edge sample twice.
-  int fold(int index, int size) const {
-    const auto modulo = [&](int period) { return (index % period + period) % period; };
-    if (border == Border::wrap) return modulo(size);
-    if (border == Border::mirror) return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
-    return std::clamp(index, 0, size - 1);
-  }
-
-  const Plane& plane;
-  Border border;
-  int fill;
-  int depth;
-};
-
-/// The weights of the samples at -1, 0, 1 and 2 for a point at `t`, from 0 to 1.
-std::array<double, 4> tap_weights(double t, Interpolation interpolation) {
-  if (interpolation == Interpolation::nearest) return {0, t < 0.5 ? 1.0 : 0.0, t < 0.5 ? 0.0 : 1.0, 0};
-  if (interpolation == Interpolation::bilinear) return {0, 1 - t, t, 0};
-  return {((2 - t) * t - 1) * t / 2, ((3 * t - 5) * t * t + 2) / 2, ((4 - 3 * t) * t + 1) * t / 2,
-          (t - 1) * t * t / 2};
-}
-
-int sample_exactly(const Surface& surface, const Mapping& map, int x, int y, Interpolation interpolation) {
-  const Point at = {map.origin.x + x * map.across.x + y * map.down.x,
-                    map.origin.y + x * map.across.y + y * map.down.y};
-  const int left = static_cast<int>(std::floor(at.x));
-  const int top = static_cast<int>(std::floor(at.y));
-  const auto across = tap_weights(at.x - left, interpolation);
-  const auto down = tap_weights(at.y - top, interpolation);
-  double sum = 0;
-  for (int j = 0; j < 4; ++j) {
-    for (int i = 0; i < 4; ++i) {
-      if (across[i] != 0 && down[j] != 0) sum += across[i] * down[j] * surface(left + i - 1, top + j - 1);
-    }
-  }
-  return static_cast<int>(std::lround(sum));
-}
-
-int64_t shift_rounded(int64_t value, int bits) { return (value + (int64_t{1} << (bits - 1))) >> bits; }
-
-/// Four samples along one axis, from `first` on, with weights that sum to 4096.
-struct Taps {
-  int first;
-  std::array<int64_t, 4> weights;
-};
-
-/// A position has 12 bits after the point and its steps have 26. Weights see only 8 of them.
-Taps integer_taps(double origin, double across, double down, int x, int y, Interpolation interpolation) {
+/// A position has 12 bits after the point, and its steps have 26.
+double in_fixed_point(double origin, double across, double down, int x, int y) {
   const auto fixed = [](double value, int bits) { return std::llround(std::ldexp(value, bits)); };
-  const int64_t position = fixed(origin, 12) + ((x * fixed(across, 26) + y * fixed(down, 26)) >> 14);
-  const int64_t coarse = interpolation == Interpolation::nearest ? position >> 4 : shift_rounded(position, 4);
-  const auto exact = tap_weights(static_cast<double>(coarse & 255) / 256, interpolation);
-  const auto weight = [&](int tap) { return static_cast<int64_t>(std::floor(exact[tap] * 4096 + 0.5)); };
-  return {static_cast<int>(coarse >> 8) - 1,
-          {weight(0), 4096 - weight(0) - weight(2) - weight(3), weight(2), weight(3)}};
+  return std::ldexp(
+      static_cast<double>(fixed(origin, 12) + ((x * fixed(across, 26) + y * fixed(down, 26)) >> 14)), -12);
 }
 
-/// Each row's sum keeps 8 bits after the point; fewer beyond 10-bit samples, so that all fits in 32 bits.
-int sample_in_integers(const Surface& surface, const Mapping& map, int x, int y,
-                       Interpolation interpolation) {
-  const Taps across = integer_taps(map.origin.x, map.across.x, map.down.x, x, y, interpolation);
-  const Taps down = integer_taps(map.origin.y, map.across.y, map.down.y, x, y, interpolation);
-  const int kept_bits = std::min(18 - surface.depth, 8);
-  int64_t sum = 0;
-  for (int j = 0; j < 4; ++j) {
-    if (down.weights[j] == 0) continue;
-    int64_t row = 0;
-    for (int i = 0; i < 4; ++i) row += across.weights[i] * surface(across.first + i, down.first + j);
-    sum += down.weights[j] * shift_rounded(row, 12 - kept_bits);
-  }
-  return static_cast<int>(shift_rounded(sum, 12 + kept_bits));
-}
-
-Picture rotate_with(decltype(sample_exactly) sample, const Picture& picture, const Encoding& to,
+Picture rotate_with(Arithmetic arithmetic, const Picture& picture, const Encoding& to,
                     const RotateSettings& settings) {
   if (const auto direction = equal_flip(settings)) return flip(picture, to, *direction);
 
   // These canvases show only the picture, so the fill must not reach them through the outer taps.
   const bool hides_fill = settings.canvas == Canvas::zoom || settings.canvas == Canvas::crop;
   const Border border = hides_fill && settings.border == Border::fill ? Border::clamp : settings.border;
-  const Pixel fill = deep_pixel_of(settings.fill_color, picture.encoding);
-  const Format& format = picture.format();
-  const Size size = rotated_size(picture.size(), settings);
-
-  Picture result(picture.encoding, size.width, size.height);
-  for (int c = 0; c < format.components(); ++c) {
-    const Surface surface{picture.components[c], border, c < 3 ? fill.color[c] : fill.alpha, format.depth};
-    const Mapping map = mapping_of(picture, c, settings);
-    Plane& plane = result.components[c];
-    plane = Plane::of(plane.width, plane.height, [&](int x, int y) {
-      return std::clamp(sample(surface, map, x, y, settings.interpolation), 0, format.max_sample());
-    });
-  }
-  return convert(result, to);
+  const std::array maps = {mapping_of(picture, 0, settings), mapping_of(picture, 1, settings)};
+  const auto locate = [&](bool is_chroma, int x, int y) {
+    const auto& [origin, across, down] = maps[is_chroma ? 1 : 0];
+    if (arithmetic == Arithmetic::exact)
+      return Point{origin.x + x * across.x + y * down.x, origin.y + x * across.y + y * down.y};
+    return Point{in_fixed_point(origin.x, across.x, down.x, x, y),
+                 in_fixed_point(origin.y, across.y, down.y, x, y)};
+  };
+  return convert(resample(picture, rotated_size(picture.size(), settings), locate,
+                          {settings.interpolation, border, settings.fill_color}, arithmetic),
+                 to);
 }
 
 }  // namespace
@@ -201,11 +120,11 @@ Size rotated_size(Size source, const RotateSettings& settings) {
 }
 
 Picture rotate(const Picture& picture, const Encoding& to, const RotateSettings& settings) {
-  return rotate_with(sample_in_integers, picture, to, settings);
+  return rotate_with(Arithmetic::integers, picture, to, settings);
 }
 
 Picture rotate_exactly(const Picture& picture, const Encoding& to, const RotateSettings& settings) {
-  return rotate_with(sample_exactly, picture, to, settings);
+  return rotate_with(Arithmetic::exact, picture, to, settings);
 }
 
 }  // namespace reference

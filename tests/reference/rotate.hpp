@@ -4,13 +4,11 @@
 #include <optional>
 
 #include "reference/flip.hpp"
-#include "reference/picture.hpp"
+#include "reference/resample.hpp"
 
 namespace reference {
 
-enum class Interpolation { bilinear, nearest, bicubic };
 enum class Canvas { keep, expand, zoom, crop };
-enum class Border { fill, clamp, wrap, mirror };
 
 struct RotateSettings {
   double angle = 0;  ///< Degrees, clockwise on screen.

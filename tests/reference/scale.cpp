@@ -3,7 +3,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "reference/alpha.hpp"
 #include "reference/convert.hpp"
+#include "reference/generators.hpp"
 
 namespace reference {
 namespace {
@@ -124,33 +126,42 @@ double weighted_sum(const Taps& taps, Sample sample) {
 
 double shifted(double value, int bits) { return std::floor(std::ldexp(value, -bits) + 0.5); }
 
-Values resample_exactly(const Plane& plane, const Format& /*format*/, const std::vector<Taps>& columns,
-                        const std::vector<Taps>& rows, int /*fraction*/) {
+/// `keep` has its say on each sum down.
+template <typename Sample, typename Keep = std::identity>
+Values sums_of(int width, Sample sample, const std::vector<Taps>& columns, const std::vector<Taps>& rows,
+               Keep keep = {}) {
   Values result;
   for (const Taps& row : rows) {
-    std::vector<double> down(plane.width);
-    for (int x = 0; x < plane.width; ++x) down[x] = weighted_sum(row, [&](int y) { return plane(x, y); });
+    std::vector<double> down(width);
+    for (int x = 0; x < width; ++x) down[x] = keep(weighted_sum(row, [&](int y) { return sample(x, y); }));
     std::vector<double>& line = result.emplace_back();
     for (const Taps& column : columns) line.push_back(weighted_sum(column, [&](int x) { return down[x]; }));
   }
   return result;
 }
 
-/// Down the columns, weights have as many bits as let the heaviest stay below 32000, and sums go to a scale
-/// of 16 bits: rounded down from 8-bit samples, and from deep ones to nearest, in two steps. Across, weights
-/// have 14 bits, or 24 beyond 96 taps.
+/// As many as let the heaviest weight stay below 32000.
+int bits_down(const std::vector<Taps>& rows) {
+  int bits = 22;
+  for (const Taps& taps : rows) {
+    for (const auto& tap : taps) bits = std::min(bits, std::ilogb(32000 / std::max(tap.second, 1e-9)));
+  }
+  return bits;
+}
+
+int bits_across(const std::vector<Taps>& columns) {
+  return std::ranges::any_of(columns,
+                             [](const Taps& taps) { return taps.back().first - taps.front().first >= 96; })
+             ? 24
+             : 14;
+}
+
+/// Sums down go to a scale of 16 bits: rounded down from 8-bit samples, and from deep ones to nearest, in two
+/// steps.
 Values resample_in_integers(const Plane& plane, const Format& format, const std::vector<Taps>& columns,
                             const std::vector<Taps>& rows, int fraction) {
-  int down_bits = 22;
-  for (const Taps& taps : rows) {
-    for (const auto& tap : taps)
-      down_bits = std::min(down_bits, std::ilogb(32000 / std::max(tap.second, 1e-9)));
-  }
-  const int across_bits =
-      std::ranges::any_of(columns,
-                          [](const Taps& taps) { return taps.back().first - taps.front().first >= 96; })
-          ? 24
-          : 14;
+  const int down_bits = bits_down(rows);
+  const int across_bits = bits_across(columns);
   const std::vector<Taps> whole_columns = quantized(columns, across_bits);
   const int spare = 16 - format.depth;
   Values result;
@@ -171,6 +182,44 @@ Values resample_in_integers(const Plane& plane, const Format& format, const std:
   return result;
 }
 
+/// Redoes the samples of a component whose taps are not all opaque. In integers, sums have 4 bits after the
+/// point.
+void weigh(Values& values, bool exactly, const Picture& picture, int component,
+           const std::vector<Taps>& columns, const std::vector<Taps>& rows, int fraction) {
+  const Format& format = picture.format();
+  const int most = format.max_sample();
+  const Plane alphas = alphas_under(picture, component);
+  const auto product = [&](int color, int alpha) {
+    return exactly ? 1.0 * color * alpha : premultiplied(color, alpha, format);
+  };
+  const int down_bits = bits_down(rows);
+  const int across_bits = bits_across(columns);
+  const auto sums = [&](auto sample) {
+    if (exactly) return sums_of(alphas.width, sample, columns, rows);
+    Values all = sums_of(alphas.width, sample, quantized(columns, across_bits), quantized(rows, down_bits),
+                         [&](double sum) { return std::floor(std::ldexp(sum, 4 - down_bits)); });
+    for (auto& row : all)
+      std::ranges::transform(row, row.begin(), [&](double sum) { return shifted(sum, across_bits); });
+    return all;
+  };
+  const Values lacks = sums([&](int x, int y) { return product(most, most - alphas(x, y)); });
+  const Values colors =
+      sums([&](int x, int y) { return product(picture.components[component](x, y), alphas(x, y)); });
+  const double white = product(most, most) * (exactly ? 1 : 16);
+  const int black = component == 3 ? 0 : deep_pixel_of(0, picture.encoding).color[component];
+  for (size_t y = 0; y < values.size(); ++y) {
+    for (size_t x = 0; x < values[y].size(); ++x) {
+      if (lacks[y][x] == 0) continue;
+      const double cover = white - lacks[y][x];
+      const double whole = component == 3 ? white : std::max(cover, 1e-9);
+      const double sample =
+          std::clamp(component == 3 ? cover : colors[y][x], 0.0, whole) * (most << fraction) / whole;
+      values[y][x] =
+          cover <= white / (2 * most) ? black : std::ldexp(exactly ? sample : shifted(sample, 0), -fraction);
+    }
+  }
+}
+
 Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, const ScaleSettings& settings) {
   if (picture.size() == settings.size) return convert(picture, to);
   const Format& format = picture.format();
@@ -187,8 +236,11 @@ Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, con
     const auto rows = axis_taps(axes[1], {format.span_y(c), settings.from.on_top},
                                 {span(c, &Format::chroma_height), settings.to.on_top}, picture.height,
                                 settings.interlaced ? 2 : 1, settings);
-    planes.push_back((exactly ? resample_exactly : resample_in_integers)(picture.components[c], format,
-                                                                         columns, rows, fraction));
+    const Plane& plane = picture.components[c];
+    planes.push_back(exactly ? sums_of(plane.width, std::cref(plane), columns, rows)
+                             : resample_in_integers(plane, format, columns, rows, fraction));
+    if (format.has_alpha() && settings.method != ScaleMethod::nearest && picture != opaque(picture))
+      weigh(planes.back(), exactly, picture, c, columns, rows, fraction);
   }
 
   const DeepConversion recolor(picture.encoding, to);

@@ -7,46 +7,60 @@
 
 namespace gpufilters::cuda {
 
+// Every driver that runs a build with CUDA 13 can launch a kernel before the last has ended.
+#define GPUFILTERS_CUDA_STARTS_EARLY (CUDA_VERSION >= 13000)
+#if GPUFILTERS_CUDA_STARTS_EARLY
+#define GPUFILTERS_CUDA_LAUNCH_FUNCTIONS(X) X(cuGraphAddDependencies) X(cuLaunchKernelEx)
+#else
+#define GPUFILTERS_CUDA_LAUNCH_FUNCTIONS(X) X(cuLaunchKernel)
+#endif
+
 // cuda.h turns many of these names into versioned ones, in the table and in the look-up alike.
-#define GPUFILTERS_CUDA_FUNCTIONS(X) \
-  X(cuCtxGetDevice)                  \
-  X(cuCtxPopCurrent)                 \
-  X(cuCtxPushCurrent)                \
-  X(cuDeviceGet)                     \
-  X(cuDeviceGetAttribute)            \
-  X(cuDeviceGetCount)                \
-  X(cuDeviceGetName)                 \
-  X(cuDevicePrimaryCtxRelease)       \
-  X(cuDevicePrimaryCtxRetain)        \
-  X(cuDeviceTotalMem)                \
-  X(cuDriverGetVersion)              \
-  X(cuEventCreate)                   \
-  X(cuEventDestroy)                  \
-  X(cuEventElapsedTime)              \
-  X(cuEventQuery)                    \
-  X(cuEventRecord)                   \
-  X(cuEventSynchronize)              \
-  X(cuFuncGetAttribute)              \
-  X(cuGetErrorString)                \
-  X(cuInit)                          \
-  X(cuLaunchKernel)                  \
-  X(cuMemAlloc)                      \
-  X(cuMemAllocHost)                  \
-  X(cuMemFree)                       \
-  X(cuMemFreeHost)                   \
-  X(cuMemHostGetDevicePointer)       \
-  X(cuMemcpyDtoDAsync)               \
-  X(cuMemcpyDtoHAsync)               \
-  X(cuMemcpyHtoDAsync)               \
-  X(cuMemsetD8Async)                 \
-  X(cuModuleGetFunction)             \
-  X(cuModuleLoadData)                \
-  X(cuModuleUnload)                  \
-  X(cuStreamCreate)                  \
-  X(cuStreamDestroy)                 \
-  X(cuStreamSynchronize)             \
-  X(cuStreamWaitEvent)               \
-  X(cuTexObjectCreate)               \
+#define GPUFILTERS_CUDA_FUNCTIONS(X)  \
+  GPUFILTERS_CUDA_LAUNCH_FUNCTIONS(X) \
+  X(cuCtxGetDevice)                   \
+  X(cuCtxPopCurrent)                  \
+  X(cuCtxPushCurrent)                 \
+  X(cuDeviceGet)                      \
+  X(cuDeviceGetAttribute)             \
+  X(cuDeviceGetCount)                 \
+  X(cuDeviceGetName)                  \
+  X(cuDevicePrimaryCtxRelease)        \
+  X(cuDevicePrimaryCtxRetain)         \
+  X(cuDeviceTotalMem)                 \
+  X(cuDriverGetVersion)               \
+  X(cuEventCreate)                    \
+  X(cuEventDestroy)                   \
+  X(cuEventElapsedTime)               \
+  X(cuEventQuery)                     \
+  X(cuEventRecord)                    \
+  X(cuEventSynchronize)               \
+  X(cuFuncGetAttribute)               \
+  X(cuGetErrorString)                 \
+  X(cuGraphAddKernelNode)             \
+  X(cuGraphCreate)                    \
+  X(cuGraphDestroy)                   \
+  X(cuGraphExecDestroy)               \
+  X(cuGraphInstantiateWithFlags)      \
+  X(cuGraphLaunch)                    \
+  X(cuInit)                           \
+  X(cuMemAlloc)                       \
+  X(cuMemAllocHost)                   \
+  X(cuMemFree)                        \
+  X(cuMemFreeHost)                    \
+  X(cuMemHostGetDevicePointer)        \
+  X(cuMemcpyDtoDAsync)                \
+  X(cuMemcpyDtoHAsync)                \
+  X(cuMemcpyHtoDAsync)                \
+  X(cuMemsetD8Async)                  \
+  X(cuModuleGetFunction)              \
+  X(cuModuleLoadData)                 \
+  X(cuModuleUnload)                   \
+  X(cuStreamCreate)                   \
+  X(cuStreamDestroy)                  \
+  X(cuStreamSynchronize)              \
+  X(cuStreamWaitEvent)                \
+  X(cuTexObjectCreate)                \
   X(cuTexObjectDestroy)
 
 struct Driver {

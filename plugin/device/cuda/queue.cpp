@@ -1,27 +1,9 @@
 #include "device/cuda/queue.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "device/cuda/resources.hpp"
+#include "device/cuda/launches.hpp"
 
 namespace gpufilters::cuda {
 namespace {
-
-/// Where the driver reads an argument from. It only reads, although its signature does not say so.
-void* location_of(const Argument& argument) {
-  struct Locate {
-    const void* operator()(const Buffer* buffer) const {
-      static constexpr CUdeviceptr kNull = 0;
-      return buffer != nullptr ? &address_of(*buffer) : &kNull;
-    }
-    const void* operator()(const Image* image) const {
-      return &static_cast<const CudaImage*>(image)->texture();
-    }
-    const void* operator()(std::span<const std::byte> bytes) const { return bytes.data(); }
-  };
-  return const_cast<void*>(std::visit(Locate{}, argument.value));
-}
 
 class CudaQueue final : public Queue {
  public:
@@ -53,18 +35,18 @@ class CudaQueue final : public Queue {
   void unmap(const Buffer&, std::byte*) override {}
 
   bool show_rows(Image& image, const Buffer& source, std::size_t offset, std::size_t stride) override {
+    submit_launches();  // They may use a texture that this replaces.
     return static_cast<CudaImage&>(image).show(address_of(source) + offset, stride, stream_.get());
   }
 
-  void show_written(Image& image) override { static_cast<CudaImage&>(image).show_own(stream_.get()); }
+  void show_written(Image& image) override {
+    submit_launches();
+    static_cast<CudaImage&>(image).show_own(stream_.get());
+  }
 
   void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) override {
-    std::array<void*, 16> locations{};
-    if (arguments.size() > locations.size()) throw std::length_error("A kernel has too many arguments.");
-    std::ranges::transform(arguments, locations.begin(), location_of);
-    context().call("launch a kernel", driver().cuLaunchKernel, static_cast<CudaKernel&>(kernel).function(),
-                   grid.groups.x, grid.groups.y, 1, grid.group_size.x, grid.group_size.y, 1, 0, stream_.get(),
-                   locations.data(), nullptr);
+    launches_.add(static_cast<CudaKernel&>(kernel), grid, arguments);
+    if (!is_in_batch_ || launches_.is_full()) submit_launches();
   }
 
   EventPtr record(Timing timing) override {
@@ -74,6 +56,7 @@ class CudaQueue final : public Queue {
   }
 
   void wait_for(const Event& event) override {
+    submit_launches();
     context().call("order its work", driver().cuStreamWaitEvent, stream_.get(),
                    static_cast<const CudaEvent&>(event).handle.get(), 0);
   }
@@ -82,18 +65,32 @@ class CudaQueue final : public Queue {
 
   void batch(const std::function<void()>& commands) override {
     const Context::Entry entry(context());
-    commands();
+    is_in_batch_ = true;
+    try {
+      commands();
+    } catch (...) {
+      is_in_batch_ = false;
+      launches_.forget();
+      throw;
+    }
+    is_in_batch_ = false;
+    submit_launches();
   }
 
  private:
   [[nodiscard]] const Context& context() const { return *stream_.context(); }
 
+  void submit_launches() { launches_.submit(stream_.get()); }
+
   template <typename Function, typename... Arguments>
   void submit(const char* action, Function function, Arguments... arguments) {
+    submit_launches();
     context().call(action, function, arguments..., stream_.get());
   }
 
   Handle<CUstream> stream_;
+  Launches launches_{stream_.context()};
+  bool is_in_batch_ = false;
   std::shared_ptr<EventPool> events_ = std::make_shared<EventPool>();
 };
 

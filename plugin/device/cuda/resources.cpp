@@ -119,6 +119,8 @@ CudaKernel::CudaKernel(std::shared_ptr<const Handle<CUmodule>> module, const cha
   context.call("load a kernel", driver().cuModuleGetFunction, &function_, module_->get(), name);
   context.call("load a kernel", driver().cuFuncGetAttribute, &max_group_size_,
                CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function_);
+  context.call("load a kernel", driver().cuFuncGetAttribute, &architecture_, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+               function_);
 }
 
 }  // namespace gpufilters::cuda

@@ -103,11 +103,14 @@ class CudaKernel final : public Kernel {
 
   [[nodiscard]] int max_group_size() const override { return max_group_size_; }
   [[nodiscard]] CUfunction function() const { return function_; }
+  /// Whether it waits for the kernel before it by itself: see await_earlier_kernels.
+  [[nodiscard]] bool may_start_early() const { return GPUFILTERS_CUDA_STARTS_EARLY && architecture_ >= 90; }
 
  private:
   std::shared_ptr<const Handle<CUmodule>> module_;
   CUfunction function_ = nullptr;
   int max_group_size_ = 0;
+  int architecture_ = 0;  ///< Of the PTX that it was made from.
 };
 
 }  // namespace gpufilters::cuda

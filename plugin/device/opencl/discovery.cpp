@@ -51,6 +51,8 @@ DeviceInfo describe(cl_device_id device, const std::string& platform, int index)
   const DeviceType type = (bits & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::Gpu
                           : (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu
                                                              : DeviceType::Accelerator;
+  // Mesa's processor device runs a group's threads in vector lanes, as a GPU does, and cuts long loops short.
+  const Shape shape = type == DeviceType::Cpu && platform != "rusticl" ? Shape::Cpu : Shape::Gpu;
   return as_pretended({.backend = Backend::OpenCl,
                        .index = index,
                        .type = type,
@@ -60,7 +62,7 @@ DeviceInfo describe(cl_device_id device, const std::string& platform, int index)
                        .compute_units = static_cast<int>(ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
                        .has_images = ask<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
                        .shares_host_memory = ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
-                       .shape = type == DeviceType::Cpu ? Shape::Cpu : Shape::Gpu});
+                       .shape = shape});
 }
 
 /// Calls clGetPlatformIDs or clGetDeviceIDs, which fail where there is none.

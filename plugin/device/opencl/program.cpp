@@ -15,7 +15,9 @@ std::string options_for(const Context& context, const DeviceInfo& info, const Pr
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
   if (is_nvidia(info) || is_pocl(info.platform)) options += " -DCOHERENT_LOADS";
   constexpr cl_device_info kNvidiaGeneration = 0x4000;  // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
-  if (is_nvidia(info) && ask<cl_uint>(context.device, kNvidiaGeneration) >= 8) options += " -DNVIDIA_PTX";
+  if (const cl_uint generation = is_nvidia(info) ? ask<cl_uint>(context.device, kNvidiaGeneration) : 0;
+      generation >= 8)
+    options += " -DNVIDIA_PTX=" + std::to_string(100 * generation);
   constexpr std::string_view kRegisters = "#define MOST_REGISTERS ";
   if (const std::size_t at = program.opencl_source.find(kRegisters);
       at != std::string_view::npos && is_nvidia(info)) {

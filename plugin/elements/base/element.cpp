@@ -1,6 +1,7 @@
 #include "elements/base/element.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/process.hpp"
 
@@ -37,7 +38,14 @@ void Element::set(const Property& property, const GValue* value) {
       if (changed != property.spec) g_object_notify_by_pspec(G_OBJECT(transform_), changed);
     }
   } catch (const IgnoredValue& reason) {
-    post_warning(GST_ELEMENT_CAST(transform_), reason.what());
+    if (property.postpone && !stream()) {
+      settings_.request([&](std::any& settings) { property.postpone(settings, value); });
+    } else if (Ref<GstBus>(gst_element_get_bus(GST_ELEMENT_CAST(transform_)))) {
+      post_warning(GST_ELEMENT_CAST(transform_), reason.what());
+    } else {
+      const std::scoped_lock lock(mutex_);
+      if (std::ranges::count(unheard_, reason.what()) == 0) unheard_.emplace_back(reason.what());
+    }
   }
 }
 
@@ -47,6 +55,11 @@ void Element::get(const Property& property, GValue* value) const {
   settings_.get(property, value);
 }
 
+std::vector<std::string> Element::take_unheard() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(unheard_, {});
+}
+
 void Element::start() {
   const auto reporter = std::make_shared<Reporter>(GST_ELEMENT_CAST(transform_));
   {
@@ -54,6 +67,7 @@ void Element::start() {
     shared_ = {.request = shared_.request, .profile = shared_.profile, .reporter = reporter};
   }
   reporter->notify(settings_.publish({}));
+  for (const std::string& text : take_unheard()) post_warning(GST_ELEMENT_CAST(transform_), text);
   std::string warning;
   {
     const StreamLock stream_lock(transform_);

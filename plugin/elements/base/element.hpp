@@ -53,6 +53,7 @@ class Element {
     return std::invoke(field, shared_);
   }
 
+  std::vector<std::string> take_unheard();
   [[nodiscard]] Snapshot settings_for_caps() const;
   [[nodiscard]] CapsRules caps_rules(const Snapshot& settings) const;
   [[nodiscard]] Ref<GstStructure> stats() const;
@@ -62,6 +63,7 @@ class Element {
   LiveSettings settings_;
   mutable std::mutex mutex_;
   Shared shared_;
+  std::vector<std::string> unheard_;  ///< Warnings from before there was a bus, as in a launch line.
 };
 
 }  // namespace gpufilters

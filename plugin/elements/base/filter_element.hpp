@@ -23,18 +23,30 @@ class FilterElement : public Worker {
   static Motion motion_of(const Settings& /*settings*/) { return {}; }
   static void copy_motion(const Settings& /*from*/, Settings& /*to*/) {}
 
-  /// A controllable property for one field, whose default it has. `field` is a member pointer, or a function
-  /// that gives a reference; `limits` are those of make_spec.
+  /// A property for one field, whose default it has. It is controllable unless it is a list or a string.
+  /// `field` is a member pointer, or a function that gives a reference; `limits` are those of make_spec.
   template <typename Field, typename... Limits>
   static Property setting(Label label, Field field, Limits... limits) {
     const Settings defaults{};
-    return {make_spec(label, kControllable, std::invoke(field, defaults), limits...),
+    const auto& initial = std::invoke(field, defaults);
+    return {make_spec(label,
+                      std::is_scalar_v<std::remove_reference_t<decltype(initial)>> ? kControllable : kAnyTime,
+                      initial, limits...),
             [field](std::any& settings, const GValue* value) {
               from_value(value, std::invoke(field, typed(settings)));
             },
             [field](const std::any& settings, const std::any&, GValue* value) {
               to_value(value, std::invoke(field, typed(settings)));
             }};
+  }
+
+  /// `property`, after whose setter `check` sees the settings. It may change them, or throw IgnoredValue.
+  static Property checked(Property property, std::function<void(Settings&)> check) {
+    property.set = [set = property.set, check = std::move(check)](std::any& settings, const GValue* value) {
+      set(settings, value);
+      check(typed(settings));
+    };
+    return property;
   }
 
   /// A read-only property: `field` of the latest findings, or before the first frame, of

@@ -24,6 +24,9 @@ struct Property {
   std::function<void(std::any& settings, const GValue*)> set;
   /// `findings` are what the latest finished frame gave, and empty before the first.
   std::function<void(const std::any& settings, const std::any& findings, GValue*)> get;
+  /// If there is one, it takes a value that `set` has ignored while the element is stopped, and there is no
+  /// warning. The worker then tries the value again when it starts.
+  std::function<void(std::any& settings, const GValue*)> postpone{};
 };
 using Properties = std::vector<Property>;
 

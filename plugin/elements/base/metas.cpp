@@ -1,9 +1,11 @@
 #include "elements/base/metas.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <tuple>
 
+#include "elements/base/analytics.hpp"
 #include "memory/gst_ref.hpp"
 
 namespace gpufilters {
@@ -27,11 +29,34 @@ void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
   gst_buffer_foreach_meta(buffer, visit, &keep);
 }
 
+/// Detectors put a box that starts outside the frame into unsigned fields as it is.
+Rectangle rectangle_of(guint x, guint y, guint width, guint height) {
+  const auto length = [](guint value) { return static_cast<int>(std::min<guint>(value, G_MAXINT)); };
+  return {static_cast<int>(x), static_cast<int>(y), length(width), length(height)};
+}
+
+/// Keeps the boxes of a meta that is dropped, so that a later gpublur still hides them.
+void keep_boxes_as_regions(GstBuffer* target, GstMeta* dropped) {
+  for (const auto& [box, label, is_turned] : detected_objects(dropped)) {
+    if (box.width > 0 && box.height > 0)
+      gst_buffer_add_video_region_of_interest_meta_id(target, label, box.x, box.y, box.width, box.height);
+  }
+}
+
+/// GStreamer would scale a turned box's own sides as if they lay along the frame's.
+bool would_be_skewed(GstMeta* meta, const PointMap& map) {
+  const std::optional<Affine>& affine = map.affine_to_target();
+  const auto length = [](Point step) { return std::hypot(step.x, step.y); };
+  return affine && std::abs(length(affine->per_x) / length(affine->per_y) - 1) > 0.01 &&
+         std::ranges::any_of(detected_objects(meta), &LabelledBox::is_turned);
+}
+
 /// False if nothing of it is left in the frame.
 bool move_rectangle(guint& x, guint& y, guint& width, guint& height, const PointMap& map,
                     const Geometry& frame) {
+  const Rectangle box = rectangle_of(x, y, width, height);
   const std::optional<Rectangle> moved =
-      map.to_target({1.0 * x, 1.0 * y}, {1.0 * width, 1.0 * height}, frame);
+      map.to_target({1.0 * box.x, 1.0 * box.y}, {1.0 * box.width, 1.0 * box.height}, frame);
   if (moved) std::tie(x, y, width, height) = std::tuple(moved->x, moved->y, moved->width, moved->height);
   return moved.has_value();
 }
@@ -169,8 +194,9 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
     };
     if (!is_displaced(meta, is_shifted, motion)) {
       copy_meta(target, meta, source);
-    } else if (!(matrix && transform("gst-video-matrix", &*matrix)) && only_scales) {
-      transform("gst-video-scale", &scaling);
+    } else if (would_be_skewed(meta, map) || !((matrix && transform("gst-video-matrix", &*matrix)) ||
+                                               (only_scales && transform("gst-video-scale", &scaling)))) {
+      keep_boxes_as_regions(target, meta);
     }
   }
 
@@ -179,6 +205,32 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
   if (!motion.moves()) return;
   move_rectangles(target, map, output.frame.geometry());
   move_field_flags(target, motion, input, output);
+}
+
+std::vector<Rectangle> regions_of(GstBuffer* buffer, const VideoFormat& format, const std::string& label) {
+  const GstVideoCropMeta* crop =
+      format.is_cropped_from(buffer) ? gst_buffer_get_video_crop_meta(buffer) : nullptr;
+  std::vector<Rectangle> regions;
+  const auto add = [&](Rectangle box, GQuark type) {
+    if (!label.empty() && g_strcmp0(g_quark_to_string(type), label.c_str()) != 0) return;
+    const auto shift = [](int& start, int& length, guint by) {
+      const std::int64_t begin = std::int64_t{start} - by;
+      start = static_cast<int>(std::clamp<std::int64_t>(begin, 0, G_MAXINT));
+      length = static_cast<int>(std::clamp<std::int64_t>(begin + length - start, 0, G_MAXINT));
+    };
+    shift(box.x, box.width, crop != nullptr ? crop->x : 0);
+    shift(box.y, box.height, crop != nullptr ? crop->y : 0);
+    regions.push_back(box);
+  };
+  gpointer position = nullptr;
+  while (GstMeta* meta = gst_buffer_iterate_meta(buffer, &position)) {
+    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
+      const auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
+      add(rectangle_of(region->x, region->y, region->w, region->h), region->roi_type);
+    }
+    for (const LabelledBox& object : detected_objects(meta)) add(object.box, object.label);
+  }
+  return regions;
 }
 
 GstEvent* move_pointer(GstEvent* event, const PointMap& map) {

@@ -8,9 +8,14 @@ namespace gpufilters {
 
 /// Gives a new `target` the source's times, flags and metas, except those that describe its memory. Metas
 /// with coordinates, and field flags, follow the pixels through the source's crop and the motion; those that
-/// cannot are dropped. `source` is null if the frame was changed in place.
+/// cannot are dropped, though detected objects stay as regions of interest. `source` is null if the frame was
+/// changed in place.
 void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, const VideoFormat& input,
                     const VideoFormat& output);
+
+/// The buffer's regions of interest and detected objects, within the part that it shows. With a `label`, only
+/// those that have it.
+std::vector<Rectangle> regions_of(GstBuffer* buffer, const VideoFormat& format, const std::string& label);
 
 /// Moves a navigation event's pointer from the output's picture to the input's. Takes and returns the event.
 GstEvent* move_pointer(GstEvent* event, const PointMap& map);

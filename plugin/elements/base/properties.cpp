@@ -3,6 +3,11 @@
 #include <mutex>
 
 namespace gpufilters {
+namespace {
+
+constexpr Label kEntry{"number", "Number", "One of the list's numbers"};
+
+}  // namespace
 
 GType enum_type(const char* name, std::vector<GEnumValue> values) {
   static std::mutex mutex;
@@ -41,6 +46,18 @@ GParamSpec* make_spec(Label label, int flags, std::uint64_t initial) {
 GParamSpec* make_spec(Label label, int flags, const std::string& initial) {
   return g_param_spec_string(label.name, label.nick, label.blurb, initial.empty() ? nullptr : initial.c_str(),
                              static_cast<GParamFlags>(flags));
+}
+
+GParamSpec* make_spec(Label label, int flags, const std::vector<double>& /*initial*/) {
+  return gst_param_spec_array(label.name, label.nick, label.blurb,
+                              make_spec(kEntry, kAnyTime, 0.0, -G_MAXDOUBLE, G_MAXDOUBLE),
+                              static_cast<GParamFlags>(flags));
+}
+
+GParamSpec* make_spec(Label label, int flags, const std::vector<int>& /*initial*/) {
+  return gst_param_spec_array(label.name, label.nick, label.blurb,
+                              make_spec(kEntry, kAnyTime, 0, G_MININT, G_MAXINT),
+                              static_cast<GParamFlags>(flags));
 }
 
 }  // namespace gpufilters

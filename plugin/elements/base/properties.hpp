@@ -46,6 +46,10 @@ GParamSpec* make_spec(Label label, int flags, std::uint32_t initial);
 GParamSpec* make_spec(Label label, int flags, std::uint64_t initial);
 GParamSpec* make_spec(Label label, int flags, const std::string& initial);
 
+/// An empty GstValueArray of finite doubles, or of ints.
+GParamSpec* make_spec(Label label, int flags, const std::vector<double>& initial);
+GParamSpec* make_spec(Label label, int flags, const std::vector<int>& initial);
+
 template <typename Enum>
 requires std::is_enum_v<Enum> GParamSpec* make_spec(Label label, int flags, Enum initial, GType type) {
   return g_param_spec_enum(label.name, label.nick, label.blurb, type, static_cast<gint>(initial),
@@ -61,6 +65,16 @@ template <typename Enum>
 requires std::is_enum_v<Enum>
 void from_value(const GValue* value, Enum& field) { field = static_cast<Enum>(g_value_get_enum(value)); }
 
+inline void from_value(const GValue* value, std::string& field) {
+  const char* text = g_value_get_string(value);
+  field = text == nullptr ? "" : text;
+}
+template <typename Number>
+void from_value(const GValue* value, std::vector<Number>& field) {
+  field.resize(gst_value_array_get_size(value));
+  for (guint i = 0; i < field.size(); ++i) from_value(gst_value_array_get_value(value, i), field[i]);
+}
+
 inline void to_value(GValue* value, bool field) { g_value_set_boolean(value, field); }
 inline void to_value(GValue* value, int field) { g_value_set_int(value, field); }
 inline void to_value(GValue* value, double field) { g_value_set_double(value, field); }
@@ -73,5 +87,14 @@ inline void to_value(GValue* value, const std::string& field) {
 template <typename Enum>
 requires std::is_enum_v<Enum>
 void to_value(GValue* value, Enum field) { g_value_set_enum(value, static_cast<gint>(field)); }
+
+template <typename Number>
+void to_value(GValue* value, const std::vector<Number>& field) {
+  for (const Number number : field) {
+    GValue entry = G_VALUE_INIT;
+    to_value(g_value_init(&entry, std::is_same_v<Number, int> ? G_TYPE_INT : G_TYPE_DOUBLE), number);
+    gst_value_array_append_and_take_value(value, &entry);
+  }
+}
 
 }  // namespace gpufilters

@@ -54,12 +54,15 @@ void Reporter::fail(const std::exception& error) noexcept {
                                    : failure_.exchange(Failure::Lasting) != Failure::Lasting;
   if (!is_news) return;
   std::string text = error.what();
-  if (!is_of_frame && dynamic_cast<const DeviceError*>(&error) == nullptr) {
+  const bool is_of_setting = dynamic_cast<const SettingError*>(&error) != nullptr;
+  if (!is_of_frame && !is_of_setting && dynamic_cast<const DeviceError*>(&error) == nullptr) {
     text = "The filter failed: " + text + ". Check that the system has memory and threads to spare.";
   }
-  post([is_of_frame, text](GstElement* element) {
+  post([is_of_frame, is_of_setting, text](GstElement* element) {
     if (is_of_frame) {
       GST_ELEMENT_ERROR(element, STREAM, FORMAT, ("%s", text.c_str()), (nullptr));
+    } else if (is_of_setting) {
+      GST_ELEMENT_ERROR(element, RESOURCE, SETTINGS, ("%s", text.c_str()), (nullptr));
     } else {
       GST_ELEMENT_ERROR(element, RESOURCE, FAILED, ("%s", text.c_str()), (nullptr));
     }

@@ -6,6 +6,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,12 @@
 GST_DEBUG_CATEGORY_EXTERN(gpufilters_debug);
 
 namespace gpufilters {
+
+/// A setting with which an element cannot start. The text says what is wrong and what to do.
+class SettingError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// Tells the application what happens in one run, in order. A handler may do anything, such as seek or end
 /// the stream, so while the element runs, handlers are called on a thread that the stream does not depend on.

@@ -114,6 +114,12 @@ Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
     gst_base_transform_reconfigure_sink(setup_.transform);
   }
 
+  if (plan.doubt != doubt_) {
+    doubt_ = plan.doubt;
+    if (!doubt_.empty()) reporter().warn(doubt_);
+    reporter().settle();
+  }
+
   // A gap need not have pixels.
   if (GST_BUFFER_FLAG_IS_SET(input.get(), GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(input.get()) == 0)
     return input;

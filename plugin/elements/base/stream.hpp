@@ -92,7 +92,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
     return setup_.description.motion_of(*settings);
   }
   [[nodiscard]] Arrival arrival(GstBuffer* buffer) const {
-    return {buffer, setup_.transform->segment, active_.input, active_.output};
+    return {buffer, setup_.transform->segment, exchange_.input(), active_.input, active_.output};
   }
   void hold_until_reported(Ref<GstEvent> event);
   void send_held_event();
@@ -108,6 +108,7 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
   Ref<GstEvent> held_event_;
   std::atomic<std::uint64_t> frames_ = 0;
   bool passes_buffers_on_ = false;  ///< As upstream was last told.
+  std::string doubt_;               ///< The last frame's.
   bool warned_of_pinning_ = false;
   bool warned_of_refusal_ = false;
 };

@@ -28,6 +28,7 @@ class Host : public Resource {
 struct Arrival {
   GstBuffer* buffer;  ///< Null if the question is only how frames would be treated.
   const GstSegment& segment;
+  const VideoFormat& format;  ///< The input's.
   Geometry input;
   Geometry output;
 };
@@ -39,6 +40,7 @@ struct Plan {
   Transaction::Work work;
   /// A last look at the output before it is pushed.
   std::function<void(Ref<GstBuffer>& output, const Moment& kernels)> finish{};
+  std::string doubt{};  ///< About the settings. It is a warning, unless the last frame had the same.
 };
 
 /// One kind of element's own part, from start to stop, on the streaming thread.

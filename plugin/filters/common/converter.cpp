@@ -39,22 +39,45 @@ void Converter::reserve_staging(Workspace& workspace, const FrameInfo& input, co
 Copier::Copier(Engine& engine) : copy_plane_(engine) { rehearse(engine, *this, {Settings{}}); }
 
 void Copier::run(const Frame& source, const Frame& target, Settings) {
-  const auto copy = [&](const kernel::SampleGrid& from, const kernel::SampleGrid& to) {
-    copy_plane_.across({spans(to.width), to.height}, {32, 8},
-                       {.source = source.buffer, .from = from, .target = target.buffer, .to = to});
-  };
   if (const auto from = pixel_pairs(source.info), to = pixel_pairs(target.info); from && to)
-    return copy(*from, *to);
+    return run(source.buffer, *from, target.buffer, *to);
 
   const std::vector<ComponentGrid> sources = grids_of(source.info, 2);
   const std::vector<ComponentGrid> targets = grids_of(target.info, 2);
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (const auto from = as_words(sources[i].grid), to = as_words(targets[i].grid); from && to) {
-      copy(*from, *to);
-    } else {
-      copy(sources[i].grid, targets[i].grid);
-    }
-  }
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    run(source.buffer, sources[i].grid, target.buffer, targets[i].grid);
+}
+
+void Copier::run(const Buffer& source, const kernel::SampleGrid& from, const Buffer& target,
+                 const kernel::SampleGrid& to) {
+  const auto from_words = as_words(from);
+  const auto to_words = as_words(to);
+  const bool in_words = from_words && to_words;
+  const kernel::SampleGrid& written = in_words ? *to_words : to;
+  copy_plane_.across(
+      {spans(written.width), written.height}, {32, 8},
+      {.source = source, .from = in_words ? *from_words : from, .target = target, .to = written});
+}
+
+DeepAlphaCopier::DeepAlphaCopier(Engine& engine) : copy_deep_alpha_(engine) {}
+
+bool DeepAlphaCopier::is_needed(const FrameInfo& input, const FrameInfo& output) {
+  return input.format->is_deep() && input.format->has('A') && output.format->is_deep() &&
+         output.format->has('A');
+}
+
+void DeepAlphaCopier::build_for(const FrameInfo& input, const FrameInfo& output) {
+  if (is_needed(input, output)) copy_deep_alpha_.build();
+}
+
+void DeepAlphaCopier::run(const Frame& source, const Frame& target) {
+  if (!is_needed(source.info, target.info)) return;
+  copy_deep_alpha_->over_deep_spans(
+      target.info, {.source = source.buffer,
+                    .from = layout_of(source.info),
+                    .target = target.buffer,
+                    .to = layout_of(target.info),
+                    .matrix = deep_matrix(source.info.sample_scale(), target.info.sample_scale())});
 }
 
 }  // namespace gpufilters

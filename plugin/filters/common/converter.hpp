@@ -50,9 +50,27 @@ class Copier {
   explicit Copier(Engine& engine);
 
   void run(const Frame& source, const Frame& target, Settings = {});
+  /// One grid's elements.
+  void run(const Buffer& source, const kernel::SampleGrid& from, const Buffer& target,
+           const kernel::SampleGrid& to);
 
  private:
   Launcher<kernel::CopyPlane> copy_plane_;
+};
+
+/// Gives a deep target its source's alpha at full depth, after a filter that works on 8 bits.
+class DeepAlphaCopier {
+ public:
+  explicit DeepAlphaCopier(Engine& engine);
+
+  /// Both do nothing unless the two have such an alpha.
+  void build_for(const FrameInfo& input, const FrameInfo& output);
+  void run(const Frame& source, const Frame& target);
+
+ private:
+  static bool is_needed(const FrameInfo& input, const FrameInfo& output);
+
+  LateLauncher<kernel::CopyDeepAlpha> copy_deep_alpha_;
 };
 
 }  // namespace gpufilters

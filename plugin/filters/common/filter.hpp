@@ -4,9 +4,9 @@
 //   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve` declares
 //   canny.run(source, target, settings);                // only submits work to engine.queue()
 //
-// Frames given to `run` have the prepared formats and sizes, with any strides, offsets and crop. A filter
-// writes the target's samples and nothing else. One thread at a time uses a filter, and its engine outlives
-// it.
+// Frames given to `run` have the prepared formats and sizes, with any strides, offsets and crop; but the rows
+// of a source that is not also the target start on words, which Prepared sees to. A filter writes the
+// target's samples and nothing else. One thread at a time uses a filter, and its engine outlives it.
 #pragma once
 
 #include "device/driver_guard.hpp"

@@ -63,6 +63,13 @@ class Launcher : public GridFitter {
   void in_groups(Extent groups, int group_size, const Arguments& arguments) {
     launch({groups, fitted({group_size, 1})}, arguments);
   }
+  /// For area_of_group.
+  void over_tiles(const kernel::Tiling& tiling, const Arguments& arguments) {
+    const kernel::Area& part = tiling.part;
+    in_groups({divide_up(part.right - part.left, tiling.tile_width),
+               divide_up(part.bottom - part.top, tiling.tile_height)},
+              kernel::TILE_THREADS, arguments);
+  }
   /// For kernels whose groups share any amount of work: enough to fill the device, but no more than `useful`.
   void filling_device(int useful, int group_size, const Arguments& arguments) {
     launch(grid_filling_device(useful, group_size), arguments);

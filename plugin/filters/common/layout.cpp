@@ -1,5 +1,7 @@
 #include "filters/common/layout.hpp"
 
+#include <algorithm>
+
 namespace gpufilters {
 namespace {
 
@@ -21,20 +23,15 @@ int access_by_arrangement(const FrameInfo& frame) {
     case Arrangement::Planar: return format.is_gray() ? kernel::ACCESS_GRAY : kernel::ACCESS_PLANAR;
     case Arrangement::SemiPlanar:
       return format.chroma_shift_x != 0 ? kernel::ACCESS_SEMI_PLANAR : kernel::ACCESS_ANY;
-    case Arrangement::Packed422:
-      return frame.crop_x % 2 == 0 ? kernel::ACCESS_PACKED_422 : kernel::ACCESS_ANY;
+    case Arrangement::Packed422: return kernel::ACCESS_PACKED_422;
     default: return format.order.size() == 3 ? kernel::ACCESS_TRIPLES : kernel::ACCESS_QUADS;
   }
 }
 
 int access_of(const FrameInfo& frame) {
-  const Format& format = *frame.format;
-  // The first letters of the order are those that start a plane.
-  for (const char letter : format.order.substr(0, format.planes())) {
-    if (!rows_start_on(frame, letter, 4)) return kernel::ACCESS_ANY;
-  }
+  if (!is_in_words(frame)) return kernel::ACCESS_ANY;
   const int access = access_by_arrangement(frame);
-  return access != kernel::ACCESS_ANY && format.is_deep() ? kernel::ACCESS_DEEP + access : access;
+  return access != kernel::ACCESS_ANY && frame.format->is_deep() ? kernel::ACCESS_DEEP + access : access;
 }
 
 /// The selector for permute_bytes that puts the bytes of `from` in the order `to`; what is missing is 255.
@@ -47,16 +44,10 @@ unsigned selector(std::string_view from, std::string_view to) {
   return nibbles;
 }
 
-ComponentGrid grid_of(const FrameInfo& frame, std::string_view components) {
-  const Samples first = frame.samples(components[0]);
-  const int bytes = static_cast<int>(components.size()) * frame.format->sample_bytes();
-  kernel::SampleGrid grid = dense_grid(first.width, first.height, bytes, first.offset, first.stride);
-  if (first.step != bytes) {
-    grid.access = kernel::ELEMENTS_ANY;
-    grid.step = first.step;
-    grid.byte_step = frame.format->arrangement == Arrangement::Packed422 && !frame.format->is_deep() ? 2 : 1;
-  }
-  return {grid, std::string(components)};
+kernel::SampleGrid row_words(int bytes, int height, std::size_t offset, std::size_t stride) {
+  kernel::SampleGrid words = dense_grid(divide_up(bytes, 4), height, 4, offset, stride);
+  words.spare_bits = bytes % 4 == 0 ? 0 : static_cast<int>(~0U << 8 * (bytes % 4));
+  return words;
 }
 
 }  // namespace
@@ -115,6 +106,18 @@ int element_of(const kernel::DeepColor& color, std::string_view components, cons
   return static_cast<int>(element);
 }
 
+ComponentGrid grid_of(const FrameInfo& frame, std::string_view components) {
+  const Samples first = frame.samples(components[0]);
+  const int bytes = static_cast<int>(components.size()) * frame.format->sample_bytes();
+  kernel::SampleGrid grid = dense_grid(first.width, first.height, bytes, first.offset, first.stride);
+  if (first.step != bytes) {
+    grid.access = kernel::ELEMENTS_ANY;
+    grid.step = first.step;
+    grid.byte_step = frame.format->arrangement == Arrangement::Packed422 && !frame.format->is_deep() ? 2 : 1;
+  }
+  return {grid, std::string(components)};
+}
+
 std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element) {
   const Format& format = *frame.format;
   if (format.arrangement == Arrangement::Packed422) {
@@ -133,22 +136,39 @@ std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element
   return grids;
 }
 
+bool is_in_words(const FrameInfo& frame) {
+  const Format& format = *frame.format;
+  // The first letters of the order are those that start a plane.
+  return (format.arrangement != Arrangement::Packed422 || frame.crop_x % 2 == 0) &&
+         std::ranges::all_of(format.order.substr(0, format.planes()),
+                             [&](char letter) { return rows_start_on(frame, letter, 4); });
+}
+
+kernel::SampleGrid words_of(const FrameInfo& frame, int plane) {
+  const Format& format = *frame.format;
+  const Samples first = frame.samples(format.order[plane]);
+  const int row_bytes = FrameInfo::packed(format, frame.width, 1).plane_size(plane).row_bytes;
+  kernel::SampleGrid words = row_words(row_bytes, first.height, first.offset, first.stride);
+  if (format.arrangement == Arrangement::Packed422 && !format.is_deep() && frame.width % 2 != 0)
+    words.spare_bits = static_cast<int>(255U << 8 * format.order.rfind('Y'));
+  return words;
+}
+
+int luma_bits_of(const Format& format) { return format.order[0] == 'Y' ? 0x00ff00ff : ~0x00ff00ff; }
+
 std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
-  if (layout_of(frame).access != kernel::ACCESS_PACKED_422 || frame.width % 2 != 0) return std::nullopt;
-  const Samples first = frame.samples(frame.format->order[0]);
-  return dense_grid(frame.width / 2, frame.height, 4, first.offset, first.stride);
+  if (access_of(frame) != kernel::ACCESS_PACKED_422) return std::nullopt;
+  return words_of(frame, 0);
 }
 
 std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout) {
-  if (layout.access != kernel::ACCESS_GRAY || layout.limited_range != 0 || layout.width % 4 != 0)
-    return std::nullopt;
-  return dense_grid(layout.width / 4, layout.height, 4, layout.first.offset, layout.first.stride);
+  if (layout.access != kernel::ACCESS_GRAY || layout.limited_range != 0) return std::nullopt;
+  return row_words(layout.width, layout.height, layout.first.offset, layout.first.stride);
 }
 
 std::optional<kernel::SampleGrid> as_words(const kernel::SampleGrid& grid) {
-  const bool is_small = grid.access == kernel::ELEMENTS_BYTES || grid.access == kernel::ELEMENTS_SHORTS;
-  if (!is_small || grid.width * grid.bytes % 4 != 0) return std::nullopt;
-  return dense_grid(grid.width * grid.bytes / 4, grid.height, 4, grid.offset, grid.stride);
+  if (grid.access != kernel::ELEMENTS_BYTES && grid.access != kernel::ELEMENTS_SHORTS) return std::nullopt;
+  return row_words(grid.width * grid.bytes, grid.height, grid.offset, grid.stride);
 }
 
 kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offset, std::size_t stride) {
@@ -160,7 +180,8 @@ kernel::SampleGrid dense_grid(int width, int height, int bytes, std::size_t offs
           .offset = static_cast<unsigned>(offset),
           .stride = static_cast<unsigned>(stride),
           .step = bytes,
-          .byte_step = 1};
+          .byte_step = 1,
+          .spare_bits = 0};
 }
 
 }  // namespace gpufilters

@@ -33,16 +33,27 @@ struct ComponentGrid {
 /// The element of such a grid that shows a colour. An `x` byte is 255.
 int element_of(const kernel::DeepColor& color, std::string_view components, const Format& format);
 
+ComponentGrid grid_of(const FrameInfo& frame, std::string_view components);
+
 /// Covers each sample once. `deep_per_element`, 1 or 2, is how many deep samples may share an element.
 std::vector<ComponentGrid> grids_of(const FrameInfo& frame, int deep_per_element);
 
-/// Packed 4:2:2 as words of two pixels, if its rows are made of such.
+/// Whether every row starts on a word, and with a whole pixel or pair. The fast paths need that.
+bool is_in_words(const FrameInfo& frame);
+
+/// The rows of one plane as words. The last of each may have spare bits.
+kernel::SampleGrid words_of(const FrameInfo& frame, int plane);
+
+/// Which bits of a word of 8-bit packed 4:2:2 are luma.
+int luma_bits_of(const Format& format);
+
+// As words_of, if the rows start on words and are what each of these says.
+
+/// 8-bit packed 4:2:2, with two pixels to a word.
 std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame);
-
-/// A plane of full-range 8-bit levels as words of four pixels, if `layout` is one and is made of such.
+/// A plane of full-range 8-bit levels.
 std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout);
-
-/// Elements of one or two bytes as words, if the rows are made of such.
+/// Elements of one or two bytes.
 std::optional<kernel::SampleGrid> as_words(const kernel::SampleGrid& grid);
 
 /// Elements of `bytes` bytes, with nothing between them.

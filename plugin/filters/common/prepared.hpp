@@ -1,5 +1,6 @@
 #pragma once
 
+#include "filters/common/aligner.hpp"
 #include "filters/common/repacker.hpp"
 
 namespace gpufilters {
@@ -11,7 +12,7 @@ class Prepared {
   using Settings = typename Filter::Settings;
 
   explicit Prepared(Engine& engine)
-      : filter(engine), workspace_(engine), repacker_(engine), repacking_(engine) {}
+      : filter(engine), workspace_(engine), repacker_(engine), aligner_(engine), repacking_(engine) {}
 
   /// If it fails, earlier settings still work on the same input, once they are prepared again.
   void prepare(const FrameInfo& input, const FrameInfo& output, const Settings& settings) {
@@ -21,7 +22,10 @@ class Prepared {
 
   /// Calls `work` with frames that the filter can take.
   void with_frames(const Frame& source, const Frame* target, const Repacker::Work& work) {
-    repacker_.around(source, target, work);
+    repacker_.around(source, target, [&](const Frame& from, const Frame* to) {
+      const bool is_in_place = to != nullptr && &from.buffer == &to->buffer;
+      work(is_in_place ? from : aligner_.aligned(repacking_, from), to);
+    });
   }
 
   void run(const Frame& source, const Frame& target, const Settings& settings) {
@@ -34,7 +38,8 @@ class Prepared {
  private:
   Workspace workspace_;
   Repacker repacker_;
-  Workspace repacking_;
+  Aligner aligner_;
+  Workspace repacking_;  ///< For those two.
 };
 
 }  // namespace gpufilters

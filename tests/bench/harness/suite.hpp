@@ -21,6 +21,7 @@ struct Options {
   bool targets_only = false;
   bool unchecked = false;
   bool list = false;
+  bool sweep = false;
   int launches = 0;  ///< Above 0, a kernel is only launched this often, for a profiler.
 };
 

@@ -111,6 +111,7 @@ void print_targets(const Suite& suite, const Results& results) {
     const std::string goal = (target.rule == Rule::Faster ? ">= " : "<= ") + text(target.goal);
     const bool has_peer = target.rule != Rule::AtMost;
     if (const auto verdict = Verdict::on(target, results)) {
+      if (suite.options.sweep && verdict->margin >= 1) continue;
       rows.push_back({target.label, text(verdict->ours), has_peer ? text(verdict->peer) : "",
                       has_peer ? text(verdict->ratio) : "", goal, verdict->margin >= 1 ? "met" : "MISSED"});
     } else {
@@ -126,7 +127,7 @@ void print_targets(const Suite& suite, const Results& results) {
 
 void print_tables(const Suite& suite, const Results& results) {
   print_filters(suite, results);
-  print_others(suite, results);
+  if (!suite.options.sweep) print_others(suite, results);
   print_notes(results);
   print_targets(suite, results);
 }

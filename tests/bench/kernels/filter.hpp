@@ -19,7 +19,7 @@ struct JobFilter {
   ~JobFilter() { engine.quiesce(); }
 
   void launch(const gpufilters::Buffer& source, const gpufilters::Buffer& target) const {
-    filter.launch({source, input}, {target, output});
+    engine.queue().batch([&] { filter.launch({source, input}, {target, output}); });
   }
 
   gpufilters::FrameInfo input;

@@ -41,8 +41,8 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
     suite.targets.push_back({job.name() + ": speed / NPP's", kernel_name(job, cuda), kernel_name(job, "npp"),
                              Rule::Faster, goal});
   };
-  beside_npp({"canny", "GRAY8", k2160p}, 2.5);
-  beside_npp({"canny", "GRAY8", k1080p}, 1.5);
+  beside_npp({"canny", "GRAY8", k2160p}, 4);
+  beside_npp({"canny", "GRAY8", k1080p}, 2.5);
   for (const char* name : {"gray", "binarize"}) {
     for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_npp({name, formats, k2160p}, 1);
   }
@@ -51,11 +51,13 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   beside_npp({"turn", "RGBA", k2160p}, 1.7);
   beside_npp({"rotate", "RGBA", k2160p}, 2);
   beside_npp({"histogram", "RGBA", k2160p}, 1.3);
-  for (const auto& [job, over_npp, of_copy, over_stock, over_opencv] : picked_jobs()) {
-    if (over_npp > 0) beside_npp(job, over_npp);
-    if (of_copy > 0)
+  for (const Goals& picked : picked_jobs()) {
+    const Job& job = picked.job;
+    if (picked.over_npp > 0) beside_npp(job, picked.over_npp);
+    if (picked.of_copy > 0)
       suite.targets.push_back({job.name() + ": time / a copy's of the input", kernel_name(job, cuda),
-                               copy_name({"mirror", job.input, job.size}, cuda), Rule::Within, of_copy});
+                               copy_name({"mirror", job.input, job.size}, cuda), Rule::Within,
+                               picked.of_copy});
   }
   for (const std::string method : {"bilinear", "lanczos"}) {
     const auto to = [&](const char* size) {
@@ -81,6 +83,21 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   }
 }
 
+void add_picked_targets(Suite& suite, const Contender& device) {
+  constexpr double kAboutAsLong = 2;
+  for (const Goals& picked : picked_jobs()) {
+    const auto within = [&](const std::string& what, const std::string& peer, double goal) {
+      suite.targets.push_back({device.name + ", " + picked.job.name() + ": time / " + what,
+                               kernel_name(picked.job, device.name), peer, Rule::Within, goal});
+    };
+    if (picked.like && (picked.of_like == 0 || device.is_cuda()))
+      within(picked.like->workload->name + "'s", kernel_name(*picked.like, device.name),
+             picked.of_like > 0 ? picked.of_like : kAboutAsLong);
+    if (picked.of_opencv > 0 && !device.is_gpu())
+      within("OpenCV's", kernel_name(picked.job, "opencv"), picked.of_opencv);
+  }
+}
+
 void add_gpu_targets(Suite& suite, const std::string& gpu) {
   const auto within = [&](const Job& job, const std::string& what, const std::string& peer, double goal) {
     suite.targets.push_back(
@@ -91,12 +108,16 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
   }
   within({"histogram", "RGBA", k2160p, "flat"}, "photo's", kernel_name({"histogram", "RGBA", k2160p}, gpu),
          1.5);
-  for (const Job& job :
-       {Job("gray", "RGBA", k2160p), Job("gray", "RGBA-GRAY8", k2160p), Job("binarize", "RGBA", k2160p),
-        Job("binarize", "RGBA-GRAY8", k2160p), Job("binarize", "GRAY8", k2160p),
-        Job("mirror", "RGBA", k2160p), Job("mirror", "GRAY8", k2160p)}) {
-    within(job, "copy's", copy_name(job, gpu), 1.15);
+  const auto beside_copy = [&](const char* name, const char* formats, double goal) {
+    const Job job(name, formats, k2160p);
+    within(job, "copy's", copy_name(job, gpu), goal);
+  };
+  for (const char* formats : {"RGBA", "RGBA-GRAY8", "GRAY8", "NV12", "YUY2"}) {
+    for (const char* name : {"gray", "binarize"}) beside_copy(name, formats, 1.15);
   }
+  for (const char* formats : {"RGBA", "GRAY8"}) beside_copy("mirror", formats, 1.15);
+  beside_copy("otsu", "RGBA", 1.7);
+  beside_copy("adaptive", "RGBA", 2.2);
   for (const Workload& workload : workloads()) {
     for (const char* format : {"NV12", "YUY2"}) {
       within({workload.name, format, k2160p}, "RGBA's", kernel_name({workload.name, "RGBA", k2160p}, gpu), 1);
@@ -120,6 +141,7 @@ Case kernel_case(const std::string& name, const Job& job, const Contender& devic
       sample.figures["pixels"] = 1.0 * job.size.width * job.size.height;
       sample.figures["bytes"] = static_cast<double>(job.bytes_moved());
       sample.figures["scratch_mb"] = static_cast<double>(ours->engine.usage().device_memory) / 1e6;
+      sample.figures["scratch_per_pixel"] = sample.figures["scratch_mb"] * 1e6 / sample.figures["pixels"];
       return sample;
     }};
   };
@@ -137,6 +159,14 @@ void add_kernels(Suite& suite, Checker& checker) {
     const auto timed_already = [job, &checker] { return Sample{checker.expected(job).microseconds}; };
     suite.cases.push_back(
         {kernel_name(job, "reference"), [=] { return Trial{timed_already}; }, 1, checker.precompute(job)});
+  }
+  for (const Contender& device : suite.devices) {
+    add_picked_targets(suite, device);
+    if (!device.is_gpu()) continue;
+    for (const auto& [name, most] : {std::pair("canny", 1.5), {"binarize", 0.01}})
+      suite.targets.push_back({device.name + ", " + name + ": working memory, in bytes a pixel",
+                               kernel_name({name, "GRAY8", k2160p}, device.name), "", Rule::AtMost, most, 0,
+                               "scratch_per_pixel"});
   }
   if (const Contender* cuda = suite.find(&Contender::is_cuda)) add_cuda_targets(suite, cuda->name);
   if (const Contender* gpu = suite.find(&Contender::is_gpu)) add_gpu_targets(suite, gpu->name);

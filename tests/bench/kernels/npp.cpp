@@ -67,6 +67,7 @@ class Npp {
         context_(stream_context(*device_, stream_.get())),
         size_{job.size.width, job.size.height},
         scaled_{job.output_size().width, job.output_size().height},
+        window_(job.workload->window),
         from_(static_cast<int>(job.input_info().planes[0].stride)),
         to_(static_cast<int>(job.output_info().planes[0].stride)),
         gray_(device_->allocate(job.output_bytes())),
@@ -131,9 +132,7 @@ class Npp {
 
   /// NPP turns counter-clockwise about the origin, and leaves the corners as they were.
   void rotate(const Npp8u* source, Npp8u* target) {
-    constexpr std::array<Npp8u, 4> kBlack = {0, 0, 0, 255};
-    check(is_gray() ? nppiSet_8u_C1R_Ctx(0, target, to_, size_, context_)
-                    : nppiSet_8u_C4R_Ctx(kBlack.data(), target, to_, size_, context_));
+    fill(target);
     const double cos = std::cos(std::numbers::pi / 6);
     const double sin = std::sin(std::numbers::pi / 6);
     const double x = (size_.width - 1) / 2.0;
@@ -190,7 +189,81 @@ class Npp {
                                       NPPI_INTER_UNDEFINED, 255, context_));
   }
 
+  void perspective(const Npp8u* source, Npp8u* target) {
+    fill(target);
+    const std::vector<double> corners = keystone_for({size_.width, size_.height}).corners;
+    const double right = size_.width - 1;
+    const double bottom = size_.height - 1;
+    const double from[4][2] = {{corners[0], corners[1]},
+                               {corners[2], corners[3]},
+                               {corners[4], corners[5]},
+                               {corners[6], corners[7]}};
+    const double to[4][2] = {{0, 0}, {right, 0}, {right, bottom}, {0, bottom}};
+    check(nppiWarpPerspectiveQuad_8u_C4R_Ctx(source, size_, from_, whole(size_), from, target, to_,
+                                             whole(size_), to, NPPI_INTER_LINEAR, context_));
+  }
+
+  /// From maps that are made beforehand. This lens leaves nothing to fill.
+  void lens(const Npp8u* source, Npp8u* target) {
+    const std::ptrdiff_t pixels = std::ptrdiff_t{size_.width} * size_.height;
+    if (!scratch_) {
+      const Size size{size_.width, size_.height};
+      std::vector<float> places = places_of(size, lens_for(size), true);
+      std::ranges::copy(places_of(size, lens_for(size), false), std::back_inserter(places));
+      hold(places);
+    }
+    const int stride = size_.width * static_cast<int>(sizeof(float));
+    const auto* const maps = address<Npp32f>(*scratch_);
+    check(nppiRemap_8u_C4R_Ctx(source, size_, from_, whole(size_), maps, stride, maps + pixels, stride,
+                               target, to_, size_, NPPI_INTER_LINEAR, context_));
+  }
+
+  /// Its own weights, and a repeated border.
+  void gaussian(const Npp8u* source, Npp8u* target) {
+    const auto function = is_gray() ? nppiFilterGaussBorder_8u_C1R_Ctx : nppiFilterGaussBorder_8u_C4R_Ctx;
+    check(function(source, from_, size_, {0, 0}, target, to_, size_,
+                   window_ == 7 ? NPP_MASK_SIZE_7_X_7 : NPP_MASK_SIZE_15_X_15, NPP_BORDER_REPLICATE,
+                   context_));
+  }
+
+  /// It has no border, so it makes only the pixels whose window is inside.
+  void median(const Npp8u* source, Npp8u* target) {
+    const int radius = window_ / 2;
+    const NppiSize inside{size_.width - 2 * radius, size_.height - 2 * radius};
+    if (!scratch_) {
+      Npp32u bytes = 0;
+      check(nppiFilterMedianGetBufferSize_8u_C1R_Ctx(inside, {window_, window_}, &bytes, context_));
+      scratch_ = device_->allocate(bytes + 1);
+    }
+    const std::ptrdiff_t first = std::ptrdiff_t{radius} * (from_ + 1);
+    check(nppiFilterMedian_8u_C1R_Ctx(source + first, from_, target + first, to_, inside, {window_, window_},
+                                      {radius, radius}, address(*scratch_), context_));
+  }
+
+  /// For a larger rectangle, its maximum filter is faster than its dilation by a mask.
+  void dilate(const Npp8u* source, Npp8u* target) {
+    if (window_ == 3)
+      return check(nppiDilate3x3Border_8u_C1R_Ctx(source, from_, size_, {0, 0}, target, to_, size_,
+                                                  NPP_BORDER_REPLICATE, context_));
+    check(nppiFilterMaxBorder_8u_C1R_Ctx(source, from_, size_, {0, 0}, target, to_, size_, {window_, window_},
+                                         {window_ / 2, window_ / 2}, NPP_BORDER_REPLICATE, context_));
+  }
+
  private:
+  void fill(Npp8u* target) {
+    constexpr std::array<Npp8u, 4> kBlack = {0, 0, 0, 255};
+    check(is_gray() ? nppiSet_8u_C1R_Ctx(0, target, to_, size_, context_)
+                    : nppiSet_8u_C4R_Ctx(kBlack.data(), target, to_, size_, context_));
+  }
+
+  /// Puts the values in `scratch_`.
+  void hold(const auto& values) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+    scratch_ = device_->allocate(bytes.size());
+    queue_->upload(*scratch_, bytes.data(), bytes.size());
+    queue_->finish();
+  }
+
   static NppiRect whole(NppiSize size) { return {0, 0, size.width, size.height}; }
   [[nodiscard]] bool is_gray() const { return from_ < 4 * size_.width; }
 
@@ -200,6 +273,7 @@ class Npp {
   NppStreamContext context_;
   NppiSize size_;
   NppiSize scaled_;
+  int window_;
   int from_;  ///< The source's stride.
   int to_;    ///< The target's.
   std::unique_ptr<Buffer> gray_;
@@ -228,6 +302,16 @@ Npp::Calls calls_for(const Job& job) {
       {"lanczos-to-1080p/RGBA/", &Npp::resize<NPPI_INTER_LANCZOS>},
       {"bilinear-to-2160p/NV12-RGB/", &Npp::nv12_to_rgb},
       {"bilinear-to-640x640/NV12-RGBP/", &Npp::letterbox},
+      {"perspective/RGBA/", &Npp::perspective},
+      {"lens/RGBA/", &Npp::lens},
+      {"gaussian-7/GRAY8/", &Npp::gaussian},
+      {"gaussian-7/RGBA/", &Npp::gaussian},
+      {"gaussian-15/GRAY8/", &Npp::gaussian},
+      {"gaussian-15/RGBA/", &Npp::gaussian},
+      {"median-3/GRAY8/", &Npp::median},
+      {"median-5/GRAY8/", &Npp::median},
+      {"dilate-3/GRAY8/", &Npp::dilate},
+      {"dilate-15/GRAY8/", &Npp::dilate},
       {"debayer-bilinear/rggb-RGBA/", &Npp::demosaic},
       {"debayer-malvar/rggb-RGBA/", &Npp::demosaic},
   };

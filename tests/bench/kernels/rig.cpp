@@ -45,7 +45,8 @@ Bytes Rig::output() {
 Sample Rig::sample() {
   if (batch_ == 0) {
     const int frames = static_cast<int>(sources_.size());
-    run_batch(frames);  // The first use of a frame can cost an allocation or a texture.
+    // The first uses of a frame can cost an allocation, a texture or a graph.
+    run_batch(device_.info().backend == Backend::Cuda ? 4 * frames : frames);
     const double each = run_batch(2).microseconds;
     batch_ = std::clamp(static_cast<int>(kBatchMicroseconds / std::max(each, 1.0)), 2, 400);
   }

@@ -79,16 +79,17 @@ Trial transfers(const DeviceInfo& device, const Job& job, const Bytes& frame) {
       2);
 }
 
-Job chain_of_four() {
+Job chain_of_six() {
   static const Workload chain{
       .name = "chain",
       .make = {},
       .expect =
           [](const reference::Picture& picture, const reference::Encoding& to) {
-            const auto edges = reference::canny(reference::gray(reference::flip(picture, to), to), to);
-            return reference::pack(reference::flip(edges, to, reference::Direction::half_turn));
+            using namespace reference;
+            const Picture edges = canny(blur(gray(flip(picture, to), to), to, {}), to);
+            return pack(flip(morphology(edges, to, {}), to, reference::Direction::half_turn));
           },
-      .element = "gpuflip ! gpugray ! gpucanny ! gpurotate angle=180"};
+      .element = "gpuflip ! gpugray ! gpublur ! gpucanny ! gpumorphology ! gpurotate angle=180"};
   return {chain, "RGBA", k1080p};
 }
 
@@ -107,14 +108,14 @@ void add_device(Suite& suite, Checker& checker, const Contender& device, const C
     add_floor("transfer/" + job.traffic() + "/" + device.name, job, transfers);
 
   std::vector<Job> jobs;
-  for (const char* name : kOneForEachElement) jobs.emplace_back(name, "RGBA", k1080p);
+  for (const char* name : {"canny", "gray", "binarize", "mirror", "rotate", "histogram"})
+    jobs.emplace_back(name, "RGBA", k1080p);
   for (const Job& job : jobs) {
     add_floor(job.case_name("in-turn", device.name), job, in_turn);
     add_target(job.workload->name + ", no queue: (time - allowance) / upload, kernel, download",
                job.case_name("element", device.name), job.case_name("in-turn", floors.name));
   }
 
-  jobs.push_back(chain_of_four());
   add_floor("at-once/RGBA/1080p/" + device.name, jobs.front(), at_once);
   for (const Job& job : jobs) {
     const std::string name = job.case_name("queued", device.name);
@@ -122,6 +123,11 @@ void add_device(Suite& suite, Checker& checker, const Contender& device, const C
     add_target(job.workload->name + " ! queue: (time - allowance) / both transfers at once", name,
                "at-once/RGBA/1080p/" + floors.name);
   }
+
+  const std::string chain = chain_of_six().case_name("queued", device.name);
+  suite.add(stream_case(chain, chain_of_six(), {.device = &device, .queued = true}, checker));
+  suite.targets.push_back({device.name + ", a chain of six ! queue: time / both transfers at once", chain,
+                           "at-once/RGBA/1080p/" + floors.name, Rule::Within, 1.15 * leeway});
 
   const auto [scaled, unscaled] = front_end_chains();
   for (const Job& job : {scaled, unscaled})

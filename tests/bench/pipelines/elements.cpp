@@ -35,7 +35,7 @@ void add_cpu_targets(Suite& suite, const std::string& cpu) {
 
 void add_elements(Suite& suite, Checker& checker) {
   for (const Job& job : table_jobs(checker.pictures())) {
-    if (!Stamps::show_in(job.input_info(), job.output_info())) continue;
+    if (job.workload->element.empty() || !Stamps::show_in(job.input_info(), job.output_info())) continue;
     for (const Contender& device : suite.devices) {
       suite.cases.push_back(stream_case(job.case_name("element", device.name), job, {&device}, checker));
     }

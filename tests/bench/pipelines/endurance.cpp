@@ -14,44 +14,56 @@ namespace {
 
 constexpr std::chrono::nanoseconds kFramePeriod(1'000'000'000 / 30);
 constexpr int kStreams = 32;
+constexpr int kManyStreams = 256;
 
 /// The latency of each frame. As with a camera, a frame is dropped if the next is due before it is taken.
-std::vector<double> run_live(Stream& stream, Clock::time_point start, int frames) {
+std::vector<double> run_live(const std::function<void()>& send, Clock::time_point start, int frames) {
   std::vector<double> latencies;
   for (int i = 0; i < frames; ++i) {
     const auto due = start + i * kFramePeriod;
     std::this_thread::sleep_until(due);
     if (Clock::now() >= due + kFramePeriod) continue;
-    stream.run(1);
+    send();
     latencies.push_back(microseconds_since(due));
   }
-  stream.check_transfers();
   return latencies;
 }
 
-/// The time is the median latency. `core_percent` is the whole process's, with producers and consumers.
-Sample live(const Job& job, const Contender& device, Checker& checker, int count) {
-  constexpr int kFrames = 60;
-  std::deque<Stream> streams;
-  for (int i = 0; i < count; ++i) streams.emplace_back(job, Route{&device}, checker);
-
-  const auto start = Clock::now() + kFramePeriod;
-  const double cpu_before = cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID);
+/// The time is the median latency. `cpu_us`, for each frame, and `core_percent` are the whole process's, with
+/// producers and consumers.
+Sample in_time(int count, int seconds, const std::function<void(int stream)>& send) {
+  const int frames = 30 * seconds;
+  const auto warming = Clock::now() + 5 * kFramePeriod;  // Threads take time to start.
+  const auto start = warming + 30 * kFramePeriod;        // Each then gets a queue of its own.
   std::vector<std::future<std::vector<double>>> runs(count);
   for (int i = 0; i < count; ++i) {
-    runs[i] = std::async(std::launch::async, run_live, std::ref(streams[i]), start + kFramePeriod * i / count,
-                         kFrames);
+    runs[i] = std::async(std::launch::async, [&, i] {
+      const auto own = [&] { send(i); };
+      run_live(own, warming + kFramePeriod * i / count, 30);
+      return run_live(own, start + kFramePeriod * i / count, frames);
+    });
   }
+  std::this_thread::sleep_until(start);
+  const double cpu_before = cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID);
+  std::this_thread::sleep_until(start + frames * kFramePeriod);
+  const double cpu = cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
   std::vector<double> latencies;
   for (auto& run : runs) std::ranges::copy(run.get(), std::back_inserter(latencies));
-  const double cpu = cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before;
 
   std::ranges::sort(latencies);
-  Sample sample{latencies.at(latencies.size() / 2),
-                {{"p99_us", latencies[latencies.size() * 99 / 100]},
-                 {"dropped", count * kFrames - std::ssize(latencies)},
-                 {"core_percent", 100 * cpu / in_microseconds(kFrames * kFramePeriod)}}};
+  return {latencies.at(latencies.size() / 2),
+          {{"p99_us", latencies[latencies.size() * 99 / 100]},
+           {"dropped", count * frames - std::ssize(latencies)},
+           {"cpu_us", cpu / (count * frames)},
+           {"core_percent", 100 * cpu / in_microseconds(frames * kFramePeriod)}}};
+}
+
+Sample live(const Job& job, const Contender& device, Checker& checker, int count, int seconds) {
+  std::deque<Stream> streams;
+  for (int i = 0; i < count; ++i) streams.emplace_back(job, Route{&device}, checker);
+  Sample sample = in_time(count, seconds, [&](int i) { streams[i].run(1); });
   for (const Stream& stream : streams) {
+    stream.check_transfers();
     for (const auto& [name, megabytes] : stream.memory()) sample.figures[name] += megabytes;
   }
   return sample;
@@ -92,14 +104,25 @@ void add_endurance(Suite& suite, Checker& checker) {
   const auto add = [&](const std::string& name, const Job& job, const std::function<Sample()>& sample) {
     suite.add({name, [sample] { return Trial{sample}; }, 1, checker.precompute(job)});
   };
-  add(one, camera, [=, &checker] { return live(camera, *gpu, checker, 1); });
-  add(many, camera, [=, &checker] { return live(camera, *gpu, checker, kStreams); });
+  add(one, camera, [=, &checker] { return live(camera, *gpu, checker, 1, 2); });
+  add(many, camera, [=, &checker] { return live(camera, *gpu, checker, kStreams, 2); });
+  const Job light("canny", "NV12", k720p);
+  const std::string crowd = light.case_name("live-" + std::to_string(kManyStreams), gpu->name);
+  add(crowd, light, [=, &checker] { return live(light, *gpu, checker, kManyStreams, 20); });
+  // The floor of a live frame's processor time: one sleep until it is due, and one while the device works.
+  add("live-" + std::to_string(kStreams) + "/only-sleeping/host", camera, [] {
+    return in_time(kStreams, 2, [](int) { std::this_thread::sleep_for(std::chrono::microseconds(300)); });
+  });
   add(soaked, small, [=, &checker] { return soak(small, *gpu, checker); });
 
   auto& targets = suite.targets;
-  targets.push_back({"32 live streams: frames dropped", many, "", Rule::AtMost, 0, 0, "dropped"});
-  targets.push_back(
-      {"32 live streams: 99th percentile of latency", many, "", Rule::AtMost, 3000, 0, "p99_us"});
+  for (const auto& [label, name] : {std::pair<std::string, std::string>("32", many), {"256", crowd}}) {
+    targets.push_back({label + " live streams: frames dropped", name, "", Rule::AtMost, 0, 0, "dropped"});
+    targets.push_back(
+        {label + " live streams: 99th percentile of latency", name, "", Rule::AtMost, 3000, 0, "p99_us"});
+    targets.push_back(
+        {label + " live streams: processor time for each frame", name, "", Rule::AtMost, 183, 0, "cpu_us"});
+  }
   targets.push_back({"1 live stream: percent of a core", one, "", Rule::AtMost, 5, 0, "core_percent"});
   const auto at_size = [&](Size size) { return Job("canny", "RGBA", size).case_name("element", gpu->name); };
   for (const std::string figure : {"device_mb", "pinned_mb"}) {

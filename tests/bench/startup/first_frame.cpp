@@ -25,9 +25,10 @@ int main(int argc, char** argv) {
 
     gst_init(nullptr, nullptr);
     GST_PLUGIN_STATIC_REGISTER(gpufilters);
-    bench::Pipeline pipeline(
-        "videotestsrc num-buffers=1 ! video/x-raw,format=RGBA,width=1920,height=1080 ! " +
-        (argv[3] + device.properties()) + " ! fakesink name=sink");
+    const std::string format =
+        std::string_view(argv[3]) == "gpudebayer" ? "x-bayer,format=rggb" : "x-raw,format=RGBA";
+    bench::Pipeline pipeline("videotestsrc num-buffers=1 ! video/" + format + ",width=1920,height=1080 ! " +
+                             (argv[3] + device.properties()) + " ! fakesink name=sink");
     double first_frame = 0;
     pipeline.consume([&](GstBuffer* buffer) {
       const bench::MappedBuffer mapped(buffer);

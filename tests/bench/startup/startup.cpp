@@ -10,13 +10,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// An element builds the kernels for all of its settings, so one stands for the rest.
+constexpr std::pair<const char*, const char*> kElements[] = {{"canny", "gpucanny"},
+                                                             {"gray", "gpugray"},
+                                                             {"binarize", "gpubinarize"},
+                                                             {"mirror", "gpuflip"},
+                                                             {"rotate", "gpurotate angle=30"},
+                                                             {"histogram", "gpuhistogram"},
+                                                             {"scale", "gpuscale"},
+                                                             {"levels", "gpulevels"},
+                                                             {"debayer", "gpudebayer"},
+                                                             {"warp", "gpuwarp"},
+                                                             {"blur", "gpublur"},
+                                                             {"morphology", "gpumorphology"}};
+
 /// The time is the whole program's. `cache` replaces every cache of kernels, unless it is empty.
-Sample run_program(const Contender& device, const Workload& workload, const fs::path& cache = {}) {
+Sample run_program(const Contender& device, std::string element, const fs::path& cache = {}) {
   std::string program = fs::read_symlink("/proc/self/exe").replace_filename("gpufilters-first-frame");
   if (!fs::exists(program)) throw Unavailable("It needs " + program + ".");
   std::string backend = name_of(device.info.backend);
   std::string index = std::to_string(device.info.index);
-  std::string element = workload.element;
   char* arguments[] = {program.data(), backend.data(), index.data(), element.data(), nullptr};
   g_auto(GStrv) environment = g_get_environ();
   for (const char* name : {"XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"}) {
@@ -38,7 +51,7 @@ Sample run_program(const Contender& device, const Workload& workload, const fs::
   return sample;
 }
 
-Sample run_cold(const Contender& device, const Workload& workload) {
+Sample run_cold(const Contender& device, const std::string& element) {
   char* const made = g_dir_make_tmp("gpufilters-bench-XXXXXX", nullptr);
   if (made == nullptr) throw Unavailable("It needs a temporary folder.");
   const std::shared_ptr<char> cache(made, [](char* folder) {
@@ -48,19 +61,19 @@ Sample run_cold(const Contender& device, const Workload& workload) {
   });
   // GStreamer's registry is not ours to rebuild.
   fs::create_symlink(fs::path(g_get_user_cache_dir()) / "gstreamer-1.0", fs::path(made) / "gstreamer-1.0");
-  return run_program(device, workload, made);
+  return run_program(device, element, made);
 }
 
 }  // namespace
 
 void add_startup(Suite& suite) {
   for (const Contender& device : suite.devices) {
-    for (const std::string name : kOneForEachElement) {
-      const Workload& workload = workload_named(name);
+    for (const auto& each : kElements) {
+      const std::string name = each.first, element = each.second;
       const std::string warm = "startup/" + name + "/warm/" + device.name;
-      const auto warmed = [&] {
-        if (!device.is_cuda()) run_program(device, workload);  // CUDA's kernels are compiled already.
-        return Trial{[&] { return run_program(device, workload); }};
+      const auto warmed = [=, &device] {
+        if (!device.is_cuda()) run_program(device, element);  // CUDA's kernels are compiled already.
+        return Trial{[=, &device] { return run_program(device, element); }};
       };
       suite.add({warm, warmed, 1});
       const auto add_target = [&](const std::string& state, const std::string& measured, double goal) {
@@ -73,8 +86,9 @@ void add_startup(Suite& suite) {
       if (device.is_gpu()) continue;
 
       const std::string cold = "startup/" + name + "/cold/" + device.name;
-      suite.add({cold, [&] { return Trial{[&] { return run_cold(device, workload); }}; }, 1});
-      add_target("cold", cold, 10e6);
+      suite.add(
+          {cold, [=, &device] { return Trial{[=, &device] { return run_cold(device, element); }}; }, 1});
+      add_target("cold", cold, 6e6);
     }
   }
 }

@@ -65,6 +65,14 @@ const std::vector<Filter>& filters() {
        [](const Picture& input, const Encoding& to) { return rotate_exactly(input, to, {.angle = 30}); }, 2},
       {"gpulevels", "clip=5",
        [](const Picture& input, const Encoding& to) { return levels(input, to, {.clip = 5}); }},
+      {"gpuwarp", "zoom=1.3",
+       [](const Picture& input, const Encoding& to) { return warp(input, to, {.zoom = 1.3}); }, 2},
+      {"gpublur", "where=inside regions=<5,3,41,30>",
+       [](const Picture& input, const Encoding& to) {
+         return blur(input, to, {.where = Where::inside, .regions = {{5, 3, 41, 30}}});
+       }},
+      {"gpumorphology", "operation=close",
+       [](const Picture& input, const Encoding& to) { return morphology(input, to, {Operation::close}); }},
       {"gpuhistogram", "", convert}};
   return all;
 }

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
 
   g_autoptr(GstElement) pipeline = gst_parse_launch(
       "videotestsrc num-buffers=3 ! video/x-bayer ! gpudebayer ! gpuscale ! gpulevels ! "
+      "gpuwarp zoom=2 ! gpublur ! gpumorphology ! "
       "gpuflip ! gpurotate angle=10 ! gpuhistogram ! gpugray ! gpubinarize ! "
       "gpucanny ! fakesink",
       NULL);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "arguments/frame.h"
-#include "arguments/rotate.h"
 #include "common/grid.h"
+#include "resample/positions.h"
 
 /// The first tap along one axis, and how far past the nearer of the middle taps the position is, in 1/256.
 typedef struct {
@@ -16,24 +16,10 @@ typedef struct {
   Lanes channel[4];
 } Sums;
 
-/// In 1/256 of a sample. With one tap, rounding it down gives the nearest sample.
-FUNCTION Lanes position(Projection projection, Lanes x, Lanes y, const int taps) {
-  const Lanes exact = projection.origin + (taps == 1 ? 1 << (POSITION_BITS - 1) : 8) + x * projection.per_x +
-                      y * projection.per_y +
-                      ((x * projection.fine_per_x + y * projection.fine_per_y) >> FINE_BITS);
-  return exact >> (POSITION_BITS - 8);
-}
-
-/// In whole samples, and off by a few.
-FUNCTION int rough_position(Projection projection, uint x, uint y) {
-  return (int)(projection.origin + x * projection.per_x + y * projection.per_y) >> POSITION_BITS;
-}
-
-FUNCTION Footprint footprint(Projection projection, Lanes x, Lanes y, const int taps) {
-  const Lanes rounded = position(projection, x, y, taps);
+FUNCTION Footprint footprint(Lanes position, const int taps) {
   Footprint result;
-  result.first = (rounded >> 8) - (taps == 4 ? 1 : 0);
-  result.fraction = rounded & (taps == 1 ? 0 : 255);
+  result.first = (position >> 8) - (taps == 4 ? 1 : 0);
+  result.fraction = position & (taps == 1 ? 0 : 255);
   return result;
 }
 
@@ -101,13 +87,23 @@ FUNCTION Lanes to_elements(Sums total, int channels, const int sample_type) {
 FUNCTION Lanes fold(Lanes index, int size, int border) {
   if (border == BORDER_FILL || border == BORDER_CLAMP) return bounded(index, 0, size - 1);
   const int period = border == BORDER_WRAP ? size : 2 * size;
-  const Lanes remainder = index % period;
+  const Lanes remainder = every(absolute(index) < period) ? index : index % period;  // Division is slow.
   const Lanes phase = pick(remainder < 0, remainder + period, remainder);
   return border == BORDER_WRAP ? phase : min(phase, period - 1 - phase);
 }
 
-/// Any depth, interpolation and border.
-FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y, Resampling how) {
+/// The elements at (x, y), which may be outside. `rows` is `y` folded.
+FUNCTION Lanes tap_at(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y, Lanes rows, int border,
+                      Resampling how) {
+  const Lanes columns = fold(x, grid.width, border);
+  const Lanes elements = decode(gather_elements(data, grid, columns, rows), how.sample_type);
+  return border == BORDER_FILL ? pick((columns == x) & (rows == y), elements, how.fill) : elements;
+}
+
+/// Any depth, interpolation and border. `common` gets the bits that all of a lane's taps have.
+FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y, Resampling how,
+                        Lanes* common) {
+  *common = -1;
   const bool inside = lies_inside(x, y, grid, how.taps);
   if (how.border == BORDER_FILL && lies_outside(x, y, grid, how.taps)) return how.fill;
   const int channels = channels_of(grid, how.sample_type);
@@ -118,10 +114,8 @@ FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, 
     const Lanes rows = fold(y.first + j, grid.height, border);
     Sums row = no_sums();
     KEEP_LOOP for (int i = 0; i < how.taps; ++i) {
-      const Lanes columns = fold(x.first + i, grid.width, border);
-      Lanes elements = decode(gather_elements(data, grid, columns, rows), how.sample_type);
-      if (border == BORDER_FILL)
-        elements = pick((columns == x.first + i) & (rows == y.first + j), elements, how.fill);
+      const Lanes elements = tap_at(data, grid, x.first + i, y.first + j, rows, border, how);
+      *common &= elements;
       if (how.taps == 1) return elements;
       row = add_tap(row, elements, tap_weight(x.fraction, i, how.taps), channels, how.sample_type);
     }
@@ -130,28 +124,37 @@ FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, 
   return to_elements(total, channels, how.sample_type);
 }
 
-/// The elements at `x` and just right of it. A CPU reads small ones together, and so up to 3 columns past
-/// `x`.
+/// The word that starts with each lane's element.
+FUNCTION Lanes gather_words(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y) {
+  int offsets[SPAN], words[SPAN];
+  from_lanes(y * (int)grid.stride + x * grid.step, offsets);
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) words[i] = load_unaligned_word(data + grid.offset + (uint)offsets[i]);
+  return to_lanes(words);
+}
+
+/// The elements at `x` and just right of it. A CPU reads words, and so up to 3 columns past `x`.
 FUNCTION void gather_neighbours(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y, Lanes* both) {
-  if (IS_CPU_SHAPE && grid.step <= 2) {
-    int offsets[SPAN], words[SPAN];
-    from_lanes(y * (int)grid.stride + x * grid.step, offsets);
-    UNROLL
-    for (int i = 0; i < SPAN; ++i) words[i] = load_unaligned_word(data + grid.offset + (uint)offsets[i]);
-    both[0] = to_lanes(words);
-    both[1] = both[0] >> 8 * grid.step;
+  if (!IS_CPU_SHAPE) {
+    both[0] = gather_elements(data, grid, x, y);
+    both[1] = gather_elements(data + grid.step, grid, x, y);
     return;
   }
-  both[0] = gather_elements(data, grid, x, y);
-  both[1] = gather_elements(data + grid.step, grid, x, y);
+  both[0] = gather_words(data, grid, x, y);
+  both[1] = grid.step <= 2 ? both[0] >> 8 * grid.step : gather_words(data + grid.step, grid, x, y);
+  if (grid.bytes != 2 || grid.byte_step != 2) return;
+  UNROLL
+  for (int i = 0; i < 2; ++i) both[i] = (both[i] & 255) | (both[i] >> 8 & 0xff00);
 }
 
 /// What `resample` gives for 8-bit bilinear taps where four taps each way would be inside, two channels to a
 /// multiplication.
-FUNCTION Lanes resample_bilinear(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y) {
+FUNCTION Lanes resample_bilinear(GLOBAL const uchar* data, SampleGrid grid, Footprint x, Footprint y,
+                                 Lanes* common) {
   Lanes taps[4];
   UNROLL
   for (int j = 0; j < 2; ++j) gather_neighbours(data + j * grid.stride, grid, x.first, y.first, taps + 2 * j);
+  *common = taps[0] & taps[1] & taps[2] & taps[3];
   Lanes elements = 0;
   FOR_EACH_CHANNEL (c, min(grid.bytes, 2)) {
     Lanes rows[2];

@@ -1,16 +1,16 @@
 // From a frame to candidate pixels in one kernel, for a GPU, a blur of up to 7 taps and a 3 x 3 Sobel.
 //
-// A group of 32 threads takes one row of blocks, 120 pixels wide. It puts the luma in local memory, then each
-// thread walks down 4 columns with blur, gradient and thinning in registers; the first and the last thread
+// A group takes one row of blocks, 120 pixels wide. It puts the luma in local memory, then each thread walks
+// down a strip of 4 columns with blur, gradient and thinning in registers; the first and the last of a row
 // only feed their neighbours. The arithmetic is in floats, which a GPU has more units for, and is exact:
 // every value is a multiple of 1/2 below 2^23, or a whole number below 2^24.
-#pragma once
+#define MOST_REGISTERS 96
 
 #include "canny/blocks.h"
 #include "common/tile.h"
 
 // The group blurs these pixels: a span for each thread, and two rows above and below the blocks.
-#define BLURRED_COLUMNS (FUSED_THREADS * SPAN)
+#define BLURRED_COLUMNS (RIDGE_THREADS * SPAN)
 #define BLURRED_ROWS (BLOCK_HEIGHT + 4)
 #define LUMA_WORDS (TILE_COLUMNS(BLURRED_COLUMNS, FUSED_RADIUS) / SPAN)
 
@@ -34,7 +34,7 @@ typedef struct {
   float pending[2 * FUSED_RADIUS][4];
 } Blur;
 
-FUNCTION Blur start_blur(Gaussian gaussian) {
+FUNCTION Blur start_blur(FusedGaussian gaussian) {
   // A weight of 256 does not fit in a byte; it stands alone, so half of it moves to the other pass.
   const int halved = gaussian.weight[0] >> 8;
   Blur blur;
@@ -88,13 +88,15 @@ typedef struct {
   float slope[4];
 } SobelRow;
 
-/// `last` is the frame's last column among the six; beyond it, and before the first, the edge repeats.
-FUNCTION SobelRow sobel_row(Row blurred, bool at_side, bool holds_first, int last) {
-  if (at_side) {
-    if (holds_first) blurred.at[0] = blurred.at[1];
-    UNROLL
-    for (int c = 1; c < 5; ++c) blurred.at[c + 1] = c == last ? blurred.at[c] : blurred.at[c + 1];
-  }
+/// For each of a thread's six columns, whether it lies just outside the frame and so repeats the edge.
+typedef struct {
+  bool at[6];
+} Repeats;
+
+FUNCTION SobelRow sobel_row(Row own, Repeats repeats) {
+  Row blurred;
+  UNROLL
+  for (int c = 0; c < 6; ++c) blurred.at[c] = repeats.at[c] ? own.at[c == 0 ? 1 : c - 1] : own.at[c];
   SobelRow row;
   UNROLL
   for (int c = 0; c < 4; ++c) {
@@ -114,54 +116,85 @@ FUNCTION float fused_ridge_limit(Row up, Row row, Row down, const int c, float g
   return multiply_add(fabs(gx), 13573 / 32768.0f, -fabs(gy)) > 0 ? across : steep;
 }
 
+/// The operator's weights for the rows above, at and below row `y`. The frame's edge rows repeat, and outside
+/// it all are 0.
 typedef struct {
-  uint candidates[4];
-  uint strong[4];
-} Ridges;
+  float above;
+  float level;
+  float below;
+} RowWeights;
 
-/// `at_rim` is a constant, so that the tiles inside the frame pay nothing for its borders.
-FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, CannyPlanes planes,
-                            Gaussian gaussian, const bool squared, Thresholds thresholds, int x, int top,
-                            const bool at_rim) {
+FUNCTION RowWeights row_weights(int y, int height) {
+  const float above = y > 0 && y < height ? 1.0f : 0.0f, below = y >= 0 && y < height - 1 ? 1.0f : 0.0f;
+  const RowWeights weights = {above, y >= 0 && y < height ? 4 - above - below : 0.0f, below};
+  return weights;
+}
+
+/// The ridges of `rows` rows from `top`, in a block's first rows. `is_plain`, a constant, promises squared
+/// magnitudes and no border nearby.
+FUNCTION Ridges walk_strip(LOCAL const uint* luma, LOCAL float* exchange, CannyPlanes planes,
+                           FusedGaussian gaussian, bool squared, Thresholds thresholds, int x, int top,
+                           int rows, const bool is_plain) {
   const float low = thresholds.low, high = thresholds.high;
   const int last = planes.width - x;
+  // `|g| min(|g|, cap)` is a whole number's square, its size, or outside the frame 0.
+  float cap[4];
+  UNROLL
+  for (int c = 0; c < 4; ++c) cap[c] = x < 0 || c >= last ? 0.0f : squared ? 2048.0f : 1.0f;
+
+  Repeats repeats;
+  UNROLL
+  for (int c = 0; c < 6; ++c) repeats.at[c] = !is_plain && (c == 0 ? x == 0 : c > 1 && c == last + 1);
+
   Blur blur = start_blur(gaussian);
   UNROLL
   for (int i = 0; i < 2 * FUSED_RADIUS; ++i) advance_blur(&blur, luma + i * LUMA_WORDS);
   luma += 2 * FUSED_RADIUS * LUMA_WORDS;
-  SobelRow above = sobel_row(with_neighbours(advance_blur(&blur, luma), exchange), at_rim, x == 0, last);
-  SobelRow level =
-      sobel_row(with_neighbours(advance_blur(&blur, luma + LUMA_WORDS), exchange), at_rim, x == 0, last);
+  SobelRow above = sobel_row(with_neighbours(advance_blur(&blur, luma), exchange), repeats);
+  SobelRow level = sobel_row(with_neighbours(advance_blur(&blur, luma + LUMA_WORDS), exchange), repeats);
 
-  Ridges ridges = {{0, 0, 0, 0}, {0, 0, 0, 0}};
+  uint candidates[2] = {0, 0}, strong[2] = {0, 0};
   Row up = {{0, 0, 0, 0, 0, 0}}, row = up;
   float gx[4] = {0, 0, 0, 0}, gy[4] = {0, 0, 0, 0};
-  // Step i finds the magnitudes of the block's row i - 1, and the ridges of the row above that.
-  UNROLL_IF_SHUFFLES(6)  // Unrolling renames registers in place of moving them.
+  // Step i finds the magnitudes of the strip's row i - 1, and the ridges of the row above that.
+  UNROLL_ON_NVIDIA(6)  // Unrolling renames registers in place of moving them.
   for (int i = 0; i < BLOCK_HEIGHT + 2; ++i) {
-    const int y = top + i - 1;
-    SobelRow below = sobel_row(with_neighbours(advance_blur(&blur, luma + (i + 2) * LUMA_WORDS), exchange),
-                               at_rim, x == 0, last);
-    if (at_rim && y == 0) above = level;
-    if (at_rim && y == planes.height - 1) below = level;
-
+    if (i % 2 == 0 && i >= rows + 2) break;
+    const SobelRow below =
+        sobel_row(with_neighbours(advance_blur(&blur, luma + (i + 2) * LUMA_WORDS), exchange), repeats);
+    const RowWeights weights = row_weights(top + i - 1, planes.height);
     Row down;
     float next_gx[4], next_gy[4];
     UNROLL
     for (int c = 0; c < 4; ++c) {
-      next_gx[c] = multiply_add(level.slope[c], 2.0f, above.slope[c] + below.slope[c]);
-      next_gy[c] = below.smooth[c] - above.smooth[c];
-      down.at[c + 1] = squared ? multiply_add(next_gx[c], next_gx[c], next_gy[c] * next_gy[c])
-                               : fabs(next_gx[c]) + fabs(next_gy[c]);
-      if (at_rim && (x < 0 || c >= last || y < 0 || y >= planes.height)) down.at[c + 1] = 0;
+      float dx, dy;
+      if (is_plain) {
+        dx = multiply_add(level.slope[c], 2.0f, above.slope[c] + below.slope[c]);
+        dy = below.smooth[c] - above.smooth[c];
+        down.at[c + 1] = multiply_add(dx, dx, dy * dy);
+      } else {
+        dx = above.slope[c] * weights.above + level.slope[c] * weights.level + below.slope[c] * weights.below;
+        dy = below.smooth[c] * weights.below + level.smooth[c] * (weights.above - weights.below) -
+             above.smooth[c] * weights.above;
+        down.at[c + 1] = multiply_add(fabs(dx), fmin(fabs(dx), cap[c]), fabs(dy) * fmin(fabs(dy), cap[c]));
+      }
+      next_gx[c] = dx;
+      next_gy[c] = dy;
     }
     down = with_neighbours(down, exchange);
 
+    // Most rows of most pictures have no gradient that counts.
+    if (fmax(fmax(row.at[1], row.at[2]), fmax(row.at[3], row.at[4])) > low) {
+      UNROLL
+      for (int c = 0; c < 4; ++c) {
+        const uint bit = 1u << i >> 2 << 16 * (c & 1);
+        if (row.at[c + 1] > fmax(fused_ridge_limit(up, row, down, c, gx[c], gy[c]), low))
+          candidates[c / 2] |= bit;
+        if (row.at[c + 1] > high) strong[c / 2] |= bit;
+      }
+    }
     UNROLL
     for (int c = 0; c < 4; ++c) {
-      if (row.at[c + 1] > fmax(fused_ridge_limit(up, row, down, c, gx[c], gy[c]), low))
-        ridges.candidates[c] |= 1 << i;
-      if (row.at[c + 1] > high) ridges.strong[c] |= 1 << i;
       gx[c] = next_gx[c];
       gy[c] = next_gy[c];
     }
@@ -170,33 +203,35 @@ FUNCTION Ridges find_ridges(LOCAL const uint* luma, LOCAL float* exchange, Canny
     up = row;
     row = down;
   }
+  const Ridges ridges = {(ulong)candidates[1] << 32 | candidates[0], (ulong)strong[1] << 32 | strong[0]};
   return ridges;
 }
 
-FUNCTION ulong block_of(const uint* columns) {
-  return join_columns(columns[0] >> 2, columns[1] >> 2, columns[2] >> 2, columns[3] >> 2);
-}
-
+/// The group has 1, 2 or 4 rows of threads.
 KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, CannyPlanes planes,
-                       Gaussian gaussian, int squared, Thresholds thresholds, GLOBAL ulong* edges,
+                       FusedGaussian gaussian, int squared, Thresholds thresholds, GLOBAL ulong* edges,
                        GLOBAL ulong* undecided, GLOBAL uint* labels) {
   GROUP_SHARED ByteLanes luma[TILE_CELLS(BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS) / SPAN];
-  GROUP_SHARED float exchange[2 * SHUFFLE_THREADS];
+  GROUP_SHARED float exchange[2 * MOST_STRIPS * SHUFFLE_THREADS];
+  GROUP_SHARED Ridges parts[MOST_STRIPS * RIDGE_THREADS];
   const int me = member_x(), top = group_y() * BLOCK_HEIGHT;
-  const int left = group_x() * FUSED_COLUMNS - SPAN, x = left + SPAN * me;
+  const int left = group_x() * GPU_OWN_COLUMNS - SPAN, x = left + SPAN * me;
   Tile tile = tile_around(left, top - 2, BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS, HALO_REFLECT, 0);
   tile.frame_exceeds_halo = true;
   load_level_tile(luma, tile, source, from, weighing);
 
-  const bool at_side = tile.left < 0 || tile.left + tile.columns > planes.width;
+  const int rows = BLOCK_HEIGHT >> members_y() / 2, first = member_y() * rows;
+  LOCAL const uint* own = luma + first * LUMA_WORDS + me;
   Ridges ridges;
-  if (HAS_SHUFFLES && squared && !at_side && top > 0 && top + BLOCK_HEIGHT + 2 <= planes.height) {
-    ridges = find_ridges(luma + me, exchange, planes, gaussian, true, thresholds, x, top, false);
+  if (SPECIALISES && squared && left > 0 && left + BLURRED_COLUMNS <= planes.width && top > 0 &&
+      top + BLOCK_HEIGHT + 2 <= planes.height) {
+    ridges = walk_strip(own, exchange, planes, gaussian, true, thresholds, x, top + first, rows, true);
   } else {
-    ridges = find_ridges(luma + me, exchange, planes, gaussian, squared, thresholds, x, top, true);
+    ridges = walk_strip(own, exchange, planes, gaussian, squared, thresholds, x, top + first, rows, false);
   }
-  if (me == 0 || me == FUSED_THREADS - 1 || x >= planes.width) return;
-  const ulong candidates = block_of(ridges.candidates);
-  store_block(edges, undecided, labels, block_index(planes, x, top), candidates,
-              block_of(ridges.strong) & candidates);
+  parts[member()].candidates = ridges.candidates << first;
+  parts[member()].strong = ridges.strong << first;
+  sync_group();
+  if (member_y() > 0 || me == 0 || me == RIDGE_THREADS - 1 || x >= planes.width) return;
+  store_block(edges, undecided, labels, block_index(planes, x, top), parts + me, members_y(), RIDGE_THREADS);
 }

@@ -1,0 +1,25 @@
+// Copies a frame whose rows start anywhere into one whose rows start on words.
+#include "arguments/align.h"
+#include "common/grid.h"
+
+/// The launch has the rows of all planes, one after another.
+KERNEL align_rows(GLOBAL const uchar* source, GLOBAL uchar* target, Aligning aligning) {
+  int y = thread_y();
+  AlignedPlane own = aligning.plane[0];
+  UNROLL
+  for (int p = 1; p < 4; ++p) {
+    if (y < own.to.height) break;
+    y -= own.to.height;
+    own = aligning.plane[p];
+  }
+  const ByteRows from = own.from;
+  const SampleGrid to = own.to;
+  const uint start = from.offset + y * from.stride, skew = start % 4;
+  const SampleGrid row = {(int)(skew + from.bytes + 3) / 4, 1, ELEMENTS_WORDS, 4, start - skew, 0, 4, 1, 0};
+  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
+    const int next = *(GLOBAL const int*)(source + element_offset(row, min(x + SPAN, row.width - 1), 0));
+    const Lanes words = load_elements(source, row, x, 0, 0, row.width);
+    store_words(target + element_offset(to, x, y), slide_words(words, next, 8 * skew, aligning.moved_bits),
+                true);
+  }
+}

@@ -1,0 +1,62 @@
+// Blurs one plane of interleaved samples. A group makes one tile.
+#define MOST_REGISTERS 64
+
+#include "blur/box.h"
+#include "blur/gaussian_wide.h"
+#include "blur/median.h"
+#include "blur/pixelate.h"
+#include "blur/regions.h"
+
+KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                     GLOBAL const uint* mask, Gaussian gaussian, GLOBAL const int* weights) {
+  GROUP_SHARED GaussianRoom room;
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, plane, mask);
+  if (area.left == area.right) return;
+  if (plane.sample_type != SAMPLE_8 || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
+      !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
+                  bits_of_channel(plane.filler)))
+    blur_samples(&room, source, target, plane, area, gaussian, weights);
+}
+
+KERNEL blur_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane, GLOBAL const uint* mask,
+                Radii radii, GLOBAL const int* band_sums, Bands bands) {
+  GROUP_SHARED BoxRoom room;
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, plane, mask);
+  if (area.left == area.right) return;
+  WITH_CONSTANTS(plane, take_means(&room, source, target, known, area, radii, band_sums, bands))
+}
+
+KERNEL blur_median(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane, GLOBAL const uint* mask,
+                   Radii radii) {
+  GROUP_SHARED int cells[MEDIAN_BYTES / 4];
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, plane, mask);
+  if (area.left == area.right) return;
+  if (SPECIALISES && is_plain_bytes(plane) && plane.tiling.channels == 1) {
+    take_medians((LOCAL uchar*)cells, source, target, as_plain_bytes(plane, 1, NO_CHANNEL), area, radii);
+  } else {
+    take_medians((LOCAL uchar*)cells, source, target, plane, area, radii);
+  }
+}
+
+KERNEL pixelate(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane, GLOBAL const uint* mask,
+                GLOBAL const int* band_sums, Bands bands) {
+  GROUP_SHARED int cells[BLOCK_CELLS] __attribute__((aligned(16)));
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, plane, mask);
+  if (area.left == area.right) return;
+  WITH_CONSTANTS(plane, fill_blocks(cells, target, known, area, band_sums, bands))
+}
+
+/// Makes pixels of four bytes from one or two planes, and from the alpha plane as it is under their samples.
+KERNEL join_with_alpha(GLOBAL const uchar* source, SampleGrid first, SampleGrid second, Alphas alphas,
+                       GLOBAL uchar* target, SampleGrid to) {
+  const int y = thread_y();
+  FOR_EACH_ACROSS (x, 1, y < to.height ? to.width : 0) {
+    *(GLOBAL uint*)(target + element_offset(to, x, y)) =
+        source[element_offset(first, x, y)] | source[element_offset(second, x, y)] << 8 |
+        (uint)alpha_under(source, alphas, SAMPLE_8, x, y) << 24;
+  }
+}

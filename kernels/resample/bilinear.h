@@ -1,0 +1,112 @@
+// The usual case on a GPU, in kernels of its own because it needs few registers: the sampler alone gives the
+// result.
+#pragma once
+
+#include "resample/sampler.h"
+
+/// The border is filled or clamped.
+FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, Positions at,
+                             const int sample_type) {
+  return or_fill(
+      read_fading(image, grid, at.x, at.y, how.border == BORDER_FILL ? 0.5f : 1e9f, how.fill, sample_type),
+      at, how);
+}
+
+FUNCTION Positions column_positions(Resampling how, GLOBAL const int* factors, int column, int top) {
+  return positions_of(how, factors, column, top + lane_index(), 2, false);
+}
+
+/// Weighs the pixels that came out of the sampler less than opaque. One at a time, they need few registers.
+FUNCTION void weigh_column(Lanes pixels, Positions at, GLOBAL const uchar* source, SampleGrid from,
+                           GLOBAL uchar* target, SampleGrid to, Resampling how, int column, int top) {
+  how.taps = 2;
+  how.border = how.border == BORDER_FILL ? BORDER_FILL : BORDER_CLAMP;
+  KEEP_LOOP for (int row = top; row < min(top + SPAN, to.height); ++row) {
+    const Lanes pixel = first_lane(pixels);
+    const Lanes weighted = weigh_pixels(pixel, pixel, source, from, footprint(first_lane(at.x), 2),
+                                        footprint(first_lane(at.y), 2), how);
+    if (first_lane(at.hidden) >= 0)
+      store_element(target + element_offset(to, column, row), to, first_lane(weighted));
+    pixels = shift_in_right(pixels, 0);
+    at.x = shift_in_right(at.x, 0);
+    at.y = shift_in_right(at.y, 0);
+    at.hidden = shift_in_right(at.hidden, 0);
+  }
+}
+
+/// `warps` is a constant.
+FUNCTION void sample_column(IMAGE image, SampleGrid from, GLOBAL uchar* target, SampleGrid to, Resampling how,
+                            GLOBAL const int* factors, int column, int top, const bool warps) {
+  if (!warps) how.warping.kind = WARP_NONE;
+  const Positions at = column_positions(how, factors, column, top);
+  if (how.sample_type != SAMPLE_8) {
+    store_column(target, to, to.access, column, top,
+                 encode(read_bilinear(image, from, how, at, SAMPLE_16), how.sample_type));
+  } else if (to.access == ELEMENTS_BYTES) {
+    store_column(target, to, ELEMENTS_BYTES, column, top, read_bilinear(image, from, how, at, SAMPLE_8));
+  } else if (to.access == ELEMENTS_SHORTS) {
+    store_column(target, to, ELEMENTS_SHORTS, column, top, read_bilinear(image, from, how, at, SAMPLE_8));
+  } else {
+    store_column(target, to, to.access, column, top,
+                 read_bilinear(image, from, how, at, SAMPLE_8) | how.forced_bits);
+  }
+}
+
+KERNEL sample_bilinear(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target,
+                       SampleGrid to, Resampling how, GLOBAL const int* factors) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    if (SPECIALISES && how.warping.kind == WARP_NONE) {
+      sample_column(image, from, target, to, how, factors, column, top, false);
+    } else {
+      sample_column(image, from, target, to, how, factors, column, top, true);
+    }
+  }
+}
+
+/// The same for pixels that hold their alpha.
+KERNEL sample_with_alpha(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target,
+                         SampleGrid to, Resampling how, GLOBAL const int* factors) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    const Positions at = column_positions(how, factors, column, top);
+    const Lanes pixels = read_bilinear(image, from, how, at, SAMPLE_8);
+    store_column(target, to, to.access, column, top, pixels);
+    if (!every(((~pixels & how.alpha_bits) == 0) | (pixels == how.black)))
+      weigh_column(pixels, at, source, from, target, to, how, column, top);
+  }
+}
+
+FUNCTION Lanes read_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma, IMAGE pair_image,
+                          SampleGrid pairs, Resampling chroma, int luma_bits, GLOBAL const int* factors,
+                          int column, int top, const bool warps) {
+  if (!warps) luma.warping.kind = WARP_NONE;
+  chroma.warping.kind = luma.warping.kind;
+  const Lanes left =
+      read_bilinear(pixel_image, pixels, luma, column_positions(luma, factors, 2 * column, top), SAMPLE_8);
+  const Lanes right = read_bilinear(pixel_image, pixels, luma,
+                                    column_positions(luma, factors, 2 * column + 1, top), SAMPLE_8);
+  const Lanes shared =
+      read_bilinear(pair_image, pairs, chroma, column_positions(chroma, factors, column, top), SAMPLE_8);
+  return (((left & 0xffff) | right << 16) & luma_bits) | (shared & ~luma_bits);
+}
+
+/// As sample_bilinear, for packed 4:2:2 in whole words. One image shows the frame as pixels, the other as
+/// pairs.
+KERNEL sample_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma, IMAGE pair_image, SampleGrid pairs,
+                    Resampling chroma, GLOBAL uchar* target, SampleGrid to, int luma_bits,
+                    GLOBAL const int* factors) {
+  const int top = thread_y() * SPAN;
+  FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
+    Lanes words = SPECIALISES && luma.warping.kind == WARP_NONE
+                      ? read_pairs(pixel_image, pixels, luma, pair_image, pairs, chroma, luma_bits, factors,
+                                   column, top, false)
+                      : read_pairs(pixel_image, pixels, luma, pair_image, pairs, chroma, luma_bits, factors,
+                                   column, top, true);
+    if (to.spare_bits != 0 && column == to.width - 1) {
+      const Lanes before = gather_elements(target, to, column, bounded(top + lane_index(), 0, to.height - 1));
+      words ^= (words ^ before) & to.spare_bits;
+    }
+    store_column(target, to, ELEMENTS_WORDS, column, top, words);
+  }
+}

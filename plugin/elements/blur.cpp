@@ -1,0 +1,104 @@
+// gst-launch-1.0 videotestsrc ! gpublur method=pixelate size=16 where=inside regions="<40,40,120,90>" !
+// autovideosink
+#include "filters/blur.hpp"
+
+#include "elements/base/filter_element.hpp"
+#include "elements/base/metas.hpp"
+
+namespace gpufilters {
+namespace {
+
+GType method_type() {
+  using enum BlurMethod;
+  return enum_type<BlurMethod>("GstGpuBlurMethod",
+                               {{Gaussian, "gaussian", "A Gaussian of sigma"},
+                                {Box, "box", "The mean of a window"},
+                                {Median, "median", "The median of a window"},
+                                {Pixelate, "pixelate", "Blocks filled with their mean"},
+                                {Sharpen, "sharpen", "Adds the difference from a Gaussian of sigma"}});
+}
+
+GType where_type() {
+  return enum_type<Where>("GstGpuBlurWhere", {{Where::Everywhere, "everywhere", "The whole frame"},
+                                              {Where::Inside, "inside", "Only the regions"},
+                                              {Where::Outside, "outside", "All but the regions"}});
+}
+
+struct BlurElementSettings : BlurSettings {
+  std::vector<int> region_numbers;  ///< `regions`, as the property has them.
+  std::string region_label;
+};
+
+void read_regions(BlurElementSettings& settings) {
+  const std::vector<int>& numbers = settings.region_numbers;
+  if (numbers.size() % 4 != 0) {
+    throw IgnoredValue("regions has " + std::to_string(numbers.size()) +
+                       " numbers, and is ignored. Give x, y, width and height for each region.");
+  }
+  settings.regions.clear();
+  for (std::size_t i = 0; i < numbers.size(); i += 4) {
+    if (numbers[i + 2] < 0 || numbers[i + 3] < 0)
+      throw IgnoredValue("regions has a negative width or height, and is ignored.");
+    settings.regions.push_back({numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3]});
+  }
+}
+
+std::string doubt_about(const BlurSettings& settings) {
+  if (settings.method != BlurMethod::Median || settings.size <= kLargestMedian) return "";
+  return "A median's size is at most " + std::to_string(kLargestMedian) +
+         ", so that is used. For a stronger blur, choose another method.";
+}
+
+class BlurElement final : public FilterElement<Blur, BlurElementSettings> {
+ public:
+  using FilterElement::FilterElement;
+
+  static Properties properties() {
+    return {
+        setting({"method", "Method", "What is made of each pixel's neighbours"}, &Settings::method,
+                method_type()),
+        setting({"sigma", "Sigma", "The Gaussian's standard deviation in pixels, for gaussian and sharpen"},
+                &Settings::sigma, 0.0, 32.0),
+        setting({"size", "Size",
+                 "The side of the window or block. For box and median an even one counts as the next odd, "
+                 "and median takes at most 15"},
+                &Settings::size, 1, 255),
+        setting({"amount", "Amount", "The strength of sharpen"}, &Settings::amount, 0.0, 8.0),
+        setting({"where", "Where", "The part of the frame that is filtered"}, &Settings::where, where_type()),
+        checked(setting({"regions", "Regions",
+                         "x, y, width and height of each fixed region; a frame's regions of interest and "
+                         "analytics boxes join them"},
+                        &Settings::region_numbers),
+                read_regions),
+        setting({"region-label", "Region label", "If set, only the metas of this type or label count"},
+                &Settings::region_label),
+    };
+  }
+
+ private:
+  Plan plan(const Settings& settings, const Arrival& frame) override {
+    if (Blur::changes_nothing(settings))
+      return {.treatment = Treatment::Untouched, .work = running(settings)};
+    BlurSettings joined = settings;
+    if (frame.buffer != nullptr && settings.where != Where::Everywhere)
+      std::ranges::copy(regions_of(frame.buffer, frame.format, settings.region_label),
+                        std::back_inserter(joined.regions));
+    return {.treatment = settings.where == Where::Inside ? Treatment::InPlace : Treatment::Redrawn,
+            .work =
+                [this, joined = std::move(joined)](const Frame& source, const Frame* target) {
+                  filter.run(source, *target, joined);
+                  return nullptr;
+                },
+            .doubt = doubt_about(settings)};
+  }
+};
+
+}  // namespace
+
+GType register_blur() {
+  return register_element<BlurElement>(
+      {"GstGpuBlur", "GPU blur", "Filter/Effect/Video",
+       "Blurs, pixelates or sharpens video or regions of it, on CUDA or OpenCL"});
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,136 @@
+#include "filters/blur.hpp"
+
+#include "filters/common/layout.hpp"
+#include "filters/common/translucency.hpp"
+
+namespace gpufilters {
+namespace {
+
+/// The same samples, in planes whose channels all have one resolution.
+FrameInfo in_plain_planes(const FrameInfo& frame) {
+  if (frame.format->arrangement != Arrangement::Packed422) return frame;
+  return frame.relaid(format_named(frame.format->is_deep() ? "I422_10LE" : "Y42B"), frame.width,
+                      frame.height);
+}
+
+Extent shift_of(const Format& format, char component) {
+  return component == 'U' || component == 'V' ? Extent{format.chroma_shift_x, format.chroma_shift_y}
+                                              : Extent{0, 0};
+}
+
+std::vector<PlaneToBlur> planes_of(const FrameInfo& source, const FrameInfo& target) {
+  std::vector<PlaneToBlur> planes;
+  for (std::string_view rest = source.format->order; !rest.empty();
+       rest.remove_prefix(planes.back().components.size())) {
+    const Samples first = source.samples(rest[0]);
+    const int channels = first.step / source.format->sample_bytes();
+    planes.push_back({{rows_of(source, rest[0]), rows_of(target, rest[0]), first.width, channels},
+                      rest.substr(0, channels),
+                      shift_of(*source.format, rest[0])});
+  }
+  return planes;
+}
+
+/// An alpha plane can weight the others only from within their pixels.
+bool joins_alpha(const Format& format, const BlurSettings& settings) {
+  return format.has('A') && format.arrangement == Arrangement::Planar &&
+         settings.method != BlurMethod::Median;
+}
+
+/// Luma is last, since alpha comes back with it.
+std::vector<PlaneToBlur> joined_planes_of(const FrameInfo& frame) {
+  std::vector<PlaneToBlur> planes;
+  for (const std::string_view components : {"UV-A", "Y--A"}) {
+    const Samples first = frame.samples(components[0]);
+    const kernel::ByteRows rows = byte_rows(0, std::size_t{4} * first.width, 4 * first.width, first.height);
+    planes.push_back({{rows, rows, first.width, 4}, components, shift_of(*frame.format, components[0])});
+  }
+  return planes;
+}
+
+kernel::SampleGrid bytes_of(const kernel::ByteRows& rows) {
+  return dense_grid(rows.bytes, rows.height, 1, rows.offset, rows.stride);
+}
+
+}  // namespace
+
+Blur::Blur(Engine& engine)
+    : plane_blur_(engine), join_with_alpha_(engine), copier_(engine), converter_(engine) {
+  using enum BlurMethod;
+  rehearse(engine, *this,
+           {{.where = Where::Outside}, {.method = Box}, {.method = Median}, {.method = Pixelate}});
+}
+
+bool Blur::changes_nothing(const Settings& settings) { return PlaneBlur::keeps({{}, "Y", {0, 0}}, settings); }
+
+void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+                   const Settings& settings) {
+  const FrameInfo planar = in_plain_planes(input);
+  converter_.build_for(input, planar);
+  converter_.build_for(planar, output);
+  if (joins_alpha(*input.format, {}) && join_with_alpha_.build())
+    rehearse(join_with_alpha_.engine(), *this, {Settings{}}, "A420");
+  if (changes_nothing(settings)) return;
+
+  converter_.reserve_staging(workspace, planar, output);
+  if (planar.format != input.format) workspace.take(planar_, planar.end());
+  const bool joins = joins_alpha(*input.format, settings);
+  plane_blur_.reserve(workspace, planar, joins ? joined_planes_of(planar) : planes_of(planar, planar),
+                      settings);
+  if (!joins) return;
+  for (Scratch<>& joined : joined_) workspace.take(joined, std::size_t{4} * input.width * input.height);
+}
+
+void Blur::run(const Frame& source, const Frame& target, const Settings& settings) {
+  if (changes_nothing(settings) || !plane_blur_.begin_frame(settings)) {
+    if (&source.buffer == &target.buffer) return;
+    return needs_conversion(source.info, target.info) ? converter_.run(source, target)
+                                                      : copier_.run(source, target);
+  }
+
+  const FrameInfo info = in_plain_planes(source.info);
+  const Frame planar{info.format == source.info.format ? source.buffer : *planar_, info};
+  if (info.format != source.info.format) converter_.run(source, planar);
+  converter_.after(info, target, [&](const Frame& blurred) {
+    if (joins_alpha(*info.format, settings)) return blur_joined_with_alpha(planar, blurred, settings);
+    blur_planes(planar, blurred, settings);
+  });
+}
+
+void Blur::blur_planes(const Frame& source, const Frame& target, const Settings& settings) {
+  for (const PlaneToBlur& plane : planes_of(source.info, target.info)) {
+    if (!PlaneBlur::keeps(plane, settings)) {
+      plane_blur_.run(source.buffer, target.buffer, source.info, plane, settings);
+    } else if (&source.buffer != &target.buffer) {
+      copier_.run(source.buffer, bytes_of(plane.rows.from), target.buffer, bytes_of(plane.rows.to));
+    }
+  }
+}
+
+void Blur::blur_joined_with_alpha(const Frame& source, const Frame& target, const Settings& settings) {
+  const auto grid = [](const Frame& frame, char component) {
+    return bytes_of(rows_of(frame.info, component));
+  };
+  for (const PlaneToBlur& plane : joined_planes_of(source.info)) {
+    const bool is_chroma = plane.components[0] == 'U';
+    const kernel::SampleGrid pixels =
+        dense_grid(plane.rows.width, plane.rows.to.height, 4, 0, plane.rows.to.stride);
+    join_with_alpha_->across({pixels.width, pixels.height}, {32, 8},
+                             {.source = source.buffer,
+                              .first = grid(source, plane.components[0]),
+                              .second = grid(source, is_chroma ? 'V' : 'Y'),
+                              .alphas = alphas_of(source.info, plane.components[0]),
+                              .target = *joined_[0],
+                              .to = pixels});
+    plane_blur_.run(*joined_[0], *joined_[1], source.info, plane, settings);
+    for (const char component : std::string_view(is_chroma ? "UV" : "YA")) {
+      kernel::SampleGrid channel = pixels;
+      channel.access = kernel::ELEMENTS_ANY;
+      channel.bytes = 1;
+      channel.offset = plane.components.find(component);
+      copier_.run(*joined_[1], channel, target.buffer, grid(target, component));
+    }
+  }
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "video/geometry.hpp"
+
+namespace gpufilters {
+
+enum class BlurMethod { Gaussian, Box, Median, Pixelate, Sharpen };
+enum class Where { Everywhere, Inside, Outside };
+
+inline constexpr int kLargestMedian = 15;
+
+struct BlurSettings {
+  [[nodiscard]] bool has_sigma() const {
+    return method == BlurMethod::Gaussian || method == BlurMethod::Sharpen;
+  }
+  /// Of a box's or a median's window.
+  [[nodiscard]] int radius() const {
+    return (method == BlurMethod::Median ? std::min(size, kLargestMedian) : size) / 2;
+  }
+
+  BlurMethod method = BlurMethod::Gaussian;
+  double sigma = 2;   ///< 0 to 32.
+  int size = 5;       ///< 1 to 255.
+  double amount = 1;  ///< 0 to 8.
+  Where where = Where::Everywhere;
+  std::vector<Rectangle> regions{};
+};
+
+}  // namespace gpufilters

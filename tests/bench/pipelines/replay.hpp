@@ -1,0 +1,27 @@
+#pragma once
+
+#include "jobs.hpp"
+#include "memory/gst_ref.hpp"
+#include "pipelines/pipeline.hpp"
+#include "pipelines/producer.hpp"
+
+namespace bench {
+
+/// Sends one frame, which is on the device, through a row of one element again and again. A tiny scaling
+/// takes their output. The first of them is called "first".
+class Replay {
+ public:
+  Replay(const Job& job, const Contender& device, const Bytes& picture, const std::string& element,
+         int count);
+
+  [[nodiscard]] GstElement* first() const { return pipeline_.element("first"); }
+  void send();
+
+ private:
+  Pipeline pipeline_;
+  gpufilters::Ref<GstPad> pad_;
+  gpufilters::Ref<GstBuffer> frame_;
+  std::optional<Producer> producer_;
+};
+
+}  // namespace bench

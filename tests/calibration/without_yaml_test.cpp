@@ -1,0 +1,15 @@
+// The reader as a machine without libyaml builds it.
+#include "support.hpp"
+
+namespace gpufilters::test {
+namespace {
+
+TEST(WithoutYaml, XmlIsRead) { EXPECT_EQ(parse_calibration(sample("opencv.xml")), kSample); }
+
+TEST(WithoutYaml, YamlAndJsonNameThePackage) {
+  for (const char* name : {"opencv.yml", "opencv.json", "ros.yaml"})
+    EXPECT_THAT(refusal_of(sample(name)), testing::ContainsRegex("without libyaml.*libyaml-dev")) << name;
+}
+
+}  // namespace
+}  // namespace gpufilters::test
