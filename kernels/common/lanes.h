@@ -47,11 +47,11 @@ FUNCTION void count_one_in_group(LOCAL uint* counters, int offset) {
 
 /// For each lane, adds 1 to the group's counter that is so many bytes into `counters`.
 FUNCTION void count_in_group(LOCAL uint* counters, Lanes offsets) {
-#ifdef CPU_SHAPE
+#ifdef CPU_SHAPE  // Through memory: Zen 4 stalls on each counter whose address comes from a vector register.
   int each[SPAN];
   from_lanes(offsets, each);
   UNROLL
-  for (int i = 0; i < SPAN; ++i) count_one_in_group(counters, each[i]);
+  for (int i = 0; i < SPAN; ++i) count_one_in_group(counters, ((volatile int*)each)[i]);
 #else  // NVIDIA's OpenCL compiler would keep an array in memory between the atomics.
   count_one_in_group(counters, offsets.x);
   count_one_in_group(counters, offsets.y);
