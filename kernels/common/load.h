@@ -75,6 +75,8 @@ FUNCTION Patch load_as(GLOBAL const uchar* data, FrameLayout frame, int access, 
 
 /// Pixels as they are stored, with chroma repeated. Without alpha they are opaque.
 FUNCTION Patch load_pixels(GLOBAL const uchar* data, FrameLayout frame, Place place) {
+  FOR_EACH_ROW (r)  // The patch below, which a processor's thread comes to next.
+    prefetch_byte(data, sample_offset(frame.first, place.x, place.y[0] + ROWS + r));
   const bool is_end = is_row_end(frame, place);
   // A plane's span is one word, which may be read whole.
   const Patch patch = is_end && frame.access >= ACCESS_PACKED_422

@@ -11,8 +11,8 @@ typedef struct {
 
 /// Where a patch is. Past the frame's end it repeats the last row and column, which stores leave out.
 typedef struct {
+  int y[ROWS];  ///< First: x86 passes ints in pairs, and a row paired with `x` seems to change with it.
   int x;
-  int y[ROWS];
 } Place;
 
 /// `x` is a multiple of SPAN and `y` is even.
