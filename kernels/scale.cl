@@ -13,7 +13,11 @@ KERNEL pick_nearest(GLOBAL const uchar* source, SampleGrid from, GLOBAL const in
   const int y = thread_y();
   FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
     const Lanes columns = load_words((GLOBAL const uchar*)(tables + picking.columns + x), true);
-    const Lanes elements = gather_elements(source + tables[picking.rows + y] * from.stride, from, columns, 0);
+    GLOBAL const uchar* row = source + tables[picking.rows + y] * from.stride;
+    // The word that starts with a row's last triple may reach past the buffer.
+    const bool by_words = IS_CPU_SHAPE && from.access == ELEMENTS_TRIPLES && every(columns < from.width - 1);
+    const Lanes elements =
+        by_words ? gather_words(row, from, columns, 0) : gather_elements(row, from, columns, 0);
     store_elements(target, to, x, y, 0, to.width, (elements & picking.kept_bits) | picking.forced_bits);
   }
 }

@@ -144,6 +144,15 @@ FUNCTION void store_column(GLOBAL uchar* target, SampleGrid to, const int access
   }
 }
 
+/// The word that starts with each lane's element.
+FUNCTION Lanes gather_words(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y) {
+  int offsets[SPAN], words[SPAN];
+  from_lanes(y * (int)grid.stride + x * grid.step, offsets);
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) words[i] = load_unaligned_word(data + grid.offset + (uint)offsets[i]);
+  return to_lanes(words);
+}
+
 /// The elements at any columns and rows, all of which are inside the grid.
 FUNCTION Lanes gather_elements(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y) {
   int offsets[SPAN], elements[SPAN];

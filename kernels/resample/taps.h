@@ -124,15 +124,6 @@ FUNCTION Lanes resample(GLOBAL const uchar* data, SampleGrid grid, Footprint x, 
   return to_elements(total, channels, how.sample_type);
 }
 
-/// The word that starts with each lane's element.
-FUNCTION Lanes gather_words(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y) {
-  int offsets[SPAN], words[SPAN];
-  from_lanes(y * (int)grid.stride + x * grid.step, offsets);
-  UNROLL
-  for (int i = 0; i < SPAN; ++i) words[i] = load_unaligned_word(data + grid.offset + (uint)offsets[i]);
-  return to_lanes(words);
-}
-
 /// The elements at `x` and just right of it. A CPU reads words, and so up to 3 columns past `x`.
 FUNCTION void gather_neighbours(GLOBAL const uchar* data, SampleGrid grid, Lanes x, Lanes y, Lanes* both) {
   if (!IS_CPU_SHAPE) {

@@ -269,6 +269,10 @@ TEST_P(EachKernel, Scale) {
   check(ScaleSettings{{2, 1}}, noise("GRAY8", 110, 18), "GRAY8", kTight, kTight);
 }
 
+TEST_P(EachKernel, NearestTriplesUpToTheBuffersEnd) {
+  check(ScaleSettings{{56, 4}, ScaleMethod::nearest}, noise("RGB", 28, 2), "RGB", kTight, kTight);
+}
+
 TEST_P(EachKernel, Levels) {
   check(LevelsSettings{.gamma = 2.2}, noise("NV12", 70, 5), "NV12", kTight, kTight);
   check(LevelsSettings{}, noise("I420_10LE", 19, 3), "GRAY8", kTight, kTight);
