@@ -132,8 +132,14 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define SPECIALISES (PTX_ARCHITECTURE > 0)
 
 #define PRAGMA(text) _Pragma(#text)
-#define UNROLL _Pragma("unroll")
 #define KEEP_LOOP _Pragma("unroll 1")  // Not before `do`, which Mesa 22 then refuses.
+// PoCL optimises a function before it inlines it. A plain `unroll` would then unroll a loop in part, while
+// its count is unknown, and the loop's arrays would stay in memory.
+#if defined(CPU_SHAPE) && defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("unroll")
+#endif
 
 /// For a value that is not negative.
 FUNCTION int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
