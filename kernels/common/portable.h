@@ -134,8 +134,9 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define PRAGMA(text) _Pragma(#text)
 #define KEEP_LOOP _Pragma("unroll 1")  // Not before `do`, which Mesa 22 then refuses.
 // PoCL optimises a function before it inlines it. A plain `unroll` would then unroll a loop in part, while
-// its count is unknown, and the loop's arrays would stay in memory.
-#if defined(CPU_SHAPE) && defined(__clang__)
+// its count is unknown, and the loop's arrays would stay in memory. With `full`, Intel's compiler takes many
+// minutes.
+#if defined(CPU_SHAPE) && defined(POCL_DEVICE_ADDRESS_BITS)
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("unroll")
