@@ -82,7 +82,11 @@ KERNEL sample_image(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GL
   if (top >= to.height) return;
   FOR_EACH_ACROSS (column, 1, to.width) {
     const Positions at = positions_of(how, factors, column, top + lane_index(), how.taps, true);
-    const Footprint x = footprint(at.x, how.taps), y = footprint(at.y, how.taps);
+    Footprint x = footprint(at.x, how.taps), y = footprint(at.y, how.taps);
+    if (how.border == BORDER_WRAP) {  // Then only the taps on a seam are outside.
+      x.first = fold(x.first, from.width, BORDER_WRAP);
+      y.first = fold(y.first, from.height, BORDER_WRAP);
+    }
     Lanes plain, common;
     if (!lies_inside(x, y, from, how.taps)) {
       plain = resample(source, from, x, y, how, &common);

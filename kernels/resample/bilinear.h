@@ -4,7 +4,7 @@
 
 #include "resample/sampler.h"
 
-/// The border is filled or clamped.
+/// `at` is from column_positions.
 FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, Positions at,
                              const int sample_type) {
   return or_fill(
@@ -12,8 +12,23 @@ FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, Posit
       at, how);
 }
 
-FUNCTION Positions column_positions(Resampling how, GLOBAL const int* factors, int column, int top) {
-  return positions_of(how, factors, column, top + lane_index(), 2, false);
+/// The place inside a mirrored border that looks the same through a sampler that clamps.
+FUNCTION Lanes mirrored_inside(Lanes position, int size) {
+  const Lanes phase = fold(position + 128, 512 * size, BORDER_WRAP);
+  return min(phase, 512 * size - phase) - 128;
+}
+
+/// Where bilinear taps with a filled or a clamped border give what `how` asks for.
+FUNCTION Positions column_positions(SampleGrid grid, Resampling how, GLOBAL const int* factors, int column,
+                                    int top) {
+  Positions at = positions_of(how, factors, column, top + lane_index(), how.taps, false);
+  if (how.taps == 2 && how.border != BORDER_MIRROR) return at;
+  at.x &= how.taps == 1 ? ~255 : ~0;
+  at.y &= how.taps == 1 ? ~255 : ~0;
+  if (how.border != BORDER_MIRROR) return at;
+  at.x = mirrored_inside(at.x, grid.width);
+  at.y = mirrored_inside(at.y, grid.height);
+  return at;
 }
 
 /// Weighs the pixels that came out of the sampler less than opaque. One at a time, they need few registers.
@@ -38,7 +53,7 @@ FUNCTION void weigh_column(Lanes pixels, Positions at, GLOBAL const uchar* sourc
 FUNCTION void sample_column(IMAGE image, SampleGrid from, GLOBAL uchar* target, SampleGrid to, Resampling how,
                             GLOBAL const int* factors, int column, int top, const bool warps) {
   if (!warps) how.warping.kind = WARP_NONE;
-  const Positions at = column_positions(how, factors, column, top);
+  const Positions at = column_positions(from, how, factors, column, top);
   if (how.sample_type != SAMPLE_8) {
     store_column(target, to, to.access, column, top,
                  encode(read_bilinear(image, from, how, at, SAMPLE_16), how.sample_type));
@@ -69,7 +84,7 @@ KERNEL sample_with_alpha(IMAGE image, GLOBAL const uchar* source, SampleGrid fro
                          SampleGrid to, Resampling how, GLOBAL const int* factors) {
   const int top = thread_y() * SPAN;
   FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
-    const Positions at = column_positions(how, factors, column, top);
+    const Positions at = column_positions(from, how, factors, column, top);
     const Lanes pixels = read_bilinear(image, from, how, at, SAMPLE_8);
     store_column(target, to, to.access, column, top, pixels);
     if (!every(((~pixels & how.alpha_bits) == 0) | (pixels == how.black)))
@@ -82,12 +97,12 @@ FUNCTION Lanes read_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma,
                           int column, int top, const bool warps) {
   if (!warps) luma.warping.kind = WARP_NONE;
   chroma.warping.kind = luma.warping.kind;
-  const Lanes left =
-      read_bilinear(pixel_image, pixels, luma, column_positions(luma, factors, 2 * column, top), SAMPLE_8);
+  const Lanes left = read_bilinear(pixel_image, pixels, luma,
+                                   column_positions(pixels, luma, factors, 2 * column, top), SAMPLE_8);
   const Lanes right = read_bilinear(pixel_image, pixels, luma,
-                                    column_positions(luma, factors, 2 * column + 1, top), SAMPLE_8);
-  const Lanes shared =
-      read_bilinear(pair_image, pairs, chroma, column_positions(chroma, factors, column, top), SAMPLE_8);
+                                    column_positions(pixels, luma, factors, 2 * column + 1, top), SAMPLE_8);
+  const Lanes shared = read_bilinear(pair_image, pairs, chroma,
+                                     column_positions(pairs, chroma, factors, column, top), SAMPLE_8);
   return (((left & 0xffff) | right << 16) & luma_bits) | (shared & ~luma_bits);
 }
 

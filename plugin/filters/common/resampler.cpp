@@ -3,9 +3,10 @@
 namespace gpufilters {
 namespace {
 
-/// Whether the sampler alone gives the result, border and all.
+/// Whether the sampler alone gives the result, border and all. A warp's nearest sample needs exact positions.
 bool suits_sampler(const kernel::Resampling& how) {
-  return how.taps == 2 && how.border <= kernel::BORDER_CLAMP;
+  return how.border != kernel::BORDER_WRAP &&
+         (how.taps == 2 || (how.taps == 1 && how.warping.kind == kernel::WARP_NONE));
 }
 
 kernel::SampleGrid pixels_of(const kernel::SampleGrid& pairs) {

@@ -51,6 +51,7 @@ std::vector<Setting> settings() {
       {"turn", filter<Flip>({Direction::Clockwise}), "", -1},
       {"rotate", filter<Rotate>({.angle = 30})},
       {"rotate-mirror", filter<Rotate>({.angle = 30, .border = Border::Mirror}), "rotate"},
+      {"rotate-wrap", filter<Rotate>({.angle = 30, .border = Border::Wrap}), "rotate"},
       {"rotate-nearest", filter<Rotate>({.angle = 30, .interpolation = Interpolation::Nearest}), "rotate"},
       {"perspective", filter<Warp>({keystone, {}}), "rotate"},
       {"lens", filter<Warp>({lens, {}}), "perspective"},
