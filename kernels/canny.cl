@@ -1,5 +1,6 @@
 // Canny's edges from the candidates of canny_fused.cl or canny_staged.cl: hysteresis, and then the picture.
 #include "canny/hysteresis.h"
+#include "canny/settle_and_paint.h"
 #include "common/deep.h"
 
 /// The bits of the span from column `x`, in the row of blocks that has row `y`.
@@ -19,13 +20,10 @@ FUNCTION Patch edge_levels(GLOBAL const ulong* edges, CannyPlanes planes, Place 
 KERNEL paint_edges(GLOBAL const ulong* edges, CannyPlanes planes, int rows, GLOBAL uchar* target,
                    FrameLayout to) {
   const int top = thread_y() * rows;
-  const int black = OPAQUE | (to.limited_range ? 16 : 0), white = OPAQUE | (to.limited_range ? 235 : 255);
   FOR_EACH_ACROSS (x, SPAN, top < to.height ? to.width : 0) {
     Lanes columns = edge_columns(edges, planes, x, top) >> top % BLOCK_HEIGHT;
     KEEP_LOOP for (int y = top; y < min(top + rows, to.height); y += ROWS, columns >>= ROWS) {
-      Patch levels;
-      FOR_EACH_ROW (r) levels.row[r] = pick((columns & 1 << r) != 0, white, black);
-      store_patch(target, to, place_at(x, y, to.height), levels, true);
+      store_patch(target, to, place_at(x, y, to.height), black_and_white(columns, to), true);
       if (IS_CPU_SHAPE) break;  // Its `rows` are one patch's, and a loop would be set up for each span.
     }
   }

@@ -12,6 +12,9 @@ enum { GPU_GRADIENT_COLUMNS = 128, GPU_OWN_COLUMNS = 120, CPU_GRADIENT_COLUMNS =
 /// On a GPU, each row of RIDGE_THREADS in the group takes a strip of those blocks' rows.
 enum { RIDGE_THREADS = 32, MOST_STRIPS = 4, STAGED_STRIPS = 2 };
 
+/// The group that traces: so many blocks across, and up to so many rows of them.
+enum { TRACE_COLUMNS = 32, TRACE_ROWS = 8 };
+
 /// The widest blur that the fused kernel takes.
 enum { FUSED_RADIUS = 3 };
 

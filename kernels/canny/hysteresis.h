@@ -132,8 +132,8 @@ FUNCTION ulong enqueue(LOCAL uint* queue, LOCAL uint* queued, uint first, ulong 
   return bits;
 }
 
-KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
-                   CannyPlanes planes, int rows) {
+LEAN_KERNEL join_pieces(GLOBAL const ulong* edges, GLOBAL const ulong* undecided, GLOBAL uint* labels,
+                        CannyPlanes planes, int rows) {
   GROUP_SHARED uint queue[QUEUE_SIZE];
   GROUP_SHARED uint queued;
   if (member() == 0) queued = 0;

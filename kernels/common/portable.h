@@ -5,7 +5,8 @@
 //   COHERENT_LOADS  a volatile word may be read and written while other groups use atomics on it
 //   NVIDIA_PTX      warps have 32 threads, and inline PTX is allowed for this architecture, such as 800
 //
-// A program may define MOST_REGISTERS before its includes, for each thread on NVIDIA's GPUs.
+// A program may define MOST_REGISTERS before its includes, for each thread on NVIDIA's GPUs. A
+// LEAN_KERNEL gets 32, which lets a compute unit hold all the threads that it can.
 //
 // Only this file, images.h and lanes*.h test those or the compiler.
 #pragma once
@@ -26,6 +27,11 @@ typedef unsigned int uint;
 #else
 #define KERNEL extern "C" __global__ void
 #endif
+#ifdef __maxnreg__
+#define LEAN_KERNEL extern "C" __global__ void __maxnreg__(32)
+#else
+#define LEAN_KERNEL KERNEL
+#endif
 #define FUNCTION static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -42,13 +48,15 @@ FUNCTION int members_y() { return blockDim.y; }
 FUNCTION void sync_group() { __syncthreads(); }
 FUNCTION void sync_group_globally() { __syncthreads(); }  ///< Also orders the group's global accesses.
 
-/// embed.py puts this first in every kernel. It then lets the next kernel's groups take their places.
+/// embed.py puts this first in a kernel. It then lets the next kernel's groups take their places.
 FUNCTION void await_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
+
+FUNCTION ulong load_early(GLOBAL const ulong* word) { return __ldcg(word); }
 
 #define atomic_add atomicAdd
 #define atomic_max atomicMax
@@ -75,6 +83,7 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #endif
 
 #define KERNEL __kernel void
+#define LEAN_KERNEL KERNEL
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
@@ -105,6 +114,9 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #define sync_group_globally() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
+#define await_earlier_kernels()
+FUNCTION ulong load_early(GLOBAL const ulong* word) { return *word; }
+
 FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
 FUNCTION int count_bits(ulong bits) { return (int)popcount(bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
@@ -122,6 +134,10 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define UNROLL_ON_GPU UNROLL
 #define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
+
+/// Opens a kernel that calls await_earlier_kernels itself. Until then it may only `load_early`, and nothing
+/// that the kernel just before it writes.
+#define STARTS_EARLY
 
 #define HAS_DOT_PRODUCTS (PTX_ARCHITECTURE >= 610)     // dp2a and dp4a
 #define HAS_SATURATING_PACK (PTX_ARCHITECTURE >= 720)  // cvt.pack

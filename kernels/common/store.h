@@ -108,6 +108,20 @@ FUNCTION void store_deep_gray(GLOBAL uchar* data, FrameLayout frame, Place place
   }
 }
 
+/// False, and nothing done, unless `access` has 8-bit vector stores.
+FUNCTION bool store_in_words(GLOBAL uchar* data, FrameLayout frame, int access, Place place, Patch patch,
+                             const bool is_gray) {
+  switch (access) {
+    case ACCESS_GRAY: store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray); return true;
+    case ACCESS_PLANAR: store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray); return true;
+    case ACCESS_SEMI_PLANAR: store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray); return true;
+    case ACCESS_PACKED_422: store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray); return true;
+    case ACCESS_TRIPLES: store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray); return true;
+    case ACCESS_QUADS: store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray); return true;
+    default: return false;
+  }
+}
+
 FUNCTION void store_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch,
                           const bool is_gray) {
   const int access = access_at(frame, place);
@@ -116,21 +130,19 @@ FUNCTION void store_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Pa
     store_deep_gray(data, frame, place, patch);
     return;
   }
-  switch (access) {
-    case ACCESS_GRAY: store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray); break;
-    case ACCESS_PLANAR: store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray); break;
-    case ACCESS_SEMI_PLANAR: store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray); break;
-    case ACCESS_PACKED_422: store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray); break;
-    case ACCESS_TRIPLES: store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray); break;
-    case ACCESS_QUADS: store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray); break;
-    default:
-      FOR_EACH_ROW (r) patch.row[r] = is_gray ? gray_pixels(patch.row[r], frame, ACCESS_ANY) : patch.row[r];
-      if (is_row_end(frame, place)) {
-        store_row_end(data, frame, place, patch);
-      } else {
-        store_any(data, frame, place, patch);
-      }
+  if (store_in_words(data, frame, access, place, patch, is_gray)) return;
+  FOR_EACH_ROW (r) patch.row[r] = is_gray ? gray_pixels(patch.row[r], frame, ACCESS_ANY) : patch.row[r];
+  if (is_row_end(frame, place)) {
+    store_row_end(data, frame, place, patch);
+  } else {
+    store_any(data, frame, place, patch);
   }
+}
+
+/// For a frame that the host's has_whole_spans allows. It needs far fewer registers than store_patch.
+FUNCTION void store_whole_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch,
+                                const bool is_gray) {
+  store_in_words(data, frame, frame.access, place, patch, is_gray);
 }
 
 /// Pixels that are in the frame's own colours already.

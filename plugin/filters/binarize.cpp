@@ -5,6 +5,12 @@ namespace {
 
 int sums_pitch(const FrameInfo& frame) { return round_up(frame.width, 16); }
 
+bool is_plain_yuv(const LevelSource& levels) {
+  const kernel::FrameLayout& from = levels.layout;
+  return has_whole_spans(from) && from.chroma_shift_x == 1 && from.alpha_kind == kernel::ALPHA_NONE &&
+         levels.weighing.from_first == 0;
+}
+
 }  // namespace
 
 Binarize::Binarize(Engine& engine)
@@ -15,6 +21,10 @@ Binarize::Binarize(Engine& engine)
       binarize_by_blocks_(engine),
       deep_alpha_(engine),
       counter_(engine) {
+  if (!binarize_.has_cpu_shape()) {
+    binarize_yuv_.emplace(engine);
+    rehearse(engine, *this, {Settings{}}, "NV12");
+  }
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
   rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}}, "RGB");
 }
@@ -59,13 +69,17 @@ void Binarize::compare(const Frame& source, const LevelSource& levels, const Fra
                                    .how = how,
                                    .picked = picked_.get()});
   }
-  binarize_.over_patches(target.info, {.source = source.buffer,
-                                       .from = levels.layout,
-                                       .weighing = levels.weighing,
-                                       .target = target.buffer,
-                                       .to = written,
-                                       .how = how,
-                                       .picked = picked_.get()});
+  const auto launch = [&](auto& launcher) {
+    launcher.over_patches(target.info, {.source = source.buffer,
+                                        .from = levels.layout,
+                                        .weighing = levels.weighing,
+                                        .target = target.buffer,
+                                        .to = written,
+                                        .how = how,
+                                        .picked = picked_.get()});
+  };
+  binarize_yuv_&& is_plain_yuv(levels) && has_whole_spans(written) ? launch(*binarize_yuv_)
+                                                                   : launch(binarize_);
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {

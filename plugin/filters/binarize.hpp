@@ -45,6 +45,7 @@ class Binarize {
                            const kernel::Comparison& how, const Settings& settings);
 
   Launcher<kernel::Binarize> binarize_;
+  std::optional<Launcher<kernel::BinarizeYuv>> binarize_yuv_;  ///< Only in the GPU shape.
   Launcher<kernel::BinarizeWords> binarize_words_;
   Launcher<kernel::PickThreshold> pick_threshold_;
   Launcher<kernel::SumDown> sum_down_;

@@ -6,7 +6,7 @@
 namespace gpufilters {
 namespace {
 
-constexpr Extent kBlockGroup = {32, 8};
+constexpr Extent kBlockGroup = {kernel::TRACE_COLUMNS, kernel::TRACE_ROWS};
 
 }  // namespace
 
@@ -25,7 +25,10 @@ Canny::Canny(Engine& engine)
       paint_over_source_(engine),
       paint_over_deep_source_(engine),
       gaussian_table_(engine) {
-  if (!find_ridges_.has_cpu_shape()) find_candidates_.emplace(engine);
+  if (!find_ridges_.has_cpu_shape()) {
+    find_candidates_.emplace(engine);
+    settle_and_paint_.emplace(engine);
+  }
   rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}},
            "RGB");
 }
@@ -66,8 +69,7 @@ void Canny::run(const Frame& source, const Frame& target, const Settings& settin
   } else {
     find_candidates_staged(source, gaussian, settings);
   }
-  trace();
-  paint(source, target, settings);
+  trace_and_paint(source, target, settings);
 }
 
 Extent Canny::blocks() const {
@@ -162,7 +164,7 @@ const Buffer& Canny::blur(const Frame& source, const GaussianWeights& gaussian) 
   return *planes_.blurred;
 }
 
-void Canny::trace() {
+void Canny::trace_and_paint(const Frame& source, const Frame& target, const Settings& settings) {
   // As few rows of blocks to a group as still let all groups run at once.
   constexpr int kThreadsPerUnit = 2048;
   const Extent group = join_pieces_.fitted(settle_pieces_.fitted(kBlockGroup));
@@ -178,7 +180,20 @@ void Canny::trace() {
                      .rows = rows});
   };
   launch(join_pieces_);
+  if (const kernel::FrameLayout to = layout_of(target.info);
+      settings.mode == EdgeMode::Edges && has_whole_spans(to) && settle_and_paint_ &&
+      settle_and_paint_->fitted(group) == kBlockGroup) {
+    return settle_and_paint_->across(grid, group,
+                                     {.edges = *planes_.edges,
+                                      .undecided = *planes_.undecided,
+                                      .labels = *planes_.labels,
+                                      .planes = sizes_,
+                                      .rows = rows,
+                                      .target = target.buffer,
+                                      .to = to});
+  }
   launch(settle_pieces_);
+  paint(source, target, settings);
 }
 
 void Canny::paint(const Frame& source, const Frame& target, const Settings& settings) {

@@ -34,7 +34,7 @@ class Canny {
   void find_candidates_staged(const Frame& source, const GaussianWeights& gaussian, const Settings& settings);
   /// Gives the plane that has the result.
   const Buffer& blur(const Frame& source, const GaussianWeights& gaussian);
-  void trace();
+  void trace_and_paint(const Frame& source, const Frame& target, const Settings& settings);
   void paint(const Frame& source, const Frame& target, const Settings& settings);
   [[nodiscard]] Extent blocks() const;
 
@@ -50,6 +50,7 @@ class Canny {
   Launcher<kernel::JoinPieces> join_pieces_;
   Launcher<kernel::SettlePieces> settle_pieces_;
   Launcher<kernel::PaintEdges> paint_edges_;
+  std::optional<Launcher<kernel::SettleAndPaint>> settle_and_paint_;  ///< Only in the GPU shape.
   Launcher<kernel::PaintOverSource> paint_over_source_;
   LateLauncher<kernel::PaintOverDeepSource> paint_over_deep_source_;
 

@@ -59,6 +59,7 @@ DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, co
   // They differ from place to place and from buffer to buffer, so that a copied one is caught too.
   static std::uint32_t state = 1;
   for (std::uint8_t& guard : guards_) guard = (state = state * 1664525 + 1013904223) >> 24;
+  engine.queue().clear(*buffer_, in_whole_words(layout_.size));  // Kernels may read all of the last word.
   upload(guards_);
 }
 

@@ -179,6 +179,7 @@ RUN_ON_EACH_TARGET(EachKernel);
 
 TEST_P(EachKernel, Canny) {
   check(CannySettings{}, noise("GRAY8", 124, 18), "NV12", kTight, kTight);
+  check(CannySettings{}, noise("GRAY8", 22, 18), "GRAY8", kTight, kTight);
   check(CannySettings{.mode = CannyMode::mask}, noise("YUY2", 21, 5), "RGB", kTight, kTight);
   check(CannySettings{.sigma = 2, .aperture = 7, .normalize = true, .auto_threshold = true},
         noise("RGB", 21, 7), "GRAY8", kTight, kTight);
@@ -211,6 +212,8 @@ TEST_P(EachKernel, Binarize) {
   check(BinarizeSettings{.method = Method::triangle}, noise("BGRA", 19, 5), "GRAY8", kTight, kTight);
   check(BinarizeSettings{.method = Method::adaptive}, noise("GRAY8", 19, 3), "GRAY8", kTight, kTight);
   check(BinarizeSettings{}, noise("GRAY8", 68, 3), "GRAY8", kTight, kTight);
+  for (const char* yuv : {"NV21", "I420", "UYVY"})
+    check(BinarizeSettings{}, noise(yuv, 20, 5), yuv, kTight, kTight);
 }
 
 TEST_P(EachKernel, Flip) {

@@ -161,6 +161,11 @@ std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame) {
   return words_of(frame, 0);
 }
 
+bool has_whole_spans(const kernel::FrameLayout& layout) {
+  return layout.width % kernel::GPU_SPAN == 0 && layout.access != kernel::ACCESS_ANY &&
+         layout.access < kernel::ACCESS_DEEP;
+}
+
 std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout) {
   if (layout.access != kernel::ACCESS_GRAY || layout.limited_range != 0) return std::nullopt;
   return row_words(layout.width, layout.height, layout.first.offset, layout.first.stride);

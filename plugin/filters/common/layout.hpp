@@ -51,6 +51,8 @@ int luma_bits_of(const Format& format);
 
 /// 8-bit packed 4:2:2, with two pixels to a word.
 std::optional<kernel::SampleGrid> pixel_pairs(const FrameInfo& frame);
+/// Whether every span of a GPU's has 8-bit vector loads and stores, so that a kernel needs no other way.
+bool has_whole_spans(const kernel::FrameLayout& layout);
 /// A plane of full-range 8-bit levels.
 std::optional<kernel::SampleGrid> level_words(const kernel::FrameLayout& layout);
 /// Elements of one or two bytes.
