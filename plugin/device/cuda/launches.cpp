@@ -1,6 +1,7 @@
 #include "device/cuda/launches.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gpufilters::cuda {
 namespace {
@@ -99,22 +100,27 @@ void Launches::launch_alone(const Launch& launch, CUstream stream) {
 }
 
 const Launches::Graph* Launches::find_graph() {
-  // Long kernels hide the host's time, and without a graph they overlap the next frame's too.
-  const auto is_short = [](const Launch& launch) {
-    const auto [groups, size] = launch.grid;
-    return std::int64_t{groups.x} * groups.y * size.x * size.y <= 1 << 17;
-  };
-  if (waiting_.size() < 2 || is_full() || !std::ranges::all_of(waiting_, is_short)) return nullptr;
+  using namespace std::chrono_literals;
+  if (waiting_.size() < 2 || is_full()) return nullptr;
+  const Clock::time_point now = Clock::now();
   const auto found = known_.find(record_);
   if (found == known_.end()) {
     // Settings that change with every frame never come again. The driver lets a running graph finish.
     constexpr std::size_t kMostKnown = 256;
     if (known_.size() == kMostKnown) known_.clear();
-    known_.emplace(record_, nullptr);
+    known_.emplace(record_, Known{.latest = now});
     return nullptr;
   }
-  if (!found->second) found->second = make_graph();
-  return found->second.get();
+  // Long kernels that follow closely hide the host's time, and without a graph they overlap the next frame's.
+  const auto is_short = [](const Launch& launch) {
+    const auto [groups, size] = launch.grid;
+    return std::int64_t{groups.x} * groups.y * size.x * size.y <= 1 << 17;
+  };
+  Known& known = found->second;
+  const bool is_unhurried = now - std::exchange(known.latest, now) > 15ms;
+  if (!is_unhurried && !std::ranges::all_of(waiting_, is_short)) return nullptr;
+  if (!known.graph) known.graph = make_graph();
+  return known.graph.get();
 }
 
 std::unique_ptr<Launches::Graph> Launches::make_graph() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,18 +33,23 @@ class Launches {
     std::array<std::size_t, kMostArguments> offsets{};  ///< Of its arguments in `record_`.
   };
   using Graph = Handle<CUgraphExec>;
+  using Clock = std::chrono::steady_clock;
+  struct Known {
+    Clock::time_point latest;
+    std::unique_ptr<Graph> graph{};
+  };
   using Locations = std::array<void*, kMostArguments>;
 
   [[nodiscard]] Locations locations_of(const Launch& launch);
   void launch_alone(const Launch& launch, CUstream stream);
-  /// Null the first time that it meets these launches.
+  /// Null the first time that it meets these launches, and where a graph would be slower.
   const Graph* find_graph();
   std::unique_ptr<Graph> make_graph();
 
   ContextPtr context_;
   std::vector<Launch> waiting_;
   std::string record_;  ///< All that tells them from others: functions, grids and arguments.
-  std::unordered_map<std::string, std::unique_ptr<Graph>> known_;
+  std::unordered_map<std::string, Known> known_;
 };
 
 }  // namespace gpufilters::cuda
