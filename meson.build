@@ -28,11 +28,8 @@ installs = not meson.is_subproject()
 
 gst_version = '>= 1.20'
 gst_dep = dependency('gstreamer-1.0', version: gst_version, include_type: 'system')
-gst_deps = [
-  gst_dep,
-  dependency('gstreamer-base-1.0', version: gst_version, include_type: 'system'),
-  dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system'),
-]
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system')
+gst_deps = [gst_dep, dependency('gstreamer-base-1.0', version: gst_version, include_type: 'system'), gst_video_dep]
 plugin_dir = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
 
 nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin'], required: get_option('cuda'))
@@ -67,6 +64,10 @@ endif
 subdir('kernels')
 subdir('plugin')
 subdir('tools')
+subdir('library')
+if get_option('python').enabled()
+  subdir('python')
+endif
 if get_option('examples').allowed()
   subdir('examples')
 endif

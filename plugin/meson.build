@@ -2,8 +2,9 @@ plugin_includes = include_directories('.')
 
 os_sources = files('os/environment.cpp', 'os/files.cpp', 'os/library.cpp', 'os/pages.cpp',
                    'os/process.cpp', 'os/signal_keeper.cpp', 'os/strand.cpp')
-video_sources = files('video/color.cpp', 'video/direction.cpp', 'video/fitting.cpp', 'video/format.cpp', 'video/frame.cpp',
-                      'video/homography.cpp', 'video/host_samples.cpp', 'video/lens.cpp', 'video/point_map.cpp')
+video_sources = files('video/array.cpp', 'video/color.cpp', 'video/direction.cpp', 'video/fitting.cpp',
+                      'video/format.cpp', 'video/frame.cpp', 'video/homography.cpp', 'video/host_samples.cpp',
+                      'video/lens.cpp', 'video/point_map.cpp')
 
 device_sources = files(
   'device/commons.cpp',
@@ -35,6 +36,7 @@ if have_cuda
   device_sources += files(
     'device/cuda/backend.cpp',
     'device/cuda/driver.cpp',
+    'device/cuda/gl_bridge.cpp',
     'device/cuda/launches.cpp',
     'device/cuda/queue.cpp',
     'device/cuda/resources.cpp',
@@ -50,6 +52,7 @@ filter_sources = files(
   'filters/common/color.cpp',
   'filters/common/converter.cpp',
   'filters/common/counter.cpp',
+  'filters/common/gatherer.cpp',
   'filters/common/gaussian.cpp',
   'filters/common/launcher.cpp',
   'filters/common/layout.cpp',
@@ -92,12 +95,17 @@ gpufilters_core_dep = declare_dependency(
 )
 
 gst_sources = files(
+  'application/feed.cpp',
+  'application/lending.cpp',
+  'application/service.cpp',
   'memory/allocator.cpp',
+  'memory/consumer.cpp',
   'memory/cuda_memory.cpp',
   'memory/frame_exchange.cpp',
   'memory/gstcuda.cpp',
   'memory/host_frame.cpp',
   'memory/kind.cpp',
+  'memory/pipeline_context.cpp',
   'memory/pool.cpp',
   'memory/stripes.cpp',
   'memory/system_memory.cpp',
@@ -105,12 +113,28 @@ gst_sources = files(
   'memory/video_format.cpp',
   'plugin.cpp',
 )
+# Only the headers: the library is found at run time.
+gl_deps = []
+have_gl = true
+foreach name : ['gstreamer-gl-1.0', 'gstreamer-gl-prototypes-1.0']
+  gl_dep = dependency(name, version: gst_version, include_type: 'system', required: get_option('gl'))
+  have_gl = have_gl and gl_dep.found()
+  gl_deps += gl_dep.partial_dependency(compile_args: true)
+endforeach
+if have_gl
+  gst_sources += files('memory/gl/gl_memory.cpp', 'memory/gl/gstgl.cpp', 'memory/gl/shared_context.cpp',
+                       'memory/gl/textures.cpp')
+else
+  gst_sources += files('memory/gl/absent.cpp')
+endif
+summary({'GLMemory': have_gl}, section: 'Memory', bool_yn: true)
+
 subdir('calibration')
 subdir('elements')
 
 version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
 gpufilters_static = static_library('gstgpufilters', gst_sources,
-  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps],
+  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps, gl_deps],
   cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
   gnu_symbol_visibility: 'inlineshidden',
 )

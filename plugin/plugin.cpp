@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "application/service.hpp"
 #include "elements/base/reporter.hpp"
 #include "os/process.hpp"
 
@@ -25,6 +26,7 @@ gboolean init_plugin(GstPlugin* plugin) {
   for (const auto& [name, type] : elements) {
     if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;
   }
+  offer_service(plugin);
   return TRUE;
 }
 

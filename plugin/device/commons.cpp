@@ -19,4 +19,10 @@ std::shared_ptr<Timeline> Commons::timeline_of_this_thread(Device& device) {
   return timeline;
 }
 
+std::shared_ptr<Timeline> Commons::applications_timeline(Device& device) {
+  const std::scoped_lock lock(mutex_);
+  if (!applications_) applications_ = std::make_shared<Timeline>(device.create_queue(Timing::Off));
+  return applications_;
+}
+
 }  // namespace gpufilters

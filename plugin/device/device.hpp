@@ -39,7 +39,11 @@ using EventPtr = std::shared_ptr<const Event>;
 enum class Timing { Off, On };
 
 /// Memory that kernels address. Its start is aligned to at least 16 bytes, unless it is borrowed.
-class Buffer : public Resource {};
+class Buffer : public Resource {
+ public:
+  /// Its CUdeviceptr or cl_mem, for others' code.
+  [[nodiscard]] virtual void* native() const = 0;
+};
 
 enum class HostAccess { Read, Write };
 
@@ -129,6 +133,9 @@ class Queue : public Resource {
   /// Blocks until nothing runs any more, and reports nothing: for clean-up after a failure.
   virtual void drain() noexcept = 0;
 
+  /// Its CUstream or cl_command_queue. What others' code now submits to that follows the commands so far.
+  virtual void* native() = 0;
+
   /// Calls `commands`, which submits to this queue, in the way that costs least for several.
   virtual void batch(const std::function<void()>& commands) { commands(); }
 
@@ -158,6 +165,12 @@ class Device : public Resource {
   [[nodiscard]] Commons& commons() const { return *commons_; }
   /// True once a fault has left the context unusable.
   [[nodiscard]] virtual bool lost() const = 0;
+
+  struct Native {
+    void* context;  ///< A CUcontext or cl_context.
+    void* device;   ///< A cl_device_id. CUDA's device is its index.
+  };
+  [[nodiscard]] virtual Native native() const = 0;
 
   /// Timing slows every command on some drivers.
   virtual std::unique_ptr<Queue> create_queue(Timing timing) = 0;

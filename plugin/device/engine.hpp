@@ -37,6 +37,7 @@ class Engine {
   explicit Engine(std::shared_ptr<Device> device, Timing timing = Timing::Off);
 
   [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const std::shared_ptr<Device>& shared_device() const { return device_; }
   /// Where kernels run. Once it is shared, only `compute`'s launches may use it.
   [[nodiscard]] Queue& queue() const { return kernels_.timeline->queue(); }
   /// From now on, kernels go to the queue that this thread's other engines use, unless they are profiled.

@@ -21,6 +21,8 @@ class MirroredBuffer {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Device& device() const { return owner_->device(); }
+  /// It pays for the transfers that no element asks for.
+  [[nodiscard]] const std::shared_ptr<Engine>& owner() const { return owner_; }
 
   /// Allocates the host side now, so that asking for it later cannot fail for want of memory.
   void reserve_host();

@@ -31,6 +31,8 @@ class Recycler {
     if (storage->size() == size_ && spare_.size() < kMostSpare) spare_.push_back(std::move(storage));
   }
 
+  [[nodiscard]] const std::shared_ptr<Engine>& engine() const { return engine_; }
+
   const FailureHandler on_failure;
 
  private:
@@ -143,6 +145,8 @@ Ref<GstAllocator> make_frame_allocator(std::shared_ptr<Engine> engine, FailureHa
   return Ref<GstAllocator>(&allocator->parent);
 }
 
+const std::shared_ptr<Engine>& engine_of(GstAllocator* allocator) { return recycler_of(allocator).engine(); }
+
 Ref<GstMemory> allocate_frame(GstAllocator* allocator, const FrameInfo& frame, std::size_t size) {
   auto* memory = new FrameMemory{{}, recycler_of(allocator).take(size), frame};
   gst_memory_init(memory, GstMemoryFlags{}, allocator, nullptr, size, 63, 0, size);
@@ -156,12 +160,14 @@ MirroredBuffer* storage_of(GstBuffer* buffer) {
   return is_ours && memory->offset == 0 ? whole(memory).storage.get() : nullptr;
 }
 
+// GStreamer calls a view writable though its parent has other users, and so a memory that someone has mapped.
+bool is_unshared(GstMemory* memory) {
+  return GST_MINI_OBJECT_REFCOUNT_VALUE(memory) == 1 && memory->parent == nullptr &&
+         !GST_MEMORY_IS_READONLY(memory);
+}
+
 bool is_sole_owner(GstBuffer* buffer) {
-  // GStreamer calls a view writable though its parent has other users, and so a memory that someone has
-  // mapped.
-  GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
-  return gst_buffer_is_writable(buffer) && GST_MINI_OBJECT_REFCOUNT_VALUE(memory) == 1 &&
-         memory->parent == nullptr && !GST_MEMORY_IS_READONLY(memory);
+  return gst_buffer_is_writable(buffer) && is_unshared(gst_buffer_peek_memory(buffer, 0));
 }
 
 bool reserve_host_side(GstBuffer* buffer) {

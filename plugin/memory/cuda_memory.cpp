@@ -5,29 +5,10 @@
 #include "device/registry.hpp"
 #include "memory/gstcuda.hpp"
 #include "memory/kind.hpp"
+#include "memory/pipeline_context.hpp"
 
 namespace gpufilters {
 namespace {
-
-/// From the application, a neighbour or the bins above, in that order.
-Ref<GstContext> find_context(GstElement* element) {
-  if (GstContext* given = gst_element_get_context(element, kCudaContextType)) return Ref<GstContext>(given);
-  for (const char* name : {"src", "sink"}) {
-    const Ref<GstPad> pad(gst_element_get_static_pad(element, name));
-    const Ref<GstQuery> query(gst_query_new_context(kCudaContextType));
-    GstContext* answer = nullptr;
-    if (gst_pad_peer_query(pad.get(), query.get())) gst_query_parse_context(query.get(), &answer);
-    if (answer != nullptr) return share(answer);
-  }
-  gst_element_post_message(element, gst_message_new_need_context(GST_OBJECT(element), kCudaContextType));
-  return Ref<GstContext>(gst_element_get_context(element, kCudaContextType));
-}
-
-Ref<GstObject> cuda_context_in(GstContext* context) {
-  const GValue* value = gst_structure_get_value(gst_context_get_structure(context), kCudaContextType);
-  return value != nullptr && G_VALUE_HOLDS_OBJECT(value) ? share(GST_OBJECT(g_value_get_object(value)))
-                                                         : nullptr;
-}
 
 /// A buffer, mapped on the device for as long as this lives.
 class Mapping {
@@ -81,9 +62,7 @@ class CudaPort final : public Port {
       : device_(std::move(device)), context_(std::move(context)) {}
 
   bool answer(GstQuery* query) const override {
-    const gchar* type = nullptr;
-    if (!gst_query_parse_context_type(query, &type) || std::string_view(type) != kCudaContextType)
-      return false;
+    if (!asks_for_context(query, kCudaContextType)) return false;
     gst_query_set_context(query, Ref<GstContext>(gstcuda()->context_for(context_.get())).get());
     return true;
   }
@@ -167,18 +146,14 @@ std::shared_ptr<Device> device_in(GstObject* context, const Opening& opening) {
 std::unique_ptr<Port> open(Opening& opening) {
   const GstCuda* api = opening.chosen.backend == Backend::Cuda ? gstcuda() : nullptr;
   if (api == nullptr) return nullptr;
-  const Ref<GstContext> found = find_context(opening.element);
-  Ref<GstObject> context = found ? cuda_context_in(found.get()) : nullptr;
+  const Ref<GstContext> found = find_context(opening.element, kCudaContextType);
+  Ref<GstObject> context = object_in(found, kCudaContextType);
   if (context) opening.device = device_in(context.get(), opening);
   if (opening.device) return std::make_unique<CudaPort>(opening.device, std::move(context));
 
   opening.device = open_device(opening.chosen);
-  const cuda::NativeHandles handles = cuda::native_handles(*opening.device);
-  context.reset(api->context_new_wrapped(handles.context, handles.device));
+  context = wrap_cuda_context(opening.device);
   if (!context) return nullptr;
-  // The wrapper does not own the context, and other elements may keep it for longer than this one lives.
-  g_object_set_data_full(G_OBJECT(context.get()), "gpufilters-device", new std::shared_ptr(opening.device),
-                         [](gpointer kept) { delete static_cast<std::shared_ptr<Device>*>(kept); });
   if (!found) {
     gst_element_post_message(opening.element, gst_message_new_have_context(GST_OBJECT(opening.element),
                                                                            api->context_for(context.get())));

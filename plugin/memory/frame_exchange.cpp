@@ -2,36 +2,33 @@
 
 #include <algorithm>
 
+#include "memory/allocator.hpp"
+
 namespace gpufilters {
-namespace {
-
-/// In an allocation query, it says that the frames go to one of these elements, and so need no download. It
-/// is only a hint: a map downloads anyway.
-GType consumer_hint() {
-  static const GType type = [] {
-    std::array<const gchar*, 2> tags = {GST_META_TAG_MEMORY_STR, nullptr};
-    return gst_meta_api_type_register("GstGpuFiltersConsumerAPI", tags.data());
-  }();
-  return type;
-}
-
-}  // namespace
 
 FrameExchange::FrameExchange(Opening opening) {
-  for (auto kind = kMemoryKinds.rbegin(); kind != kMemoryKinds.rend(); ++kind) {
-    if (std::unique_ptr<Port> port = (*kind)->open(opening)) ports_.emplace_back(*kind, std::move(port));
+  auto kinds = kMemoryKinds;
+  std::stable_partition(kinds.begin(), kinds.end(), std::not_fn(&MemoryKind::is_system));
+  for (const MemoryKind* kind : kinds) {
+    if (std::unique_ptr<Port> port = kind->open(opening)) ports_.emplace_back(kind, std::move(port));
   }
   engine_ = opening.engine();
 }
 
 std::vector<const MemoryKind*> FrameExchange::kinds() const {
   std::vector<const MemoryKind*> kinds;
-  for (const auto& [kind, port] : ports_) kinds.insert(kinds.begin(), kind);
+  std::ranges::copy_if(kMemoryKinds, std::back_inserter(kinds),
+                       [this](const MemoryKind* kind) { return port_of(kind); });
   return kinds;
 }
 
 bool FrameExchange::answer_context_query(GstQuery* query) const {
   return std::ranges::any_of(ports_, [query](const auto& each) { return each.second->answer(query); });
+}
+
+bool FrameExchange::is_direct(const MemoryKind& kind) const {
+  Port* port = port_of(&kind);
+  return port != nullptr && port->is_direct();
 }
 
 Port* FrameExchange::port_of(const MemoryKind* kind) const {
@@ -48,10 +45,7 @@ void FrameExchange::set_caps(GstCaps* input, GstCaps* output) {
 }
 
 void FrameExchange::decide_allocation(GstQuery* query) {
-  const auto lists = [query](GType api) {
-    return gst_query_find_allocation_meta(query, api, nullptr) != FALSE;
-  };
-  consumer_ = {lists(consumer_hint()), lists(GST_VIDEO_META_API_TYPE), lists(GST_VIDEO_CROP_META_API_TYPE)};
+  consumer_ = Consumer::of(query);
   GstBufferPool* offered = nullptr;
   if (gst_query_get_n_allocation_pools(query) > 0) {
     gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &consumer_.buffers_held, nullptr);
@@ -75,21 +69,29 @@ void FrameExchange::propose_allocation(GstQuery* query, Treatment treatment) con
   gboolean needs_pool = FALSE;
   gst_query_parse_allocation(query, &caps, &needs_pool);
   const VideoFormat format = VideoFormat::of(caps);
-  const Consumer promised = passes_buffers_on(treatment) ? consumer_ : Consumer{true, true, true};
+  Consumer promised = passes_buffers_on(treatment)
+                          ? consumer_
+                          : Consumer{.is_ours = true, .reads_video_meta = true, .reads_crop_meta = true};
 
-  Port* port = needs_pool ? port_of(format.memory) : nullptr;
-  const Ref<GstBufferPool> pool = port != nullptr ? port->input_pool() : nullptr;
+  Port* port = port_of(format.memory);
+  const Ref<GstBufferPool> pool = needs_pool && port != nullptr ? port->input_pool() : nullptr;
   const guint minimum = kFramesInFlight + promised.buffers_held;
   const guint size = pool ? configure_pool(pool.get(), caps, minimum) : format.video.size;
   gst_query_add_allocation_pool(query, pool.get(), size, minimum, 0);
 
-  if (promised.is_ours) gst_query_add_allocation_meta(query, consumer_hint(), nullptr);
-  if (promised.reads_video_meta || !format.memory->is_system())
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
-  if (promised.reads_crop_meta) gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
+  promised.reads_video_meta |= !format.memory->is_system();
+  promised.is_application = false;
+  promised.tell(query);
+  if (port != nullptr) port->propose_metas(query);
+}
+
+bool FrameExchange::is_own_frame(GstBuffer* buffer) const {
+  const MirroredBuffer* storage = storage_of(buffer);
+  return storage != nullptr && &storage->device() == &engine_->device() && is_sole_owner(buffer);
 }
 
 bool FrameExchange::suits_consumer(GstBuffer* buffer) const {
+  if (consumer_.is_application && !is_own_frame(buffer)) return false;
   const FrameInfo frame = input_.frame_in(buffer);
   const bool layout_suits =
       frame.planes == output_.frame.planes || consumer_.reads_video_meta || !output_.memory->is_system();

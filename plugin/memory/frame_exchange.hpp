@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "memory/consumer.hpp"
 #include "memory/kind.hpp"
 #include "memory/pool.hpp"
 #include "memory/transaction.hpp"
@@ -17,14 +18,6 @@ enum class Treatment {
   Redrawn,
 };
 
-/// What the element downstream said in its allocation query.
-struct Consumer {
-  bool is_ours = false;
-  bool reads_video_meta = false;
-  bool reads_crop_meta = false;
-  guint buffers_held = 0;
-};
-
 /// Gets one element's frames to the device and back, in whatever memory its neighbours use. It is for the
 /// streaming thread, but any may call the first three.
 class FrameExchange {
@@ -36,6 +29,8 @@ class FrameExchange {
   [[nodiscard]] std::vector<const MemoryKind*> kinds() const;
   bool answer_context_query(GstQuery* query) const;
 
+  /// As Port::is_direct.
+  [[nodiscard]] bool is_direct(const MemoryKind& kind) const;
   void set_caps(GstCaps* input, GstCaps* output);
   void set_source_shape(bool has_it) { output_.frame.has_source_shape = has_it; }
   /// With no format until caps are set.
@@ -56,11 +51,12 @@ class FrameExchange {
  private:
   [[nodiscard]] Port* port_of(const MemoryKind* kind) const;
   [[nodiscard]] bool keeps_format() const;
+  [[nodiscard]] bool is_own_frame(GstBuffer* buffer) const;
   [[nodiscard]] bool suits_consumer(GstBuffer* buffer) const;
   std::optional<Lease> acquire_input(GstBuffer* buffer, Access access, Moments& after) const;
 
   std::shared_ptr<Engine> engine_;
-  std::vector<std::pair<const MemoryKind*, std::unique_ptr<Port>>> ports_;  ///< The last kind's first.
+  std::vector<std::pair<const MemoryKind*, std::unique_ptr<Port>>> ports_;  ///< System memory's last.
   Ref<GstCaps> output_caps_;
   VideoFormat input_;
   VideoFormat output_;

@@ -2,21 +2,13 @@
 
 #include <optional>
 
-#include "os/library.hpp"
+#include "memory/gst_library.hpp"
 
 namespace gpufilters {
 namespace {
 
-/// From beside this process's own GStreamer, so that a second installation's is not mixed in.
-std::optional<os::Library> open_library() {
-  constexpr const char* kName = "libgstcuda-1.0.so.0";
-  if (auto loaded = os::Library::if_loaded(kName)) return loaded;
-  std::filesystem::path core = os::Library::file_of(reinterpret_cast<void*>(&gst_init));
-  return core.empty() ? std::nullopt : os::Library::load(core.replace_filename(kName));
-}
-
 std::optional<GstCuda> load() {
-  const std::optional<os::Library> library = open_library();
+  const std::optional<os::Library> library = gstreamer_library("libgstcuda-1.0.so.0");
   if (!library) return std::nullopt;
 
   GstCuda api{};
@@ -45,6 +37,16 @@ std::optional<GstCuda> load() {
 const GstCuda* gstcuda() {
   static const std::optional<GstCuda> api = load();
   return api ? &*api : nullptr;
+}
+
+Ref<GstObject> wrap_cuda_context(const std::shared_ptr<Device>& device) {
+  if (gstcuda() == nullptr) return nullptr;
+  Ref<GstObject> context(gstcuda()->context_new_wrapped(device->native().context, device->info().index));
+  if (!context) return nullptr;
+  // The wrapper does not own the context, and any element may keep it.
+  g_object_set_data_full(G_OBJECT(context.get()), "gpufilters-device", new std::shared_ptr(device),
+                         [](gpointer kept) { delete static_cast<std::shared_ptr<Device>*>(kept); });
+  return context;
 }
 
 }  // namespace gpufilters

@@ -4,6 +4,9 @@
 
 #include <gst/video/video.h>
 
+#include "device/device.hpp"
+#include "memory/gst_ref.hpp"
+
 namespace gpufilters {
 
 /// The public starts of two of its structures, which are the same in every version.
@@ -38,5 +41,8 @@ struct GstCuda {
 /// Null if the library is missing or does not start. Call it only once a CUDA device has been found: without
 /// one, the library aborts or hangs.
 const GstCuda* gstcuda();
+
+/// A GstCudaContext for the device's own context, which keeps the device. Null without the library.
+Ref<GstObject> wrap_cuda_context(const std::shared_ptr<Device>& device);
 
 }  // namespace gpufilters

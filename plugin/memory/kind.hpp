@@ -34,9 +34,14 @@ class Port : public Resource {
  public:
   /// Answers a query for a context that goes with this memory, and no other.
   virtual bool answer(GstQuery* /*query*/) const { return false; }
+  /// Whether frames reach downstream in this memory without crossing the bus.
+  virtual bool is_direct() { return false; }
   virtual void set_input(GstCaps* /*caps*/) {}
+  /// Adds the metas that go with this memory to an allocation query.
+  virtual void propose_metas(GstQuery* /*query*/) const {}
 
-  /// Pools that are yet to be configured. `offered` is downstream's, or null.
+  /// Pools that are yet to be configured. `offered` is downstream's, or null. With no input pool, upstream
+  /// makes its own.
   virtual Ref<GstBufferPool> input_pool() = 0;
   virtual Ref<GstBufferPool> output_pool(Ref<GstBufferPool> offered) = 0;
 
@@ -65,6 +70,10 @@ struct MemoryKind {
   [[nodiscard]] bool is_system() const;
 
   const char* feature;
+  /// What its caps have besides, such as ", texture-target=2D".
+  const char* fields = "";
+  /// Whether it is only worth having where its port is direct.
+  bool may_be_indirect = false;
   bool (*holds)(const Format& format);
   /// Whether an element that asks for this back end may turn out to have the kind.
   bool (*may_go_with)(Backend backend);
@@ -74,9 +83,10 @@ struct MemoryKind {
 
 extern const MemoryKind kSystemMemory;
 extern const MemoryKind kCudaMemory;
+extern const MemoryKind kGlMemory;
 
-/// In the order of the caps. Ports are opened, and asked for a buffer, from the last to the first: system
-/// memory can read any buffer, by mapping it.
-inline constexpr std::array kMemoryKinds = {&kSystemMemory, &kCudaMemory};
+/// In the order of the caps. Ports are opened, and asked for a buffer, in this order too, but system memory's
+/// last: it can read any buffer, by mapping it.
+inline constexpr std::array kMemoryKinds = {&kSystemMemory, &kCudaMemory, &kGlMemory};
 
 }  // namespace gpufilters

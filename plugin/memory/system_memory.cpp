@@ -3,6 +3,7 @@
 
 #include "memory/allocator.hpp"
 #include "memory/host_frame.hpp"
+#include "memory/pipeline_context.hpp"
 #include "memory/pool.hpp"
 
 namespace gpufilters {
@@ -23,6 +24,15 @@ class SystemPort final : public Port {
       : engine_(opening.engine()),
         input_allocator_(make_frame_allocator(engine_, opening.on_failure)),
         output_allocator_(make_frame_allocator(engine_, opening.on_failure)) {}
+
+  bool answer(GstQuery* query) const override {
+    if (!asks_for_context(query, kAllocatorContextType)) return false;
+    const Ref<GstContext> context(gst_context_new(kAllocatorContextType, FALSE));
+    gst_structure_set(gst_context_writable_structure(context.get()), "allocator", GST_TYPE_ALLOCATOR,
+                      input_allocator_.get(), nullptr);
+    gst_query_set_context(query, context.get());
+    return true;
+  }
 
   void set_input(GstCaps* caps) override {
     // A pool hands out its oldest buffer, so the host fills one frame while the ones before it are uploaded.

@@ -28,6 +28,8 @@ void add_overhead(Suite& suite, Checker& checker);
 void add_stabiliser(Suite& suite, Checker& checker);
 /// decoder/.
 void add_decoder(Suite& suite);
+/// into-gl/, from-gl/.
+void add_gl(Suite& suite, Checker& checker);
 /// startup/: whole programs.
 void add_startup(Suite& suite);
 

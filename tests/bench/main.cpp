@@ -111,6 +111,9 @@ void add_families(Suite& suite, Checker& checker) {
   add_choices(suite, checker);
   add_ways_in(suite);
   add_decoder(suite);
+#ifdef HAVE_GL
+  add_gl(suite, checker);
+#endif
 #ifdef HAVE_OPENCV
   add_opencv(suite, checker);
 #endif

@@ -59,6 +59,12 @@ if have_npp
   bench_arguments += '-DHAVE_NPP'
 endif
 
+if have_cuda and have_gl
+  bench_sources += files('pipelines/gl.cpp')
+  bench_deps += [gl_deps, dependency('gstreamer-gl-1.0', include_type: 'system')]
+  bench_arguments += '-DHAVE_GL'
+endif
+
 # Sought by name, because Debian has a pkg-config file only for the whole of OpenCV.
 opencv_deps = [declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])]
 have_opencv = cpp.has_header('opencv2/imgproc.hpp', dependencies: opencv_deps, required: get_option('opencv'))

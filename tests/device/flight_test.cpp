@@ -49,6 +49,7 @@ class ManualQueue final : public Queue {
   void show_written(Image&) override {}
   void launch(Kernel&, const Grid&, std::initializer_list<Argument>) override {}
   void drain() noexcept override {}
+  void* native() override { return nullptr; }
 
   const std::shared_ptr<ManualEvent> end = std::make_shared<ManualEvent>();
   int records = 0;

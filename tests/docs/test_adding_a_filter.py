@@ -14,7 +14,7 @@ PIXELS = bytes(range(240))
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
     tree = tmp_path_factory.mktemp("walk-through")
-    for name in ("kernels", "plugin", "tools"):
+    for name in ("kernels", "library", "plugin", "tools"):
         shutil.copytree(manual.ROOT / name, tree / name)
     shutil.copy(manual.ROOT / "meson_options.txt", tree)
     for name, code in manual.listed_files(PAGE).items():

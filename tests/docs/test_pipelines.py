@@ -1,6 +1,6 @@
 """Runs each gst-launch-1.0 command in the manual through a shell, with stand-ins for what a reader has.
 
-A command may read `clip.mp4` and `photo.jpg`, and use `v4l2src` and `autovideosink`.
+A command may read `clip.mp4` and `photo.jpg`, and use `v4l2src`, `autovideosink` and `glimagesink`.
 """
 import itertools
 import json
@@ -16,6 +16,7 @@ RAW_CAMERA = FRAMES.format("YUY2") + " ! identity"
 MJPEG_CAMERA = FRAMES.format("Y42B") + " ! jpegenc"
 # Like an X11 window, it takes one format and converts nothing.
 DISPLAY = "video/x-raw,format=BGRx ! filesink location=window-{}.raw"
+GL_DISPLAY = "'video/x-raw(memory:GLMemory)' ! filesink location=texture.raw"
 INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast ! mp4mux",
           "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc"}
 CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
@@ -59,7 +60,10 @@ def skip_without_its_hardware(command, cuda_gpus):
 
 def with_stand_ins(command):
     windows = itertools.count()
-    command = re.sub(r"videotestsrc(?![^!]*num-buffers)", "videotestsrc num-buffers=3", command)
+    command = re.sub(r"(video|gl)testsrc(?![^!]*num-buffers)", r"\g<0> num-buffers=3", command)
+    if "glimagesink" in command:
+        command = "GST_GL_PLATFORM=egl GST_GL_WINDOW=egl-device " + command
+        command = command.replace("glimagesink", GL_DISPLAY)
     command = re.sub(r"v4l2src[^!]*(?=! +image/jpeg)", MJPEG_CAMERA + " ", command)
     command = re.sub(r"v4l2src[^!]*", RAW_CAMERA + " ", command)
     return re.sub("autovideosink", lambda _: DISPLAY.format(next(windows)), command)

@@ -54,3 +54,16 @@ element_tests = executable(
 )
 # GLib's own allocator would hide blocks from the sanitizers.
 test('elements', element_tests, env: {'G_SLICE': 'always-malloc'}, suite: 'elements', timeout: 600)
+
+# A program of its own: the queue that a device keeps for applications would upset the others' counts of objects.
+library_tests = executable('library-tests', 'library_test.cpp', sanitizer_sources, override_options: unoptimised,
+                           cpp_args: with_cuda, dependencies: [element_support_dep, gpufilters_library_dep])
+test('library', library_tests, env: {'G_SLICE': 'always-malloc'}, suite: 'elements', timeout: 300)
+
+# EGL's device platform needs no display.
+gl_env = {'G_SLICE': 'always-malloc', 'GST_GL_PLATFORM': 'egl', 'GST_GL_WINDOW': 'egl-device'}
+if have_gl
+  gl_tests = executable('gl-tests', 'gl_memory_test.cpp', override_options: unoptimised,
+                        dependencies: [element_support_dep, dependency('gstreamer-gl-1.0', include_type: 'system')])
+  test('gl', gl_tests, env: gl_env, suite: 'gl', timeout: 600)
+endif

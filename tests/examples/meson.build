@@ -10,6 +10,10 @@ examples_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 
+foreach backend, example : own_kernel_examples
+  examples_env.set('OWN_KERNEL_' + backend.to_upper(), example.full_path())
+endforeach
+
 test('gst-check', pipeline_test_example, suite: 'examples', env: examples_env, depends: gpufilters_plugin,
      timeout: 300)
 

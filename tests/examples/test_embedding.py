@@ -28,3 +28,20 @@ def test_no_device_is_an_error_and_not_a_hang(program, tmp_path):
     result = run(program, HEADLESS | {"GST_GPUFILTERS_BACKEND": "opencl", "OCL_ICD_VENDORS": str(tmp_path)})
     assert result.returncode == 1
     assert "OpenCL" in result.stderr
+
+
+@pytest.mark.parametrize("backend", ["cuda", "opencl"])
+def test_an_applications_kernel_runs_between_two_filters(backend, tmp_path):
+    program = os.environ.get("OWN_KERNEL_" + backend.upper()) or pytest.skip("the example was not built")
+    caps = "video/x-raw,format=GRAY8,width=640,height=480,framerate=30/1"
+    plain = run(f"gst-launch-1.0 videotestsrc pattern=ball num-buffers=30 ! {caps} "
+                f"! gpucanny backend={backend} ! gpuflip backend={backend} "
+                f"! filesink location={tmp_path}/plain.raw".split())
+    result = run([program, tmp_path / "inverted.raw"])
+    if "No usable device" in plain.stderr:
+        assert (result.returncode, "No usable device" in result.stderr) == (1, True)
+        pytest.skip(f"there is no {backend} device")
+    assert result.returncode == 0, result.stderr
+    edges = (tmp_path / "plain.raw").read_bytes()
+    assert len(edges) == 30 * 640 * 480 and 255 in edges
+    assert (tmp_path / "inverted.raw").read_bytes() == edges.translate(bytes(range(255, -1, -1)))

@@ -13,7 +13,8 @@ tile_kernels = [
 ]
 filters_test = executable(
   'filters-test',
-  files('alpha_test.cpp', 'camera_test.cpp', 'frames_test.cpp', 'geometry_test.cpp', 'levels_test.cpp',
+  files('alpha_test.cpp', 'camera_test.cpp', 'frames_test.cpp', 'gather_test.cpp',
+        'geometry_test.cpp', 'levels_test.cpp',
         'neighbours_test.cpp', 'random_test.cpp', 'scale_test.cpp', 'warp_test.cpp', '../tiles/tile_test.cpp'),
   tile_kernels,
   link_with: filter_rig,

@@ -1,6 +1,6 @@
 # The checks that need no second build. The other scripts in this folder are run by hand.
 test('staged', find_program('staged.sh'), args: meson.global_build_root(), suite: 'install',
-     depends: [gpufilters_plugin, gpufilters_devices], timeout: 300)
+     depends: [gpufilters_plugin, gpufilters_devices, gpufilters_library], timeout: 300)
 
 add_languages('c', native: false)
 test('static', executable('application', 'application/main.c', dependencies: [gpufilters_static_dep, gst_deps]),

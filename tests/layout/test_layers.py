@@ -17,7 +17,7 @@ ALLOWED = {
     "kernels": ['"(arguments|common)/', '"{stem}/'],
     "kernels/arguments": ['"arguments/'],
     "kernels/common": ['"(arguments|common)/'],
-    "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/'],
+    "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/', r'"application/service\.hpp'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
     "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", '"calibration/'],
@@ -27,6 +27,8 @@ ALLOWED = {
     "plugin/filters": [STANDARD, r'"(os|video|filters)/|"device/\w+\.hpp|"kernel_arguments'],
     "plugin/filters/common": [STANDARD, r'"(os|video|filters/common)/|"device/\w+\.hpp|"kernel_arguments'],
     "plugin/memory": [STANDARD, GSTREAMER, r'"(os|video|memory)/|"device/(\w+|cuda/backend)\.hpp'],
+    "plugin/application": [STANDARD,
+                           r'"(video|memory|filters/common|application)/|"device/(\w+|cuda/backend)\.hpp'],
     "plugin/elements": [STANDARD, GSTREAMER, '"(video|memory|filters|elements)/',
                         r'"calibration/calibration\.hpp'],
     "plugin/elements/base": [STANDARD, GSTREAMER,
@@ -64,6 +66,8 @@ def test_every_source_keeps_to_its_layer():
     ("plugin/filters/gray.cpp", '#include "device/cuda/backend.hpp"'),
     ("plugin/memory/pool.cpp", '#include "filters/common/converter.hpp"'),
     ("plugin/elements/base/element.hpp", '#include "filters/flip.hpp"'),
+    ("plugin/memory/pool.cpp", '#include "application/service.hpp"'),
+    ("plugin/application/feed.cpp", '#include "elements/base/element.hpp"'),
     ("kernels/gray.cl", '#include "canny/sobel.h"'),
 ])
 def test_a_trespass_is_found(path, line):

@@ -79,6 +79,38 @@ TEST_P(Window, ShowsACamerasEdges) {
   EXPECT_TRUE(command.wait());
 }
 
+class GlWindow : public CommandLine, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, GlWindow, testing::Values("glimagesink", "gtkglsink"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(GlWindow, ShowsTheEdgesOfGlFramesWithNoDownloadElement) {
+  REQUIRE_ELEMENTS(std::string("gltestsrc ximagesrc ") + GetParam());
+  if (!is_installed("Xvfb")) GTEST_SKIP() << "Xvfb is not installed";
+  Child screen({"Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-dpi", "96", "-nolisten", "tcp",
+                "-noreset"});
+  const std::string display = ":" + screen.line_with("");
+  const std::string source =
+      "gltestsrc pattern=checkers-8 ! video/x-raw(memory:GLMemory),width=640,height=480";
+  Child command = launch({"WAYLAND_DISPLAY=", "NO_AT_BRIDGE=1", "DISPLAY=" + display},
+                         source + " ! gpucanny ! " + GetParam());
+  ASSERT_NE(command.line_with("Setting pipeline to PLAYING"), "");
+
+  // The source is red and green, and the empty screen black. Only edges are white.
+  Pipeline screenshots("ximagesrc show-pointer=false use-damage=false display-name=" + display +
+                       " ! video/x-raw,framerate=10/1 ! " + kAppSink + " max-buffers=1 drop=true");
+  ASSERT_TRUE(screenshots.set_state(GST_STATE_PLAYING));
+  const auto shows_edges = [&] {
+    const std::vector<int> levels =
+        convert(read_picture(screenshots.pull().get()), "GRAY8").components[0].values;
+    const auto white = std::ranges::count(levels, 255), black = std::ranges::count(levels, 0);
+    return white > 640 * 480 / 10 && black > 640 * 480 / 2 && white + black == 640 * 480;
+  };
+  for (int tries = 0; tries < 600 && !shows_edges(); ++tries) continue;
+  EXPECT_TRUE(shows_edges());
+  command.signal(SIGINT);
+  EXPECT_TRUE(command.wait());
+}
+
 TEST_F(CommandLine, EveryCameraFrameGetsThroughAllSixAndCtrlCEndsTheStream) {
   Child command = launch({},
                          "-e -m v4l2src ! gpuhistogram ! gpuflip ! queue ! gpurotate angle=3 ! gpugray ! "
@@ -97,7 +129,7 @@ TEST(Host, LoadingThePluginStartsNoDriver) {
       own(gst_pad_query_caps(own(gst_element_get_static_pad(pipeline.element(), "sink")).get(), nullptr));
       EXPECT_EQ(pipeline.total("frames"), 0);
     }
-    for (const char* driver : {"libpocl", "libcuda.so", "libnvidia"}) {
+    for (const char* driver : {"libpocl", "libcuda.so", "libnvidia", "libgstgl-"}) {
       EXPECT_EQ(contents_of("/proc/self/maps").find(driver), std::string::npos) << driver;
     }
   });

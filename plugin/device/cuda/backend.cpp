@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "device/cuda/gl_bridge.hpp"
 #include "device/cuda/queue.hpp"
 #include "device/cuda/resources.hpp"
 
@@ -52,7 +53,7 @@ class CudaDevice final : public Device {
       : Device(std::move(info)), context_(std::move(context)), device_(device_at(this->info().index)) {}
 
   [[nodiscard]] const ContextPtr& context() const { return context_; }
-  [[nodiscard]] CUdevice handle() const { return device_; }
+  [[nodiscard]] Native native() const override { return {context_->handle(), nullptr}; }
   [[nodiscard]] bool lost() const override { return context_->lost(); }
 
   std::unique_ptr<Queue> create_queue(Timing) override { return make_queue(context_); }
@@ -163,8 +164,12 @@ std::shared_ptr<Device> adopt(void* context, std::shared_ptr<void> owner) {
   return device_for(adopted, describe(index));
 }
 
-NativeHandles native_handles(const Device& device) {
-  return {as_cuda(device).context()->handle(), as_cuda(device).handle()};
+bool is_stream_of(const Device& device, void* stream) {
+  const Context& context = *as_cuda(device).context();
+  CUcontext owner = nullptr;
+  context.call("use the application's stream", driver().cuStreamGetCtx, static_cast<CUstream>(stream),
+               &owner);
+  return owner == context.handle();
 }
 
 std::unique_ptr<Buffer> borrow_memory(const Device& device, void* address) {
@@ -173,6 +178,10 @@ std::unique_ptr<Buffer> borrow_memory(const Device& device, void* address) {
 
 std::unique_ptr<Queue> borrow_stream(const Device& device, void* stream) {
   return make_queue(as_cuda(device).context(), static_cast<CUstream>(stream));
+}
+
+std::unique_ptr<GlBridge> bridge_to_current_gl(const Device& device) {
+  return make_gl_bridge(as_cuda(device).context(), device_at(device.info().index));
 }
 
 }  // namespace gpufilters::cuda

@@ -16,14 +16,41 @@ std::shared_ptr<Device> open(const DeviceInfo& info);
 /// Device.
 std::shared_ptr<Device> adopt(void* context, std::shared_ptr<void> owner);
 
-struct NativeHandles {
-  void* context;  ///< CUcontext
-  int device;     ///< CUdevice
-};
-NativeHandles native_handles(const Device& device);
-
 /// Views of a CUdeviceptr and a CUstream of the device's context. They own nothing.
 std::unique_ptr<Buffer> borrow_memory(const Device& device, void* address);
 std::unique_ptr<Queue> borrow_stream(const Device& device, void* stream);
+bool is_stream_of(const Device& device, void* stream);
+
+/// Holds later commands back until all that any stream of the context has been given so far is done.
+void wait_for_context(Queue& queue);
+
+/// Copies between the device's buffers and the objects of one GL context, without the host. That context must
+/// be current for every call, and wherever a registration ends.
+class GlBridge : public Resource {
+ public:
+  enum class Object { Texture, Buffer };
+  enum class Way { FromGl, ToGl };
+
+  /// Where a texture's rows lie in the device's buffer. In a GL buffer they are padded to words.
+  struct Rows {
+    const Resource* registration;
+    std::size_t offset;
+    std::size_t stride;
+    std::size_t row_bytes;
+    std::size_t count;
+  };
+
+  /// Null if CUDA cannot reach the object.
+  virtual std::unique_ptr<Resource> register_object(Object kind, unsigned name) = 0;
+  /// The queue's later work follows the context's commands so far.
+  virtual void map(Queue& queue, Way way, std::span<const Rows> planes) = 0;
+  /// For planes that are mapped.
+  virtual void copy(Queue& queue, Way way, const Buffer& buffer, std::span<const Rows> planes) = 0;
+  /// The context's later commands follow the queue's work so far.
+  virtual void unmap(Queue& queue, std::span<const Rows> planes) = 0;
+};
+
+/// Null unless the calling thread's GL context is on the device's GPU.
+std::unique_ptr<GlBridge> bridge_to_current_gl(const Device& device);
 
 }  // namespace gpufilters::cuda

@@ -24,6 +24,10 @@ std::string load(Driver& api) {
 #define GPUFILTERS_QUOTE(name) #name
 #define GPUFILTERS_FIND(function) complete &= library->find(api.function, GPUFILTERS_QUOTE(function));
   GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_FIND)
+  library->find(api.cuCtxRecordEvent, "cuCtxRecordEvent");
+  library->find(api.cuGLGetDevices, "cuGLGetDevices_v2");
+  library->find(api.cuGraphicsGLRegisterBuffer, "cuGraphicsGLRegisterBuffer");
+  library->find(api.cuGraphicsGLRegisterImage, "cuGraphicsGLRegisterImage");
 
   // A driver runs the machine code of any toolkit up to its own major version.
   int version = 0;

@@ -16,51 +16,60 @@ namespace gpufilters::cuda {
 #endif
 
 // cuda.h turns many of these names into versioned ones, in the table and in the look-up alike.
-#define GPUFILTERS_CUDA_FUNCTIONS(X)  \
-  GPUFILTERS_CUDA_LAUNCH_FUNCTIONS(X) \
-  X(cuCtxGetDevice)                   \
-  X(cuCtxPopCurrent)                  \
-  X(cuCtxPushCurrent)                 \
-  X(cuDeviceGet)                      \
-  X(cuDeviceGetAttribute)             \
-  X(cuDeviceGetCount)                 \
-  X(cuDeviceGetName)                  \
-  X(cuDevicePrimaryCtxRelease)        \
-  X(cuDevicePrimaryCtxRetain)         \
-  X(cuDeviceTotalMem)                 \
-  X(cuDriverGetVersion)               \
-  X(cuEventCreate)                    \
-  X(cuEventDestroy)                   \
-  X(cuEventElapsedTime)               \
-  X(cuEventQuery)                     \
-  X(cuEventRecord)                    \
-  X(cuEventSynchronize)               \
-  X(cuFuncGetAttribute)               \
-  X(cuGetErrorString)                 \
-  X(cuGraphAddKernelNode)             \
-  X(cuGraphCreate)                    \
-  X(cuGraphDestroy)                   \
-  X(cuGraphExecDestroy)               \
-  X(cuGraphInstantiateWithFlags)      \
-  X(cuGraphLaunch)                    \
-  X(cuInit)                           \
-  X(cuMemAlloc)                       \
-  X(cuMemAllocHost)                   \
-  X(cuMemFree)                        \
-  X(cuMemFreeHost)                    \
-  X(cuMemHostGetDevicePointer)        \
-  X(cuMemcpyDtoDAsync)                \
-  X(cuMemcpyDtoHAsync)                \
-  X(cuMemcpyHtoDAsync)                \
-  X(cuMemsetD8Async)                  \
-  X(cuModuleGetFunction)              \
-  X(cuModuleLoadData)                 \
-  X(cuModuleUnload)                   \
-  X(cuStreamCreate)                   \
-  X(cuStreamDestroy)                  \
-  X(cuStreamSynchronize)              \
-  X(cuStreamWaitEvent)                \
-  X(cuTexObjectCreate)                \
+#define GPUFILTERS_CUDA_FUNCTIONS(X)     \
+  GPUFILTERS_CUDA_LAUNCH_FUNCTIONS(X)    \
+  X(cuCtxGetDevice)                      \
+  X(cuCtxPopCurrent)                     \
+  X(cuCtxPushCurrent)                    \
+  X(cuCtxSynchronize)                    \
+  X(cuDeviceGet)                         \
+  X(cuDeviceGetAttribute)                \
+  X(cuDeviceGetCount)                    \
+  X(cuDeviceGetName)                     \
+  X(cuDevicePrimaryCtxRelease)           \
+  X(cuDevicePrimaryCtxRetain)            \
+  X(cuDeviceTotalMem)                    \
+  X(cuDriverGetVersion)                  \
+  X(cuEventCreate)                       \
+  X(cuEventDestroy)                      \
+  X(cuEventElapsedTime)                  \
+  X(cuEventQuery)                        \
+  X(cuEventRecord)                       \
+  X(cuEventSynchronize)                  \
+  X(cuFuncGetAttribute)                  \
+  X(cuGetErrorString)                    \
+  X(cuGraphAddKernelNode)                \
+  X(cuGraphCreate)                       \
+  X(cuGraphDestroy)                      \
+  X(cuGraphExecDestroy)                  \
+  X(cuGraphInstantiateWithFlags)         \
+  X(cuGraphLaunch)                       \
+  X(cuGraphicsMapResources)              \
+  X(cuGraphicsResourceGetMappedPointer)  \
+  X(cuGraphicsResourceSetMapFlags)       \
+  X(cuGraphicsSubResourceGetMappedArray) \
+  X(cuGraphicsUnmapResources)            \
+  X(cuGraphicsUnregisterResource)        \
+  X(cuInit)                              \
+  X(cuMemAlloc)                          \
+  X(cuMemAllocHost)                      \
+  X(cuMemFree)                           \
+  X(cuMemFreeHost)                       \
+  X(cuMemHostGetDevicePointer)           \
+  X(cuMemcpy2DAsync)                     \
+  X(cuMemcpyDtoDAsync)                   \
+  X(cuMemcpyDtoHAsync)                   \
+  X(cuMemcpyHtoDAsync)                   \
+  X(cuMemsetD8Async)                     \
+  X(cuModuleGetFunction)                 \
+  X(cuModuleLoadData)                    \
+  X(cuModuleUnload)                      \
+  X(cuStreamCreate)                      \
+  X(cuStreamDestroy)                     \
+  X(cuStreamGetCtx)                      \
+  X(cuStreamSynchronize)                 \
+  X(cuStreamWaitEvent)                   \
+  X(cuTexObjectCreate)                   \
   X(cuTexObjectDestroy)
 
 struct Driver {
@@ -68,6 +77,13 @@ struct Driver {
 #define GPUFILTERS_DECLARE(function) decltype(&::function) function = nullptr;
   GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_DECLARE)
 #undef GPUFILTERS_DECLARE
+
+  // Any of these may be null. The first came with CUDA 12.5, and the others' header needs those of GL.
+  CUresult (*cuCtxRecordEvent)(CUcontext, CUevent) = nullptr;
+  CUresult (*cuGLGetDevices)(unsigned* count, CUdevice*, unsigned room, int which) = nullptr;
+  CUresult (*cuGraphicsGLRegisterBuffer)(CUgraphicsResource*, unsigned name, unsigned flags) = nullptr;
+  CUresult (*cuGraphicsGLRegisterImage)(CUgraphicsResource*, unsigned name, unsigned target,
+                                        unsigned flags) = nullptr;
 
   /// Empty if the driver is loaded and started; otherwise no function may be called.
   std::string problem;

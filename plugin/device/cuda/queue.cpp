@@ -1,5 +1,6 @@
 #include "device/cuda/queue.hpp"
 
+#include "device/cuda/backend.hpp"
 #include "device/cuda/launches.hpp"
 
 namespace gpufilters::cuda {
@@ -63,6 +64,19 @@ class CudaQueue final : public Queue {
 
   void drain() noexcept override { context().attempt(driver().cuStreamSynchronize, stream_.get()); }
 
+  void* native() override {
+    submit_launches();
+    return stream_.get();
+  }
+
+  void wait_for_context() {
+    if (driver().cuCtxRecordEvent == nullptr)
+      return context().call("order its work", driver().cuCtxSynchronize);
+    const auto event = events_->take(stream_.context(), Timing::Off);
+    context().call("record an event", driver().cuCtxRecordEvent, context().handle(), event->handle.get());
+    wait_for(*event);
+  }
+
   void batch(const std::function<void()>& commands) override {
     const Context::Entry entry(context());
     is_in_batch_ = true;
@@ -103,5 +117,7 @@ std::unique_ptr<Queue> make_queue(ContextPtr context) {
 std::unique_ptr<Queue> make_queue(ContextPtr context, CUstream borrowed) {
   return std::make_unique<CudaQueue>(std::move(context), borrowed);
 }
+
+void wait_for_context(Queue& queue) { static_cast<CudaQueue&>(queue).wait_for_context(); }
 
 }  // namespace gpufilters::cuda

@@ -38,6 +38,8 @@ class CudaBuffer : public Buffer {
   CudaBuffer(ContextPtr context, std::size_t size);
   CudaBuffer(ContextPtr context, void* borrowed);
 
+  [[nodiscard]] void* native() const override { return reinterpret_cast<void*>(address.get()); }
+
   const Handle<CUdeviceptr> address;
 };
 

@@ -23,6 +23,7 @@ class ClDevice final : public Device {
         mapping_queue_(make_queue(context_, Timing::Off)) {}
 
   [[nodiscard]] bool lost() const override { return context_->lost; }
+  [[nodiscard]] Native native() const override { return {context_->handle.get(), context_->device}; }
 
   std::unique_ptr<Queue> create_queue(Timing timing) override { return make_queue(context_, timing); }
 

@@ -105,6 +105,8 @@ class ClQueue final : public Queue {
 
   void drain() noexcept override { driver().clFinish(queue_.get()); }
 
+  void* native() override { return queue_.get(); }
+
  private:
   /// With no events.
   template <typename Function, typename... Arguments>

@@ -29,6 +29,7 @@ class ClBuffer final : public Buffer {
   ClBuffer(const Context& context, os::Pages pages, std::size_t size);
 
   [[nodiscard]] cl_mem handle() const { return buffer_.get(); }
+  [[nodiscard]] void* native() const override { return handle(); }
 
  private:
   os::Pages pages_;

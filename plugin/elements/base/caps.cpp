@@ -18,7 +18,7 @@ Ref<GstCaps> formats_in(const MemoryKind& kind, Intake intake, bool original) {
   const std::string media =
       media_type_of(formats[0]) + (kind.is_system() ? "" : std::string("(") + kind.feature + ")");
   const std::string text = media + ", format=(string){" + list + "}, width=" + side + ", height=" + side +
-                           ", framerate=(fraction)[0/1, 2147483647/1]";
+                           ", framerate=(fraction)[0/1, 2147483647/1]" + kind.fields;
   return Ref<GstCaps>(gst_caps_from_string(text.c_str()));
 }
 
@@ -118,6 +118,7 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
         has_value(structure.get(), "interlace-mode", "fields")) {
       continue;
     }
+    gst_structure_remove_field(structure.get(), "texture-target");
     // Best of all, upstream makes the very frames that downstream wants.
     if (direction == GST_PAD_SRC && rules.motion.is_sized_downstream()) add(same_format, structure.get());
     if (!transform_size(structure.get(), direction, rules)) continue;

@@ -28,6 +28,8 @@ struct CapsRules {
   /// Otherwise an input whose output would pass the size limit is let in, to get an error that names the
   /// cause.
   bool refuses_oversize = false;
+  /// Only for choosing the output.
+  std::function<bool(const MemoryKind&)> is_direct{};
 };
 
 Ref<GstCaps> template_caps(Intake intake);

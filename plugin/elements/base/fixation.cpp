@@ -32,10 +32,12 @@ void fixate_string(GstStructure* structure, const char* field, const char* wante
   }
 }
 
-const MemoryKind& preferred_memory(const GstCaps* downstream) {
+/// The first that downstream names.
+const MemoryKind& preferred_memory(const GstCaps* downstream, bool may_be_indirect) {
   for (guint i = 0; i < gst_caps_get_size(downstream); ++i) {
     const GstCapsFeatures* features = gst_caps_get_features(downstream, i);
     const MemoryKind& kind = MemoryKind::of(features);
+    if (kind.may_be_indirect && !may_be_indirect) continue;
     if (!kind.is_system() || gst_caps_features_is_equal(features, GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
       return kind;
   }
@@ -119,24 +121,36 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
                                 const CapsRules& rules) {
   const Motion& motion = rules.motion;
   const VideoFormat source = VideoFormat::of(input);
-  const MemoryKind& memory = preferred_memory(downstream);
-  std::vector<std::pair<guint, const Format*>> choices;
+  const MemoryKind& memory = preferred_memory(downstream, false);
+  using Choice = std::pair<guint, const Format*>;
+  const auto kind_of = [allowed](const Choice& choice) -> const MemoryKind& {
+    return MemoryKind::of(gst_caps_get_features(allowed, choice.first));
+  };
+  std::vector<Choice> choices;
   for (guint i = 0; i < gst_caps_get_size(allowed); ++i) {
     for (const char* name : strings_in(gst_caps_get_structure(allowed, i), "format"))
       choices.emplace_back(i, &format_named(name));
   }
   if (choices.empty()) return {Ref<GstCaps>(gst_caps_new_empty())};
   const Format& natural = natural_format(*source.frame.format);
-  const auto is_later = [](const auto& choice) { return !choice.second->is_original(); };
+  const auto is_later = [](const Choice& choice) { return !choice.second->is_original(); };
   const bool as_in_1_0 =
       rules.formats.is_original && natural.is_original() && !std::ranges::all_of(choices, is_later);
   if (as_in_1_0) std::erase_if(choices, is_later);
   const Geometry wanted = motion.size(source.frame.geometry());
   const std::vector<double> by_size = size_costs(allowed, downstream, wanted, motion.sizing);
-  const auto [index, format] = *std::ranges::min_element(choices, {}, [&](const auto& choice) {
-    return std::tuple(&MemoryKind::of(gst_caps_get_features(allowed, choice.first)) != &memory,
-                      by_size[choice.first], conversion_cost(natural, *choice.second, as_in_1_0));
+  Choice best = *std::ranges::min_element(choices, {}, [&](const Choice& choice) {
+    return std::tuple(&kind_of(choice) != &memory, kind_of(choice).may_be_indirect, by_size[choice.first],
+                      conversion_cost(natural, *choice.second, as_in_1_0));
   });
+  // The same frames, in a kind that downstream likes better.
+  const auto twin =
+      std::ranges::find_if(choices, [&, liked = &preferred_memory(downstream, true)](const Choice& choice) {
+        return &kind_of(choice) == liked && liked != &kind_of(best) && choice.second == best.second &&
+               by_size[choice.first] <= by_size[best.first];
+      });
+  if (twin != choices.end() && rules.is_direct(kind_of(*twin))) best = *twin;
+  const auto [index, format] = best;
 
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
   GstStructure* structure = gst_caps_get_structure(output.get(), 0);

@@ -18,6 +18,12 @@ bool has_tag(const GstMeta* meta, const char* tag) {
   return gst_meta_api_type_has_tag(meta->info->api, g_quark_from_static_string(tag));
 }
 
+/// GL's sync meta has no tag to say so.
+bool belongs_to_memory(const GstMeta* meta) {
+  return has_tag(meta, GST_META_TAG_MEMORY_STR) || has_tag(meta, kMemoryReferenceTag) ||
+         g_str_equal(g_type_name(meta->info->api), "GstGLSyncMetaAPI");
+}
+
 /// `keep` may change the meta. A pool's own metas stay regardless.
 void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
   const auto visit = [](GstBuffer*, GstMeta** meta, gpointer data) -> gboolean {
@@ -184,8 +190,7 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
 
   gpointer position = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(source, &position)) {
-    if (has_tag(meta, GST_META_TAG_MEMORY_STR) || has_tag(meta, kMemoryReferenceTag) ||
-        (applied != nullptr && meta->info->api == GST_VIDEO_CROP_META_API_TYPE)) {
+    if (belongs_to_memory(meta) || (applied != nullptr && meta->info->api == GST_VIDEO_CROP_META_API_TYPE)) {
       continue;
     }
     const auto transform = [&](const char* name, gpointer how) {

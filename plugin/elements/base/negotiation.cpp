@@ -30,7 +30,10 @@ Snapshot Stream::settings_for_caps() const {
 }
 
 CapsRules Stream::caps_rules(const Snapshot& settings) const {
-  return {motion_of(settings), exchange_.kinds(), setup_.description.formats};
+  return {.motion = motion_of(settings),
+          .kinds = exchange_.kinds(),
+          .formats = setup_.description.formats,
+          .is_direct = [this](const MemoryKind& kind) { return exchange_.is_direct(kind); }};
 }
 
 Ref<GstCaps> Stream::choose_caps(GstCaps* input, GstCaps* allowed) {

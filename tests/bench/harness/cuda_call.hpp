@@ -27,7 +27,7 @@ void cuda_call(const char* name, Arguments... arguments) {
 
 /// Makes a CUDA device's context this thread's, for cuda_call and for NPP.
 inline void make_current(const gpufilters::Device& device) {
-  cuda_call("cuCtxSetCurrent", gpufilters::cuda::native_handles(device).context);
+  cuda_call("cuCtxSetCurrent", device.native().context);
 }
 
 }  // namespace bench

@@ -31,8 +31,7 @@ T* address(const Buffer& buffer) {
 NppStreamContext stream_context(const Device& device, CUstream stream) {
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
-    cuda::check(cuda::driver().cuDeviceGetAttribute(&value, which, cuda::native_handles(device).device),
-                "describe a device");
+    cuda::check(cuda::driver().cuDeviceGetAttribute(&value, which, device.info().index), "describe a device");
     return value;
   };
   NppStreamContext context{};

@@ -15,7 +15,10 @@ std::string describe(const Contender& device, const std::string& element, int co
 
 Replay::Replay(const Job& job, const Contender& device, const Bytes& picture, const std::string& element,
                int count)
-    : pipeline_(describe(device, element, count)), pad_(gst_element_get_static_pad(first(), "sink")) {
+    : Replay(job, picture, describe(device, element, count)) {}
+
+Replay::Replay(const Job& job, const Bytes& picture, const std::string& description)
+    : pipeline_(description), pad_(gst_element_get_static_pad(first(), "sink")) {
   const auto keep = [](GstPad*, GstPadProbeInfo* info, gpointer frame) {
     *static_cast<gpufilters::Ref<GstBuffer>*>(frame) = gpufilters::share(GST_PAD_PROBE_INFO_BUFFER(info));
     return GST_PAD_PROBE_REMOVE;

@@ -13,8 +13,12 @@ class Replay {
  public:
   Replay(const Job& job, const Contender& device, const Bytes& picture, const std::string& element,
          int count);
+  /// Any elements, down to a sink called "sink". The frame is the one that reaches "first".
+  Replay(const Job& job, const Bytes& picture, const std::string& description);
 
   [[nodiscard]] GstElement* first() const { return pipeline_.element("first"); }
+  [[nodiscard]] Pipeline& pipeline() { return pipeline_; }
+  [[nodiscard]] GstBuffer* frame() const { return frame_.get(); }
   void send();
 
  private:

@@ -1,0 +1,214 @@
+#include "memory/gl/textures.hpp"
+
+#include <gst/gl/gstglfuncs.h>
+
+#include <algorithm>
+#include <list>
+
+#include "memory/gst_ref.hpp"
+
+namespace gpufilters {
+namespace {
+
+using cuda::GlBridge;
+
+// The headers of GLES 2 lack these.
+constexpr GLenum kPackBuffer = 0x88eb;
+constexpr GLenum kUnpackBuffer = 0x88ec;
+constexpr GLenum kStreamCopy = 0x88e2;
+
+struct Texels {
+  explicit Texels(GstGLMemory* texture)
+      : width(static_cast<int>(texture->tex_width)), rows(gstgl().gst_gl_memory_get_texture_height(texture)) {
+    gstgl().gst_gl_format_type_from_sized_gl_format(texture->tex_format, &format, &type);
+    row_bytes = std::size_t{gstgl().gst_gl_format_type_n_bytes(format, type)} * width;
+  }
+
+  /// CUDA's arrays have one, two or four whole channels.
+  [[nodiscard]] bool suit_cuda() const {
+    return format != GST_GL_RGB && (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT);
+  }
+
+  int width;
+  int rows;
+  GstGLFormat format{};
+  guint type = 0;
+  std::size_t row_bytes = 0;
+};
+
+/// A texture's registration with one CUDA context. It lasts as long as the texture. A GL buffer is
+/// registered in place of one that CUDA cannot take, and of one that is read: its owner may give it new
+/// storage at any time, as glcolorconvert does, and CUDA would go on reading the old.
+class Link {
+ public:
+  static const Link& of(GstGLMemory* texture, bool is_read, const Device& device, GlBridge& bridge) {
+    const GQuark key =
+        g_quark_from_static_string(is_read ? "gpufilters-cuda-reading" : "gpufilters-cuda-writing");
+    GstMiniObject* owner = GST_MINI_OBJECT_CAST(texture);
+    auto* link = static_cast<Link*>(gst_mini_object_get_qdata(owner, key));
+    if (link != nullptr && link->cuda_context_ == device.native().context) return *link;
+    gst_mini_object_set_qdata(owner, key, nullptr, nullptr);
+    link = new Link(texture, is_read, device, bridge);
+    gst_mini_object_set_qdata(owner, key, link, [](gpointer kept) { delete static_cast<Link*>(kept); });
+    return *link;
+  }
+
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  ~Link() {
+    in_gl_thread(context_.get(), [this] {
+      registration_.reset();
+      if (buffer_ != 0) gl().DeleteBuffers(1, &buffer_);
+    });
+  }
+
+  /// Null if CUDA reaches neither.
+  [[nodiscard]] const Resource* registration() const { return registration_.get(); }
+
+  /// These two do nothing if the texture itself is registered.
+  [[nodiscard]] bool fill_buffer() const {
+    if (buffer_ == 0) return true;
+    gl().BindBuffer(kPackBuffer, buffer_);
+    const bool was_read = gstgl().gst_gl_memory_read_pixels(texture_, nullptr) != FALSE;
+    gl().BindBuffer(kPackBuffer, 0);
+    return was_read;
+  }
+
+  void fill_texture() const {
+    if (buffer_ == 0) return;
+    const Texels texels(texture_);
+    gl().BindBuffer(kUnpackBuffer, buffer_);
+    gl().BindTexture(GL_TEXTURE_2D, texture_->tex_id);
+    gl().TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, texels.width, texels.rows, texels.format, texels.type,
+                       nullptr);
+    gl().BindTexture(GL_TEXTURE_2D, 0);
+    gl().BindBuffer(kUnpackBuffer, 0);
+  }
+
+ private:
+  Link(GstGLMemory* texture, bool is_read, const Device& device, GlBridge& bridge)
+      : texture_(texture), context_(share(texture->mem.context)), cuda_context_(device.native().context) {
+    const Texels texels(texture);
+    if (!is_read && texels.suit_cuda())
+      registration_ = bridge.register_object(GlBridge::Object::Texture, texture->tex_id);
+    if (registration_) return;
+    gl().GenBuffers(1, &buffer_);
+    gl().BindBuffer(kUnpackBuffer, buffer_);
+    gl().BufferData(kUnpackBuffer, static_cast<GLsizeiptr>(in_whole_words(texels.row_bytes) * texels.rows),
+                    nullptr, kStreamCopy);
+    gl().BindBuffer(kUnpackBuffer, 0);
+    registration_ = bridge.register_object(GlBridge::Object::Buffer, buffer_);
+  }
+
+  [[nodiscard]] const GstGLFuncs& gl() const { return *context_->gl_vtable; }
+
+  GstGLMemory* texture_;
+  Ref<GstGLContext> context_;
+  void* cuda_context_;
+  GLuint buffer_ = 0;
+  std::unique_ptr<Resource> registration_;
+};
+
+/// A map for GL brings a texture up to date, or marks its copy on the host as stale.
+class TextureMap {
+ public:
+  TextureMap(GstMemory* memory, GstMapFlags access) {
+    if (!gst_memory_map(memory, &map_, static_cast<GstMapFlags>(access | GST_MAP_GL)))
+      throw DeviceError("A frame in GLMemory could not be mapped. Restart the pipeline.");
+  }
+  TextureMap(const TextureMap&) = delete;
+  TextureMap& operator=(const TextureMap&) = delete;
+  ~TextureMap() { gst_memory_unmap(map_.memory, &map_); }
+
+ private:
+  GstMapInfo map_{};
+};
+
+GstGLMemory* texture_at(GstBuffer* buffer, guint plane) {
+  return GST_GL_MEMORY_CAST(gst_buffer_peek_memory(buffer, plane));
+}
+
+class MappedTextures final : public LentTextures {
+ public:
+  MappedTextures(Engine& engine, GlBridge& bridge, GlBridge::Way way)
+      : engine_(engine), bridge_(bridge), way_(way) {}
+
+  ~MappedTextures() override {
+    try {
+      if (mapped_) in_gl_thread(texture_at(mapped_.get(), 0)->mem.context, [this] { unmap(); });
+    } catch (const std::exception&) {
+      return;  // Only a frame that has failed already ends this way.
+    }
+  }
+
+  bool map(GstBuffer* buffer, const FrameInfo& frame) {
+    const bool reads = way_ == GlBridge::Way::FromGl;
+    for (int plane = 0; plane < frame.format->planes(); ++plane) {
+      GstGLMemory* texture = texture_at(buffer, plane);
+      const Link& link = *links_.emplace_back(&Link::of(texture, reads, engine_.device(), bridge_));
+      const Texels texels(texture);
+      const PlaneSize needed = frame.plane_size(plane);
+      const auto [offset, stride] = frame.planes[plane];
+      if (link.registration() == nullptr || texels.row_bytes > stride || texels.rows < needed.rows)
+        return false;
+      maps_.emplace_back(GST_MEMORY_CAST(texture), reads ? GST_MAP_READ : GST_MAP_WRITE);
+      if (reads && !link.fill_buffer()) return false;
+      planes_.push_back(
+          {link.registration(), offset, stride, texels.row_bytes, static_cast<std::size_t>(needed.rows)});
+    }
+    engine_.compute([this] { bridge_.map(engine_.queue(), way_, planes_); });
+    mapped_ = share(buffer);
+    return true;
+  }
+
+  Moment copy(const Buffer& memory, Moments after) override {
+    return engine_.compute([&] { bridge_.copy(engine_.queue(), way_, memory, planes_); }, std::move(after));
+  }
+
+  void give_back() override {
+    unmap();
+    if (way_ == GlBridge::Way::ToGl) std::ranges::for_each(links_, &Link::fill_texture);
+  }
+
+ private:
+  void unmap() {
+    const Ref<GstBuffer> buffer = std::move(mapped_);
+    maps_.clear();
+    engine_.compute([this] { bridge_.unmap(engine_.queue(), planes_); });
+  }
+
+  Engine& engine_;
+  GlBridge& bridge_;
+  GlBridge::Way way_;
+  Ref<GstBuffer> mapped_;
+  std::list<TextureMap> maps_;
+  std::vector<const Link*> links_;
+  std::vector<GlBridge::Rows> planes_;
+};
+
+}  // namespace
+
+GstGLContext* context_of_textures(GstBuffer* buffer, int planes) {
+  if (!std::cmp_equal(gst_buffer_n_memory(buffer), planes)) return nullptr;
+  for (int plane = 0; plane < planes; ++plane) {
+    GstGLMemory* texture = texture_at(buffer, plane);
+    if (!gstgl().gst_is_gl_memory(GST_MEMORY_CAST(texture)) ||
+        texture->tex_target != GST_GL_TEXTURE_TARGET_2D ||
+        texture->mem.context != texture_at(buffer, 0)->mem.context)
+      return nullptr;
+  }
+  return texture_at(buffer, 0)->mem.context;
+}
+
+void upload_textures(GstBuffer* buffer) {
+  for (guint plane = 0; plane < gst_buffer_n_memory(buffer); ++plane)
+    const TextureMap map(gst_buffer_peek_memory(buffer, plane), GST_MAP_READ);
+}
+
+std::unique_ptr<LentTextures> LentTextures::of(GstBuffer* buffer, const FrameInfo& frame, Engine& engine,
+                                               GlBridge& bridge, GlBridge::Way way) {
+  auto textures = std::make_unique<MappedTextures>(engine, bridge, way);
+  return textures->map(buffer, frame) ? std::move(textures) : nullptr;
+}
+
+}  // namespace gpufilters

@@ -1,0 +1,34 @@
+#include "memory/pipeline_context.hpp"
+
+namespace gpufilters {
+
+Ref<GstContext> ask_for_context(GstPad* pad, const char* type) {
+  const Ref<GstQuery> query(gst_query_new_context(type));
+  GstContext* answer = nullptr;
+  if (gst_pad_peer_query(pad, query.get())) gst_query_parse_context(query.get(), &answer);
+  return share(answer);
+}
+
+Ref<GstContext> find_context(GstElement* element, const char* type) {
+  if (GstContext* given = gst_element_get_context(element, type)) return Ref<GstContext>(given);
+  for (const char* name : {"src", "sink"}) {
+    if (auto answer = ask_for_context(Ref<GstPad>(gst_element_get_static_pad(element, name)).get(), type))
+      return answer;
+  }
+  gst_element_post_message(element, gst_message_new_need_context(GST_OBJECT(element), type));
+  return Ref<GstContext>(gst_element_get_context(element, type));
+}
+
+Ref<GstObject> object_in(const Ref<GstContext>& context, const char* field) {
+  const GValue* value =
+      context ? gst_structure_get_value(gst_context_get_structure(context.get()), field) : nullptr;
+  return value != nullptr && G_VALUE_HOLDS_OBJECT(value) ? share(GST_OBJECT(g_value_get_object(value)))
+                                                         : nullptr;
+}
+
+bool asks_for_context(GstQuery* query, const char* type) {
+  const gchar* asked = nullptr;
+  return gst_query_parse_context_type(query, &asked) && g_strcmp0(asked, type) == 0;
+}
+
+}  // namespace gpufilters
