@@ -1,0 +1,130 @@
+#include "arrays.hpp"
+
+#include <dlpack/dlpack.h>
+
+#include "gil.hpp"
+
+namespace gpufilters::python {
+namespace {
+
+template <typename Managed>
+constexpr const char* kCapsuleName =
+    std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
+
+/// What a consumer holds. Its deleter needs no GIL.
+template <typename Managed>
+struct Export {
+  Managed managed{};
+  std::shared_ptr<const Picture> picture;
+  std::unique_ptr<Loan> loan;
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;
+};
+
+template <typename Managed>
+pybind11::capsule export_as(std::shared_ptr<const Picture> picture, std::optional<std::uintptr_t> stream) {
+  const FrameInfo& frame = picture->info;
+  const Service& service = picture->service;
+  GstBuffer* buffer = picture->buffer.get();
+  auto held = std::make_unique<Export<Managed>>();
+  held->picture = std::move(picture);
+  held->shape = shape_of(*frame.format, frame.height, frame.width);
+  held->strides = strides_of(frame);
+  for (std::int64_t& stride : held->strides) stride /= frame.format->sample_bytes();
+
+  DLTensor& tensor = held->managed.dl_tensor;
+  if (stream) {
+    held->loan = service.lend(buffer, {.backend = Backend::Cuda,
+                                       .reads = true,
+                                       .writes = false,
+                                       .cuda_stream = reinterpret_cast<void*>(*stream),
+                                       .uses_any_stream = true});
+    tensor.data = held->loan->memory;
+    tensor.device = {kDLCUDA, service.device_of(buffer).index};
+  } else {
+    without_gil([&] { tensor.data = const_cast<std::byte*>(service.bytes_of(buffer)); });
+    tensor.device = {kDLCPU, 0};
+  }
+  tensor.ndim = static_cast<int>(held->shape.size());
+  tensor.dtype = {kDLUInt, static_cast<std::uint8_t>(8 * frame.format->sample_bytes()), 1};
+  tensor.shape = held->shape.data();
+  tensor.strides = held->strides.data();
+  if constexpr (requires { held->managed.version; }) held->managed.version = {1, 0};
+  held->managed.manager_ctx = held.get();
+  held->managed.deleter = [](Managed* self) { delete static_cast<Export<Managed>*>(self->manager_ctx); };
+
+  // A consumer renames the capsule, and then calls the deleter itself.
+  return pybind11::capsule(&held.release()->managed, kCapsuleName<Managed>, [](PyObject* capsule) {
+    if (PyCapsule_IsValid(capsule, kCapsuleName<Managed>) == 0) return;
+    auto* unused = static_cast<Managed*>(PyCapsule_GetPointer(capsule, kCapsuleName<Managed>));
+    unused->deleter(unused);
+  });
+}
+
+const DLTensor& tensor_in(const pybind11::capsule& capsule) {
+  const std::string_view name = capsule.name() != nullptr ? capsule.name() : "";
+  if (name == kCapsuleName<DLManagedTensor>) return capsule.get_pointer<DLManagedTensor>()->dl_tensor;
+#ifdef DLPACK_MAJOR_VERSION
+  if (name == kCapsuleName<DLManagedTensorVersioned>)
+    return capsule.get_pointer<DLManagedTensorVersioned>()->dl_tensor;
+#endif
+  throw std::invalid_argument("The array's __dlpack__ gave no tensor. Pass a NumPy array.");
+}
+
+std::string type_name(DLDataType type) {
+  const char* kind = type.code == kDLUInt    ? "uint"
+                     : type.code == kDLInt   ? "int"
+                     : type.code == kDLFloat ? "float"
+                                             : "other";
+  return kind + std::to_string(type.bits) + (type.lanes == 1 ? "" : "x" + std::to_string(type.lanes));
+}
+
+/// Values for each axis, in the order of an array's.
+std::vector<std::int64_t> by_axis(const Format& format, std::int64_t row, std::int64_t column,
+                                  std::int64_t channel) {
+  if (format.order.size() == 1) return {row, column};
+  return format.planes() == 1 ? std::vector{row, column, channel} : std::vector{channel, row, column};
+}
+
+}  // namespace
+
+std::vector<std::int64_t> shape_of(const Format& format, std::int64_t height, std::int64_t width) {
+  return by_axis(format, height, width, std::ssize(format.order));
+}
+
+std::vector<std::int64_t> strides_of(const FrameInfo& frame) {
+  const ArraySteps steps = steps_of(frame);
+  return by_axis(*frame.format, steps.row, steps.column, steps.channel);
+}
+
+ArraySteps steps_in(const Array& array, const Format& format) {
+  const std::vector<std::int64_t>& strides = array.strides;
+  if (format.planes() > 1) return {strides.at(1), strides.at(2), strides.at(0)};
+  return {strides.at(0), strides.at(1), format.order.size() == 1 ? 0 : strides.at(2)};
+}
+
+pybind11::capsule to_dlpack(std::shared_ptr<const Picture> picture, std::optional<std::uintptr_t> stream,
+                            [[maybe_unused]] bool is_versioned) {
+#ifdef DLPACK_MAJOR_VERSION
+  if (is_versioned) return export_as<DLManagedTensorVersioned>(std::move(picture), stream);
+#endif
+  return export_as<DLManagedTensor>(std::move(picture), stream);
+}
+
+std::pair<Array, std::string> from_dlpack(const pybind11::capsule& capsule) {
+  const DLTensor& tensor = tensor_in(capsule);
+  Array array{.first = static_cast<const std::byte*>(tensor.data) + tensor.byte_offset,
+              .shape = {tensor.shape, tensor.shape + tensor.ndim},
+              .strides = std::vector<std::int64_t>(tensor.ndim),
+              .is_on_device = tensor.device.device_type == kDLCUDA};
+  std::int64_t dense = 1;
+  for (int axis = tensor.ndim - 1; axis >= 0; dense *= array.shape[axis--]) {
+    // Along an axis of one sample, a stride may be anything.
+    const std::int64_t stride =
+        tensor.strides != nullptr && array.shape[axis] > 1 ? tensor.strides[axis] : dense;
+    array.strides[axis] = stride * (tensor.dtype.bits / 8);
+  }
+  return {std::move(array), type_name(tensor.dtype)};
+}
+
+}  // namespace gpufilters::python

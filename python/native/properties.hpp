@@ -1,0 +1,23 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace gpufilters::python {
+
+/// Each value is in gst-launch's syntax; none gives the default.
+using Settings = std::map<std::string, std::optional<std::string>>;
+
+/// Sets all of them on the element of that name, or the only one of that kind. Or it sets none, and throws
+/// std::invalid_argument.
+void set_properties(GstBin* bin, const std::string& name, const Settings& settings);
+
+/// Whatever is no number or truth value is in gst-launch's syntax.
+using Reading = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
+Reading get_property(GstBin* bin, const std::string& name, const std::string& property);
+
+}  // namespace gpufilters::python

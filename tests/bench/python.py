@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""Times the Python package beside its peers. It needs OpenCV, and for the GPU's rows PyTorch."""
+import argparse
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+
+import cv2
+import numpy
+
+import gpufilters
+
+
+def microseconds(work: Callable[[], object], count: int) -> float:
+    """The median of nine batches, after one more."""
+    batches = []
+    for _ in range(10):
+        start = time.perf_counter()
+        for _ in range(count):
+            work()
+        batches.append((time.perf_counter() - start) / count * 1e6)
+    return statistics.median(batches[1:])
+
+
+def report(case: str, ours: float, peer: str, theirs: float, target: str, is_met: bool) -> None:
+    verdict = "met" if is_met else "MISSED"
+    print(f"| {case} | {ours:.1f} | {peer} | {theirs:.1f} | {target} | {verdict} |", flush=True)
+
+
+def on_the_host(picture: numpy.ndarray) -> None:
+    def theirs() -> numpy.ndarray:
+        return cv2.Canny(cv2.GaussianBlur(picture, (0, 0), 1), 50, 150, L2gradient=True)
+
+    chain = gpufilters.Chain("gpucanny")
+    assert numpy.array_equal(chain(picture), theirs())
+    ours, peer = microseconds(lambda: numpy.asarray(chain(picture)), 20), microseconds(theirs, 20)
+    report("Chain, NumPy", ours, "OpenCV", peer, "faster", ours < peer)
+
+
+def on_the_gpu(picture: numpy.ndarray) -> None:
+    import torch
+    tensor = torch.from_numpy(picture).cuda()
+    chain, profiled = gpufilters.Chain("gpucanny"), gpufilters.Chain("gpucanny profile=true")
+
+    def finished(chain: gpufilters.Chain) -> torch.Tensor:
+        result = torch.from_dlpack(chain(tensor))
+        torch.cuda.current_stream().synchronize()
+        return result
+
+    assert numpy.array_equal(finished(chain).cpu(), profiled(picture))
+    ours = microseconds(lambda: finished(chain), 200)
+    microseconds(lambda: finished(profiled), 50)
+    stats = dict(re.findall(r"([\w-]+)=\(guint64\)(\d+)", str(profiled.get("gpucanny", "stats"))))
+    kernels = int(stats["kernel-time"]) / int(stats["frames"]) / 1e3
+    report("Chain, CUDA tensor", ours, "its kernels", kernels, "100 more, no transfer",
+           ours <= kernels + 100 and chain.transfers == (0, 0))
+
+
+def from_the_decoder(file: str) -> None:
+    import torch
+    decoder = f"filesrc location={file} blocksize=262144 ! h264parse ! nvh264dec"
+    runs = []
+    for _ in range(3):
+        frames = gpufilters.frames(decoder + " ! gpuscale ! video/x-raw,format=RGBP,width=640,height=640")
+        total = torch.from_dlpack(next(frames)).float()
+        count, start = 0, time.perf_counter()
+        for count, frame in enumerate(frames, 1):
+            total += torch.from_dlpack(frame)
+            end = time.perf_counter()
+        torch.cuda.synchronize()
+        launch = f"gst-launch-1.0 {decoder} ! video/x-raw(memory:CUDAMemory) ! fakesink"
+        log = subprocess.run(launch.split(), check=True, capture_output=True, text=True).stdout
+        minutes, seconds = re.findall(r"ended after 0:(\d+):([\d.]+)", log)[0]
+        runs.append(((end - start) / count * 1e6, (60 * int(minutes) + float(seconds)) / count * 1e6))
+    ours, alone = map(statistics.median, zip(*runs))
+    report("H.264 to 640x640 tensors", ours, "the decoder alone", alone, "90% of its rate, no transfer",
+           alone / ours >= 0.9 and frames.transfers == (0, 0))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("picture", help="a photograph, which is scaled to 1080p")
+    parser.add_argument("--h264", help="an Annex B stream for NVIDIA's decoder")
+    arguments = parser.parse_args()
+    picture = cv2.resize(cv2.imread(arguments.picture, cv2.IMREAD_GRAYSCALE), (1920, 1080))
+    print("| Case | µs | Peer | µs | Target | |\n|---|--:|---|--:|---|---|")
+    on_the_host(picture)
+    if gpufilters.Chain("gpucanny").get("gpucanny", "active_backend") == "cuda":
+        on_the_gpu(picture)
+        if arguments.h264:
+            from_the_decoder(arguments.h264)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# wheel.sh [OPTION...]: pip builds a wheel from a git URL, and the package passes its tests with no checkout.
+source "$(dirname "$0")/common.sh"
+
+clone checkout
+python3 -m venv environment
+environment/bin/pip wheel --no-deps --wheel-dir wheels "${@/#/--config-settings=setup-args=}" "git+file://$scratch/checkout"
+mv checkout/tests/python tests
+rm -rf checkout
+environment/bin/pip install wheels/gpufilters-*.whl pytest pillow
+environment/bin/python -m pytest -p no:cacheprovider -rs tests
