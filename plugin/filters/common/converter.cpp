@@ -33,7 +33,8 @@ FrameInfo Converter::staged_info(const FrameInfo& input, const FrameInfo& output
 }
 
 void Converter::reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output) {
-  if (needs_conversion(input, output)) workspace.take(staging_, staged_info(input, output).end());
+  if (needs_conversion(input, output))
+    workspace.take(staging_, staged_info(input, output).end(), Workspace::Contents::Zeros);
 }
 
 Copier::Copier(Engine& engine) : copy_plane_(engine) { rehearse(engine, *this, {Settings{}}); }

@@ -52,7 +52,8 @@ void Repacker::reserve(Workspace& workspace, const FrameInfo& input, const Frame
   if (!input.format->is_bit_packed() && !output.format->is_bit_packed()) return;
   unpack_.build();
   if (pack_.build()) rehearse(pack_.engine(), *this, {Settings{}}, "v210");
-  if (input.format->is_bit_packed()) workspace.take(unpacked_input_, bytes_of(unpacked(input)));
+  if (input.format->is_bit_packed())
+    workspace.take(unpacked_input_, bytes_of(unpacked(input)), Workspace::Contents::Zeros);
   if (output.format->is_bit_packed())
     workspace.take(unpacked_output_, bytes_of(unpacked(output)), Workspace::Contents::Zeros);
 }
