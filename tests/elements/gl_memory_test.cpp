@@ -133,7 +133,7 @@ TEST_F(GlMemory, AThousandChangingFramesStayInOrderWithShadersOnBothSides) {
   EXPECT_EQ(pipeline.total("downloads"), crossings);
 }
 
-TEST_F(GlMemory, TexturesThatGetNewStorageForEachFrameAreReadAnew) {
+TEST_F(GlMemory, TexturesThatAreSpecifiedAgainForEachFrameAreReadAnew) {
   for (const char* format : {"I420", "NV12", "YUY2"}) {  // glcolorconvert copies these into its textures.
     const std::string source = "gltestsrc pattern=snow num-buffers=30 ! glcolorconvert ! " + kGlCaps +
                                ",width=64,height=48,format=" + format;

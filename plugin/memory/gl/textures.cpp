@@ -36,19 +36,17 @@ struct Texels {
   std::size_t row_bytes = 0;
 };
 
-/// A texture's registration with one CUDA context. It lasts as long as the texture. A GL buffer is
-/// registered in place of one that CUDA cannot take, and of one that is read: its owner may give it new
-/// storage at any time, as glcolorconvert does, and CUDA would go on reading the old.
+/// A texture's registration with one CUDA context. It lasts as long as the texture. One that CUDA cannot take
+/// has a GL buffer registered in its place.
 class Link {
  public:
-  static const Link& of(GstGLMemory* texture, bool is_read, const Device& device, GlBridge& bridge) {
-    const GQuark key =
-        g_quark_from_static_string(is_read ? "gpufilters-cuda-reading" : "gpufilters-cuda-writing");
+  static const Link& of(GstGLMemory* texture, const Device& device, GlBridge& bridge) {
+    static const GQuark key = g_quark_from_static_string("gpufilters-cuda-link");
     GstMiniObject* owner = GST_MINI_OBJECT_CAST(texture);
     auto* link = static_cast<Link*>(gst_mini_object_get_qdata(owner, key));
     if (link != nullptr && link->cuda_context_ == device.native().context) return *link;
     gst_mini_object_set_qdata(owner, key, nullptr, nullptr);
-    link = new Link(texture, is_read, device, bridge);
+    link = new Link(texture, device, bridge);
     gst_mini_object_set_qdata(owner, key, link, [](gpointer kept) { delete static_cast<Link*>(kept); });
     return *link;
   }
@@ -86,10 +84,10 @@ class Link {
   }
 
  private:
-  Link(GstGLMemory* texture, bool is_read, const Device& device, GlBridge& bridge)
+  Link(GstGLMemory* texture, const Device& device, GlBridge& bridge)
       : texture_(texture), context_(share(texture->mem.context)), cuda_context_(device.native().context) {
     const Texels texels(texture);
-    if (!is_read && texels.suit_cuda())
+    if (texels.suit_cuda())
       registration_ = bridge.register_object(GlBridge::Object::Texture, texture->tex_id);
     if (registration_) return;
     gl().GenBuffers(1, &buffer_);
@@ -145,7 +143,7 @@ class MappedTextures final : public LentTextures {
     const bool reads = way_ == GlBridge::Way::FromGl;
     for (int plane = 0; plane < frame.format->planes(); ++plane) {
       GstGLMemory* texture = texture_at(buffer, plane);
-      const Link& link = *links_.emplace_back(&Link::of(texture, reads, engine_.device(), bridge_));
+      const Link& link = *links_.emplace_back(&Link::of(texture, engine_.device(), bridge_));
       const Texels texels(texture);
       const PlaneSize needed = frame.plane_size(plane);
       const auto [offset, stride] = frame.planes[plane];

@@ -91,7 +91,9 @@ std::shared_ptr<Replay> replay_texture(const Job& job, const Contender& device, 
                                        bool by_host) {
   auto replay = std::make_shared<Replay>(
       job, picture,
-      "gpuscale" + device.properties() + kInGl + "identity name=first ! " +
+      "gpuscale" + device.properties() +
+          " ! video/x-raw(memory:GLMemory),width=" + std::to_string(job.size.width) +
+          ",height=" + std::to_string(job.size.height) + " ! identity name=first ! " +
           (by_host ? "gldownload ! video/x-raw ! " : "") + "gpuscale name=ours method=nearest fit=stretch" +
           device.properties() + " ! video/x-raw,width=16,height=16 ! " + kSink);
   const std::size_t first_pixel =
