@@ -2,7 +2,7 @@
 # wheel.sh [OPTION...]: pip builds a wheel from a git URL, and the package passes its tests with no checkout.
 source "$(dirname "$0")/common.sh"
 
-clone checkout
+git clone --quiet "$repository" checkout # pip cannot fetch from a shallow one.
 python3 -m venv environment
 environment/bin/pip wheel --no-deps --wheel-dir wheels "${@/#/--config-settings=setup-args=}" "git+file://$scratch/checkout"
 mv checkout/tests/python tests
