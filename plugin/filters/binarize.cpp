@@ -78,8 +78,8 @@ void Binarize::compare(const Frame& source, const LevelSource& levels, const Fra
                                         .how = how,
                                         .picked = picked_.get()});
   };
-  binarize_yuv_&& is_plain_yuv(levels) && has_whole_spans(written) ? launch(*binarize_yuv_)
-                                                                   : launch(binarize_);
+  if (binarize_yuv_ && is_plain_yuv(levels) && has_whole_spans(written)) return launch(*binarize_yuv_);
+  launch(binarize_);
 }
 
 void Binarize::pick_threshold(const Frame& source, const LevelSource& levels, const Settings& settings) {
