@@ -28,7 +28,8 @@ Frame Aligner::aligned(Workspace& workspace, const Frame& source) {
   if (moves_luma && frame.format->is_deep()) return source;
 
   const FrameInfo room = room_for(frame);
-  workspace.take(copy_, room.end(), Workspace::Contents::Zeros);
+  // This is among a frame's launches, where the workspace cannot submit work of its own.
+  if (workspace.take(copy_, room.end())) align_rows_.queue().clear(*copy_, room.end());
   run({source.buffer, from},
       {*copy_, room.cropped({0, 0, moves_luma ? frame.width : from.width, frame.height})}, {moves_luma});
   return {*copy_, room.cropped({moves_luma ? 0 : skipped, 0, frame.width, frame.height})};

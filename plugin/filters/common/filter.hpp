@@ -24,7 +24,10 @@ void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Fil
   const std::shared_ptr<Buffer> source = engine.allocate(input.end());
   const std::shared_ptr<Buffer> target = engine.allocate(output.end());
   Workspace workspace(engine);
-  engine.compute([&] { engine.queue().clear(*source, input.end()); });
+  engine.compute([&] {
+    engine.queue().clear(*source, in_whole_words(input.end()));
+    engine.queue().clear(*target, in_whole_words(output.end()));
+  });
   for (const auto& each : settings) {
     workspace.prepare(filter, input, output, each);
     engine.compute([&] { filter.run({*source, input}, {*target, output}, each); });

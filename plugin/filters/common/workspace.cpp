@@ -35,11 +35,12 @@ void Workspace::keep(Scratch<T>& scratch, const std::shared_ptr<T>& memory, std:
   scratch.size_ = size;
 }
 
-void Workspace::take(Scratch<>& scratch, std::size_t size, Contents contents) {
-  if (scratch.get() != nullptr && scratch.size_ >= size) return;
+bool Workspace::take(Scratch<>& scratch, std::size_t size, Contents contents) {
+  if (scratch.get() != nullptr && scratch.size_ >= size) return false;
   const std::shared_ptr<Buffer> memory = engine_.allocate(size);
   if (contents == Contents::Zeros) engine_.compute([&] { engine_.queue().clear(*memory, size); });
   keep(scratch, memory, size);
+  return true;
 }
 
 void Workspace::take(Scratch<HostBuffer>& scratch, std::size_t size) {

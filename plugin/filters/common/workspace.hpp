@@ -39,8 +39,8 @@ class Workspace {
     }
   }
 
-  /// For a filter's `reserve`. Each leaves alone what is there and large enough.
-  void take(Scratch<>& scratch, std::size_t size, Contents contents = Contents::Any);
+  /// For a filter's `reserve`. Each leaves alone what is there and large enough; this one then gives false.
+  bool take(Scratch<>& scratch, std::size_t size, Contents contents = Contents::Any);
   void take(Scratch<HostBuffer>& scratch, std::size_t size);
   /// It stays empty if the device has no such image.
   void take(Scratch<Image>& scratch, const ImageFormat& format);
