@@ -17,10 +17,6 @@ namespace {
 std::atomic<bool> forked = false;
 
 struct Gate {
-  Gate() {
-    pthread_atfork(nullptr, nullptr, [] { forked = true; });
-  }
-
   std::mutex mutex;
   std::condition_variable left;
   int inside = 0;
@@ -28,15 +24,14 @@ struct Gate {
   std::thread::id exiting;
 };
 
-std::atomic<Gate*> used_gate = nullptr;
-
 Gate& gate() {
-  static Gate* const only = used_gate = new Gate;  // Never destroyed, since it serves the exit.
+  static Gate* const only = new Gate;  // Never destroyed, since it serves the exit.
   return *only;
 }
 
+/// Also before any delay: a driver that loaded later would have its objects destroyed as it makes them.
 void close_gate() {
-  if (forked || used_gate == nullptr) return;
+  if (forked) return;
   constexpr std::chrono::seconds kLongestCompile(30);
   std::unique_lock lock(gate().mutex);
   if (std::exchange(gate().exiting, std::this_thread::get_id()) != std::thread::id()) return;
@@ -57,6 +52,7 @@ void put_handler_first() {
 bool is_forked_from_driver_user() { return forked; }
 
 ExitDelay::ExitDelay() {
+  [[maybe_unused]] static const int watches_forks = pthread_atfork(nullptr, nullptr, [] { forked = true; });
   const std::scoped_lock lock(gate().mutex);
   too_late_ = gate().exiting != std::thread::id() && gate().exiting != std::this_thread::get_id();
   if (too_late_) return;

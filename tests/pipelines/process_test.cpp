@@ -207,6 +207,18 @@ TEST(Host, MayExitWhileAnotherThreadStartsAnElement) {
   }
 }
 
+TEST(Host, StartsNoDriverOnceItIsExiting) {
+  const auto start_too_late = [] {
+    static Pipeline* const pipeline = new Pipeline("videotestsrc ! gpugray ! fakesink");
+    std::atexit([] {
+      std::thread([] { pipeline->run(); }).join();
+      std::_Exit(one_says(pipeline->take_errors(), "exiting") ? 42 : 1);
+    });
+    std::exit(0);
+  };
+  EXPECT_EXIT(start_too_late(), testing::ExitedWithCode(42), "");
+}
+
 void in_a_forked_child(const std::function<void()>& body) {
   const pid_t child = fork();
   ASSERT_GE(child, 0);
