@@ -167,6 +167,7 @@ FUNCTION int plot_light(GLOBAL const int* curves, Chart chart, Plot plot, int x,
 
 /// R, G, B and opacity at a point of the panel.
 FUNCTION int chart_pixel(GLOBAL const int* curves, Chart chart, Plot plot, int x, int y) {
+  if (chart.channels == 0) return chart.colors[0] | OPAQUE;
   x -= plot.left;
   y -= plot.top;
   const bool in_plot = x >= 0 && x < plot.width && y >= 0 && y < plot.height;

@@ -9,8 +9,8 @@ enum { FULL_HEIGHT = 4096, CURVE_PITCH = BINS + 2 };
 typedef struct {
   int width;
   int height;
-  int opacity;  ///< Of the panel's background, 0..255.
-  int unit;     ///< The width of a line, in pixels.
-  int channels;
+  int opacity;   ///< Of the panel's background, 0..255.
+  int unit;      ///< The width of a line, in pixels.
+  int channels;  ///< With none, it is a bar of the first colour.
   int colors[3];
 } Chart;

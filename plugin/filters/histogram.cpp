@@ -14,6 +14,25 @@ int far_edge(int start, int size, int limit) {
   return size == 0 ? limit : static_cast<int>(std::min<std::int64_t>(std::int64_t{start} + size, limit));
 }
 
+/// The four sides of a region, on whole pairs of pixels and rows. None if it is all of the frame, or nothing.
+std::vector<Rectangle> outline_of(const Rectangle& region, const FrameInfo& frame) {
+  const int far_x = far_edge(region.x, region.width, frame.width);
+  const int far_y = far_edge(region.y, region.height, frame.height);
+  const bool is_all = region.x == 0 && region.y == 0 && far_x == frame.width && far_y == frame.height;
+  if (is_all || region.x >= far_x || region.y >= far_y) return {};
+  const int left = region.x / 2 * 2;
+  const int top = region.y / 2 * 2;
+  const int width = std::min(round_up(far_x, 2), frame.width) - left;
+  const int height = std::min(round_up(far_y, 2), frame.height) - top;
+  const int line = 2 * std::max(frame.width / 1280, 1);
+  const int inner_x = std::max(round_up(width, 2) - line, 0);
+  const int inner_y = std::max(round_up(height, 2) - line, 0);
+  return {{left, top, width, std::min(line, height)},
+          {left, top + inner_y, width, height - inner_y},
+          {left, top, std::min(line, width), height},
+          {left + inner_x, top, width - inner_x, height}};
+}
+
 /// The bottom left corner, on pixels that keep the kernels' accesses aligned. A small frame is all chart.
 Rectangle panel_in(const FrameInfo& frame, ChartPlace place) {
   const int width = std::max(frame.width * 3 / 10 / 16 * 16, 112);
@@ -88,8 +107,6 @@ void Histogram::draw(const Frame& source, const Frame& target, const Settings& s
   }
   if (settings.chart == ChartPlace::None) return;
 
-  const Rectangle place = panel_in(target.info, settings.chart);
-  const FrameInfo panel = target.info.cropped(place);
   const int logarithmic = settings.scale == ChartScale::Log ? 1 : 0;
   const bool is_full_range_yuv = source.info.format->is_yuv() && source.info.color.full_range;
   const int limited = counted_ == Channels::Yuv && !is_full_range_yuv ? 1 : 0;
@@ -99,12 +116,21 @@ void Histogram::draw(const Frame& source, const Frame& target, const Settings& s
                            .limited = limited,
                            .logarithmic = logarithmic,
                            .curves = *curves_});
-  draw_chart_.over_patches(panel, {.target = target.buffer,
-                                   .panel = layout_of(panel),
-                                   .from_rgb = color_matrix(kFullRangeRgb, panel.color_space()),
-                                   .chart = chart_for(place, settings.chart, counted_),
-                                   .limited = limited,
-                                   .curves = *curves_});
+  const auto paint = [&](const Rectangle& part, const kernel::Chart& chart) {
+    const FrameInfo panel = target.info.cropped(part);
+    draw_chart_.over_patches(panel, {.target = target.buffer,
+                                     .panel = layout_of(panel),
+                                     .from_rgb = color_matrix(kFullRangeRgb, panel.color_space()),
+                                     .chart = chart,
+                                     .limited = limited,
+                                     .curves = *curves_});
+  };
+  if (settings.chart == ChartPlace::Corner) {
+    for (const Rectangle& side : outline_of(settings.region, target.info))
+      paint(side, {.width = 1, .height = 1, .opacity = 255, .unit = 1, .channels = 0, .colors = {0x00d2ff}});
+  }
+  const Rectangle place = panel_in(target.info, settings.chart);
+  paint(place, chart_for(place, settings.chart, counted_));
 }
 
 }  // namespace gpufilters

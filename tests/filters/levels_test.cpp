@@ -327,6 +327,31 @@ TEST_P(HistogramFilter, ACornerChartLeavesTheRestAlone) {
   }
 }
 
+TEST_P(HistogramFilter, ACornerChartOutlinesTheRegion) {
+  for (const char* format : {"RGB", "I420", "NV12", "YUY2", "P010_10LE"}) {
+    const Picture input = noise(format, 321, 181);
+    const Picture plain = rig->chart({.chart = ChartPlace::Corner}, input, format);
+    const Picture yellow = flat(format, 321, 181, 0xffffd200);
+    for (const auto& [region, outer] : {std::pair(Rectangle{203, 11, 30, 40}, Rectangle{202, 10, 32, 42}),
+                                        {{300, 20, 0, 9}, {300, 20, 22, 10}},
+                                        {{200, 8, 1, 1}, {200, 8, 2, 2}},
+                                        {{400, 0, 5, 5}, {}}}) {
+      Picture want = crop(plain, {160, 0, 161, 181});
+      for (int c = 0; c < 3; ++c) {
+        Plane& plane = want.components[c];
+        plane = Plane::of(plane.width, plane.height, [&, &outer = outer](int column, int row) {
+          const int x = 160 + column * input.format().span_x(c) - outer.x,
+                    y = row * input.format().span_y(c) - outer.y;
+          const int depth = std::min({x, y, outer.width - 1 - x, outer.height - 1 - y});
+          return depth == 0 || depth == 1 ? yellow.components[c](0, 0) : plane(column, row);
+        });
+      }
+      const Picture got = rig->chart_in_place({.region = region, .chart = ChartPlace::Corner}, input);
+      EXPECT_EQ(difference(crop(got, {160, 0, 161, 181}), want), "") << format << " " << region.x;
+    }
+  }
+}
+
 TEST_P(HistogramFilter, AFullChartShowsTheCountsAndNothingElse) {
   const HistogramSettings full{.chart = ChartPlace::Full};
   const Picture input = scene("RGB", 200, 120);
