@@ -15,6 +15,7 @@ filters = [
   'flip',
   'gray',
   'histogram',
+  'kernel',
   'levels',
   'morphology',
   'rotate',

@@ -9,7 +9,7 @@ binaries = []
 foreach name : ['adaptive', 'align', 'canny_fused', 'canny_staged', 'convert', 'count', 'deep', 'gather', 'resample'] + filters
   if fs.is_file(name + '.cl')
     programs += files(name + '.cl')
-    if have_cuda
+    if have_cuda and name != 'kernel'  # That one is compiled at run time, with a user's text.
       binaries += fatbins.process(custom_target(input: name + '.cl', output: name + '.cu', depfile: name + '.d',
                                                 command: embed_command))
     endif

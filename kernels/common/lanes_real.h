@@ -33,6 +33,7 @@ FUNCTION Reals multiply_add_lanes(Reals a, Reals b, Reals c) {
 }
 FUNCTION Reals fmin(Reals a, Reals b) { return EACH_PAIR(fminf, a, b); }
 FUNCTION Reals fmax(Reals a, Reals b) { return EACH_PAIR(fmaxf, a, b); }
+FUNCTION Reals saturated_lanes(Reals a) { return EACH_LANE(saturated, a); }
 FUNCTION Reals rough_inverse(Reals a) { return EACH_LANE(approximate_inverse, a); }
 FUNCTION Reals to_reals(Lanes a) { return EACH_LANE(__int2float_rn, a); }
 FUNCTION Reals unsigned_to_reals(Lanes a) { return EACH_LANE(__uint2float_rn, a); }
@@ -68,6 +69,8 @@ FUNCTION Reals plus(Reals a, Reals b) {
 }
 /// As multiply_add.
 FUNCTION Reals multiply_add_lanes(Reals a, Reals b, Reals c) { return a * b + c; }
+/// From 0 to 1. NaN is 0.
+FUNCTION Reals saturated_lanes(Reals a) { return fmin(fmax(a, (Reals)0.0f), (Reals)1.0f); }
 /// Within a few units of the last place, and not the same everywhere.
 FUNCTION Reals rough_inverse(Reals a) {
 #ifdef NVIDIA_PTX

@@ -143,11 +143,22 @@ class Queue : public Resource {
   void finish() { record(Timing::Off)->wait(); }
 };
 
-/// One file of kernels/, as it is embedded in the plugin.
+/// One file of kernels/, as it is embedded in the plugin, or a text that is made at run time.
 struct Program {
   std::string_view name;
-  std::string_view opencl_source;
-  std::string_view cuda_binary;
+  std::string_view source;
+  std::string_view cuda_binary;  ///< If there is none, CUDA compiles the source.
+  /// It has a user's code: its divisions and roots are exact where they can be, and it decides on warnings.
+  bool is_users = false;
+};
+
+/// A program's text is at fault, or its compiler.
+class CompileError : public DeviceError {
+ public:
+  CompileError(const std::string& failure, std::string compiler_log)
+      : DeviceError(failure + " The compiler said: " + compiler_log), log(std::move(compiler_log)) {}
+
+  std::string log;
 };
 
 struct Commons;
@@ -188,6 +199,8 @@ class Device : public Resource {
   }
   /// Null if the device has no such image.
   virtual std::unique_ptr<Image> create_image(const ImageFormat& format) = 0;
+  /// Throws unless it can build a program from its source alone.
+  virtual void require_compiler() const {}
   /// Builds a program the first time that it meets its contents.
   virtual std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) = 0;
 

@@ -56,7 +56,7 @@ class Engine {
   Moment download(std::byte* target, const Buffer& source, std::size_t size, Moments after);
   /// For the maps that take a shared buffer to the host, which count as no transfer.
   Moment lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after);
-  /// `launches` submits to queue(). They also come after those of the calls before.
+  /// `launches` submits to queue(). They also come after those of the calls before, and must not call this.
   Moment compute(const std::function<void()>& launches, Moments after = {});
 
   /// Blocks until a frame is ready for the host. Throws if its work failed.

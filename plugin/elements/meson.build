@@ -13,6 +13,7 @@ gst_sources += files(
   'base/sizing.cpp',
   'base/stream.cpp',
   'histogram_report.cpp',
+  'kernel_file.cpp',
   'orientation_tags.cpp',
 )
 

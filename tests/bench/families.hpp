@@ -26,6 +26,8 @@ void add_endurance(Suite& suite, Checker& checker);
 void add_overhead(Suite& suite, Checker& checker);
 /// stabiliser/.
 void add_stabiliser(Suite& suite, Checker& checker);
+/// new-text/, and gpukernel's targets.
+void add_new_text(Suite& suite);
 /// decoder/.
 void add_decoder(Suite& suite);
 /// into-gl/, from-gl/.

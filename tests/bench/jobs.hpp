@@ -110,6 +110,7 @@ const std::vector<Goals>& picked_jobs();
 void add_edges(std::vector<Goals>& all);
 void add_warps(std::vector<Goals>& all);
 void add_neighbours(std::vector<Goals>& all);
+void add_users_kernels(std::vector<Goals>& all);
 /// The settings of the workloads "perspective" and "lens".
 reference::WarpSettings keystone_for(Size size);
 reference::WarpSettings lens_for(Size size);

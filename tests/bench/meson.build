@@ -27,6 +27,7 @@ bench_sources = files(
   'neighbour_jobs.cpp',
   'picked_jobs.cpp',
   'pictures.cpp',
+  'users_kernels.cpp',
   'warp_jobs.cpp',
   'workloads.cpp',
 )

@@ -100,6 +100,7 @@ const std::vector<Goals>& picked_jobs() {
     add_cameras(made);
     add_warps(made);
     add_neighbours(made);
+    add_users_kernels(made);
     return made;
   }();
   return all;

@@ -12,8 +12,8 @@
 #include <future>
 
 #include "device/adder.hpp"
+#include "device/kernel_cache.hpp"
 #include "device/opencl/backend.hpp"
-#include "device/opencl/kernel_cache.hpp"
 #include "device/registry.hpp"
 
 namespace gpufilters::test {
@@ -322,9 +322,9 @@ TEST_F(SecondDriver, ReusesItsBinariesAndReplacesDamagedOnes) {
 /// The cache for drivers that have none.
 class KernelCache : public WithFolder {
  protected:
-  using Binary = opencl::KernelCache::Binary;
+  using Binary = KernelCache::Binary;
 
-  const opencl::KernelCache cache{folder / "not" / "yet" / "made"};
+  const KernelCache cache{folder / "not" / "yet" / "made"};
   const Binary binary = {'\n', 0, 255, '\n', 1, 2, 3};
 };
 
@@ -352,7 +352,7 @@ TEST_F(KernelCache, NoticesAnyChangedOrMissingByte) {
 }
 
 TEST_F(KernelCache, MayBeImpossibleToWrite) {
-  const opencl::KernelCache unwritable(blocked());
+  const KernelCache unwritable(blocked());
   unwritable.store("key", binary);
   EXPECT_EQ(unwritable.load("key"), std::nullopt);
 }

@@ -87,6 +87,7 @@ const std::map<std::string, std::vector<Property>> kFilterProperties = {
       {"size", "gint", "5", "1..255"},
       {"amount", "gdouble", "1", "0..8"},
       {"where", "GEnum", "everywhere", "everywhere inside outside"}}},
+    {"gpukernel", {{"p0", "gdouble", "0", ""}, {"p7", "gdouble", "0", ""}}},
     {"gpumorphology",
      {{"operation", "GEnum", "dilate", "black-hat close dilate erode gradient open top-hat"},
       {"shape", "GEnum", "rectangle", "cross ellipse rectangle"},

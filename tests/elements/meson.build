@@ -40,6 +40,7 @@ element_tests = executable(
     'hard_use_test.cpp',
     'histogram_test.cpp',
     'interface_test.cpp',
+    'kernel_test.cpp',
     'memory_test.cpp',
     'renegotiation_test.cpp',
     'scale_test.cpp',

@@ -3,7 +3,9 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <tuple>
+#include <utility>
 
 #include "device/opencl/driver.hpp"
 #ifdef WITH_CUDA
@@ -19,6 +21,9 @@ struct State {
   bool fails_once = false;
   std::map<unsigned, std::string> answers;
   bool broken = false;
+  bool holds_compiler = false;
+  bool is_holding = false;
+  bool keeps_holding = false;
   std::string failed_function;
   std::map<Purpose, int> calls;
   std::map<std::string, int> calls_by_name;
@@ -37,7 +42,15 @@ enum class Verdict { pass, fail, ignore };
 // `does_work` is true of the calls that move or make pixels.
 Verdict judge(std::string_view symbol, Purpose purpose, bool does_work = false) {
   const std::string function(symbol.substr(0, symbol.find("_v")));  // cuda.h renames some to ..._v2.
-  const std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
+  if (purpose == Purpose::compile && std::exchange(state.holds_compiler, false)) {
+    for (state.is_holding = state.keeps_holding = true; state.keeps_holding; lock.lock()) {
+      lock.unlock();
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    state.is_holding = false;
+    return Verdict::fail;
+  }
   ++state.calls[purpose];
   ++state.calls_by_name[function];
   const bool its_turn = state.countdown > 0 && --state.countdown == 0;
@@ -286,12 +299,22 @@ void Watch::break_device() {
   state.broken = true;
 }
 
+void Watch::hold_compiler() {
+  const std::scoped_lock lock(mutex);
+  state.holds_compiler = true;
+}
+
+bool Watch::is_holding_compiler() const {
+  const std::scoped_lock lock(mutex);
+  return state.is_holding;
+}
+
 void Watch::mend() {
   const std::scoped_lock lock(mutex);
   state.countdown = 0;
   state.failing.reset();
   state.answers.clear();
-  state.broken = false;
+  state.broken = state.holds_compiler = state.keeps_holding = false;
 }
 
 std::string Watch::failed_function() const {

@@ -32,6 +32,10 @@ class Watch {
   /// From now on the device accepts work but does none, and every wait reports a fault.
   void break_device();
 
+  /// The next call that builds or loads a program waits until `mend`, and then fails.
+  void hold_compiler();
+  bool is_holding_compiler() const;
+
   /// Lets every call through again.
   void mend();
 

@@ -19,6 +19,7 @@ reference_library = static_library(
     'resample.cpp',
     'rotate.cpp',
     'scale.cpp',
+    'shade.cpp',
     'warp.cpp',
   ),
   include_directories: '..',

@@ -20,4 +20,5 @@
 #include "reference/packing.hpp"
 #include "reference/rotate.hpp"
 #include "reference/scale.hpp"
+#include "reference/shade.hpp"
 #include "reference/warp.hpp"

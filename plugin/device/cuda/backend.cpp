@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "device/built_programs.hpp"
 #include "device/cuda/gl_bridge.hpp"
 #include "device/cuda/queue.hpp"
 #include "device/cuda/resources.hpp"
@@ -81,23 +82,24 @@ class CudaDevice final : public Device {
     return std::make_unique<CudaImage>(context_, format, alignment);
   }
 
+  void require_compiler() const override { require_nvrtc(); }
+
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
-    const std::scoped_lock lock(mutex_);
-    auto loaded = modules_.find(program.cuda_binary);
-    if (loaded == modules_.end()) {
-      auto module = std::make_shared<Handle<CUmodule>>(context_, "load its kernels", driver().cuModuleUnload,
-                                                       driver().cuModuleLoadData, program.cuda_binary.data());
-      loaded = modules_.emplace(program.cuda_binary, std::move(module)).first;
-    }
-    return std::make_unique<CudaKernel>(loaded->second, name);
+    const auto load = [&](std::string_view binary) {
+      return std::make_shared<Handle<CUmodule>>(context_, "load its kernels", driver().cuModuleUnload,
+                                                driver().cuModuleLoadData, binary.data());
+    };
+    const auto module =
+        program.cuda_binary.empty()
+            ? modules_.get(program.source, [&] { return load(compile(program, architecture_of(device_))); })
+            : modules_.get(program.cuda_binary, [&] { return load(program.cuda_binary); });
+    return std::make_unique<CudaKernel>(module, name);
   }
 
  private:
   ContextPtr context_;
   CUdevice device_;
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<const Handle<CUmodule>>, std::less<>>
-      modules_;  ///< By their contents.
+  BuiltPrograms<Handle<CUmodule>> modules_;
 };
 
 const CudaDevice& as_cuda(const Device& device) { return static_cast<const CudaDevice&>(device); }

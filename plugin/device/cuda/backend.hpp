@@ -16,6 +16,11 @@ std::shared_ptr<Device> open(const DeviceInfo& info);
 /// Device.
 std::shared_ptr<Device> adopt(void* context, std::shared_ptr<void> owner);
 
+/// Throws unless NVRTC can be loaded. It needs no driver, and neither does `compile`.
+void require_nvrtc();
+/// A module for a GPU of that architecture, such as 90: from the kernel cache, or else through NVRTC.
+std::string compile(const Program& program, int architecture);
+
 /// Views of a CUdeviceptr and a CUstream of the device's context. They own nothing.
 std::unique_ptr<Buffer> borrow_memory(const Device& device, void* address);
 std::unique_ptr<Queue> borrow_stream(const Device& device, void* stream);

@@ -1,8 +1,6 @@
 #include "device/opencl/backend.hpp"
 
-#include <map>
-#include <mutex>
-
+#include "device/built_programs.hpp"
 #include "device/host_pages.hpp"
 #include "device/opencl/discovery.hpp"
 #include "device/opencl/host_views.hpp"
@@ -54,11 +52,10 @@ class ClDevice final : public Device {
   }
 
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
-    const std::scoped_lock lock(mutex_);
-    auto built = programs_.find(program.opencl_source);
-    if (built == programs_.end())
-      built = programs_.emplace(program.opencl_source, build(*context_, info(), program)).first;
-    return std::make_unique<ClKernel>(*context_, built->second.get(), name);
+    const auto built = programs_.get(program.source, [&] {
+      return std::make_shared<Handle<cl_program>>(build(*context_, info(), program));
+    });
+    return std::make_unique<ClKernel>(*context_, built->get(), name);
   }
 
  private:
@@ -71,8 +68,7 @@ class ClDevice final : public Device {
   ContextPtr context_;
   std::shared_ptr<Queue> mapping_queue_;
   std::shared_ptr<HostViews> host_views_ = std::make_shared<HostViews>();
-  std::mutex mutex_;
-  std::map<std::string, Handle<cl_program>, std::less<>> programs_;  ///< By their text.
+  BuiltPrograms<Handle<cl_program>> programs_;
 };
 
 }  // namespace

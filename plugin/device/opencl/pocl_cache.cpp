@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "device/device_info.hpp"
-#include "device/opencl/kernel_cache.hpp"
+#include "device/kernel_cache.hpp"
 #include "os/files.hpp"
 
 namespace gpufilters::opencl {

@@ -1,6 +1,6 @@
 #include "device/opencl/program.hpp"
 
-#include "device/opencl/kernel_cache.hpp"
+#include "device/kernel_cache.hpp"
 #include "device/opencl/pocl_cache.hpp"
 #include "os/signal_keeper.hpp"
 
@@ -11,7 +11,10 @@ bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; 
 
 /// kernels/common/portable.h says what each of these means.
 std::string options_for(const Context& context, const DeviceInfo& info, const Program& program) {
-  std::string options = "-cl-std=CL1.2 -w";
+  std::string options = program.is_users ? "-cl-std=CL1.2" : "-cl-std=CL1.2 -w";
+  if (program.is_users && (ask<cl_device_fp_config>(context.device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
   if (is_nvidia(info) || is_pocl(info.platform)) options += " -DCOHERENT_LOADS";
   constexpr cl_device_info kNvidiaGeneration = 0x4000;  // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
@@ -19,9 +22,9 @@ std::string options_for(const Context& context, const DeviceInfo& info, const Pr
       generation >= 8)
     options += " -DNVIDIA_PTX=" + std::to_string(100 * generation);
   constexpr std::string_view kRegisters = "#define MOST_REGISTERS ";
-  if (const std::size_t at = program.opencl_source.find(kRegisters);
+  if (const std::size_t at = program.source.find(kRegisters);
       at != std::string_view::npos && is_nvidia(info)) {
-    const std::string_view rest = program.opencl_source.substr(at + kRegisters.size());
+    const std::string_view rest = program.source.substr(at + kRegisters.size());
     options.append(" -cl-nv-maxrregcount=").append(rest.substr(0, rest.find_first_not_of("0123456789")));
   }
   return options;
@@ -32,16 +35,16 @@ cl_int build_for_device(const Context& context, cl_program program, const std::s
 }
 
 Handle<cl_program> compile(const Context& context, const Program& program, const std::string& options) {
-  const char* text = program.opencl_source.data();
-  const std::size_t size = program.opencl_source.size();
+  const char* text = program.source.data();
+  const std::size_t size = program.source.size();
   auto built =
       create("load its kernels", driver().clCreateProgramWithSource, context.handle.get(), 1, &text, &size);
   const cl_int result = build_for_device(context, built.get(), options);
   if (result == CL_BUILD_PROGRAM_FAILURE) {
-    throw DeviceError("OpenCL could not compile the " + std::string(program.name) +
-                      " kernels. Update the driver or choose another device. The compiler said: " +
-                      query<std::string>("compile its kernels", driver().clGetProgramBuildInfo, built.get(),
-                                         context.device, CL_PROGRAM_BUILD_LOG));
+    throw CompileError("OpenCL could not compile the " + std::string(program.name) +
+                           " kernels. Update the driver or choose another device.",
+                       query<std::string>("compile its kernels", driver().clGetProgramBuildInfo, built.get(),
+                                          context.device, CL_PROGRAM_BUILD_LOG));
   }
   check(result, "compile its kernels");
   return built;
@@ -87,17 +90,17 @@ Handle<cl_program> build(const Context& context, const DeviceInfo& info, const P
   const std::string options = options_for(context, info, program);
   // These two drivers keep caches of their own.
   if (is_pocl(info.platform)) return compile_on_pocl(context, program, options);
-  if (is_nvidia(info) || user_cache_folder().empty()) return compile(context, program, options);
+  const std::optional<KernelCache> cache = KernelCache::of_user();
+  if (is_nvidia(info) || !cache) return compile(context, program, options);
 
-  const KernelCache cache(user_cache_folder() / "gst-gpufilters");
   const std::string key = info.platform + '\n' + info.name + '\n' +
                           ask<std::string>(context.device, CL_DRIVER_VERSION) + '\n' + options + '\n' +
-                          std::string(program.opencl_source);
-  if (const auto binary = cache.load(key)) {
+                          std::string(program.source);
+  if (const auto binary = cache->load(key)) {
     if (auto restored = restore(context, *binary, options)) return restored;
   }
   Handle<cl_program> built = compile(context, program, options);
-  if (const KernelCache::Binary binary = binary_of(built.get()); !binary.empty()) cache.store(key, binary);
+  if (const KernelCache::Binary binary = binary_of(built.get()); !binary.empty()) cache->store(key, binary);
   return built;
 }
 

@@ -92,7 +92,8 @@ class Stream final : public Host, public std::enable_shared_from_this<Stream> {
     return setup_.description.motion_of(*settings);
   }
   [[nodiscard]] Arrival arrival(GstBuffer* buffer) const {
-    return {buffer, setup_.transform->segment, exchange_.input(), active_.input, active_.output};
+    return {buffer,        setup_.transform->segment, exchange_.input(), exchange_.output(), active_.input,
+            active_.output};
   }
   void hold_until_reported(Ref<GstEvent> event);
   void send_held_event();

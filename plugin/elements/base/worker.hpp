@@ -29,6 +29,7 @@ struct Arrival {
   GstBuffer* buffer;  ///< Null if the question is only how frames would be treated.
   const GstSegment& segment;
   const VideoFormat& format;  ///< The input's.
+  const VideoFormat& output_format;
   Geometry input;
   Geometry output;
 };

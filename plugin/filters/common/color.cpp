@@ -8,6 +8,25 @@ namespace {
 
 int to_fixed(double value) { return static_cast<int>(std::lround(value * 65536)); }
 
+Color black_of(const SampleScale& scale) {
+  const double low = scale.space.black();
+  return scale.from_8_bits(scale.space.model == ColorModel::Yuv ? Color{low, 128, 128}
+                                                                : Color{low, low, low});
+}
+
+/// The slopes of an affine `map` about `origin`, for samples of that scale.
+template <typename Map>
+kernel::RealMatrix real_matrix(const SampleScale& scale, const Color& origin, Map map) {
+  kernel::RealMatrix matrix{};
+  for (int c = 0; c < 3; ++c) {
+    Color moved = origin;
+    moved[c] += 1;
+    matrix.zero[c] = static_cast<float>(black_of(scale)[c]);
+    for (int i = 0; i < 3; ++i) matrix.weight[3 * i + c] = static_cast<float>(map(moved)[i] - map(origin)[i]);
+  }
+  return matrix;
+}
+
 }  // namespace
 
 kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to) {
@@ -55,9 +74,7 @@ kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
     return static_cast<int>(std::lround(std::ldexp(slope, kernel::DEEP_WEIGHT_BITS + from.bits - to.bits)));
   };
   // Anchored at black, so that neutral chroma adds exactly nothing.
-  const double low = from.space.black();
-  const Color anchor =
-      from.from_8_bits(from.space.model == ColorModel::Yuv ? Color{low, 128, 128} : Color{low, low, low});
+  const Color anchor = black_of(from);
   const Color base = exact(anchor);
 
   kernel::DeepMatrix matrix{.is_identity = from == to ? 1 : 0,
@@ -92,6 +109,24 @@ kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to) {
   const auto whole = [](double value) { return std::max(static_cast<int>(std::lround(value)), 0); };
   const Color wide = to.from_8_bits({byte(0), byte(1), byte(2)});
   return {{whole(wide[0]), whole(wide[1]), whole(wide[2]), whole(byte(3) * ((1 << to.bits) - 1) / 255)}};
+}
+
+kernel::RealMatrix to_unit_rgb(const SampleScale& from) {
+  kernel::RealMatrix matrix = real_matrix(from, black_of(from), [&](const Color& samples) {
+    const Color rgb = convert(from.space, kFullRangeRgb, from.to_8_bits(samples));
+    return Color{rgb[0] / 255, rgb[1] / 255, rgb[2] / 255};
+  });
+  const float white = std::round(1 / matrix.weight[0]);
+  if (white * matrix.weight[0] >= 1) return matrix;
+  for (const int red_green_or_blue : {0, 3, 6})
+    matrix.weight[red_green_or_blue] = std::nextafter(matrix.weight[red_green_or_blue], 1.0F);
+  return matrix;
+}
+
+kernel::RealMatrix from_unit_rgb(const SampleScale& to) {
+  return real_matrix(to, {}, [&](const Color& rgb) {
+    return to.from_8_bits(convert(kFullRangeRgb, to.space, {255 * rgb[0], 255 * rgb[1], 255 * rgb[2]}));
+  });
 }
 
 kernel::Weighing weighing(const ColorSpace& from, Weights weights) {

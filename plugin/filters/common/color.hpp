@@ -20,6 +20,10 @@ kernel::DeepMatrix with_fraction(kernel::DeepMatrix matrix, int bits);
 /// What `to_pixel` gives, widened as a kernel would.
 kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to);
 
+/// Between samples and full-range RGB from 0 to 1. White is no less than 1.
+kernel::RealMatrix to_unit_rgb(const SampleScale& from);
+kernel::RealMatrix from_unit_rgb(const SampleScale& to);
+
 enum class Weights { Luma, Bt601, Bt709, Average };
 
 kernel::Weighing weighing(const ColorSpace& from, Weights weights);

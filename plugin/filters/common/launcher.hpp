@@ -45,7 +45,8 @@ class Launcher : public GridFitter {
   static_assert(sizeof(Arguments) <= kMostArgumentBytes);
 
  public:
-  explicit Launcher(Engine& engine) : GridFitter(engine, Arguments::kProgram, Arguments::kName) {}
+  explicit Launcher(Engine& engine, const Program& program = Arguments::kProgram)
+      : GridFitter(engine, program, Arguments::kName) {}
 
   /// For FOR_EACH_PATCH.
   void over_patches(const FrameInfo& frame, const Arguments& arguments) {

@@ -10,7 +10,7 @@ namespace {
 using namespace gpufilters;
 
 constexpr Program kProgram{.name = "bench-access",
-                           .opencl_source = R"(
+                           .source = R"(
 kernel void by_columns(global const uchar* source, global uchar* target) {
   const size_t i = get_global_id(0) * get_global_size(1) + get_global_id(1);
   target[i] = ~source[i];

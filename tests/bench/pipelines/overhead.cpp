@@ -9,7 +9,7 @@ namespace {
 using namespace gpufilters;
 
 constexpr Program kEmpty{.name = "bench-empty",
-                         .opencl_source = "kernel void nothing(void) {}",
+                         .source = "kernel void nothing(void) {}",
                          .cuda_binary =
                              ".version 6.3\n.target sm_75\n.address_size 64\n"
                              ".visible .entry nothing() { ret; }\n"};

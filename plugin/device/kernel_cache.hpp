@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace gpufilters::opencl {
+namespace gpufilters {
 
 /// $XDG_CACHE_HOME, else ~/.cache; empty if neither is known.
 std::filesystem::path user_cache_folder();
@@ -18,6 +18,9 @@ class KernelCache {
 
   explicit KernelCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+  /// The user's own, if there is a folder for it.
+  static std::optional<KernelCache> of_user();
+
   /// `key` holds everything that the binary depends on.
   [[nodiscard]] std::optional<Binary> load(const std::string& key) const;
   void store(const std::string& key, const Binary& binary) const;
@@ -28,4 +31,4 @@ class KernelCache {
   std::filesystem::path folder_;
 };
 
-}  // namespace gpufilters::opencl
+}  // namespace gpufilters

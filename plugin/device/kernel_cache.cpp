@@ -1,4 +1,4 @@
-#include "device/opencl/kernel_cache.hpp"
+#include "device/kernel_cache.hpp"
 
 #include <cstdlib>
 #include <fstream>
@@ -7,7 +7,7 @@
 
 #include "os/files.hpp"
 
-namespace gpufilters::opencl {
+namespace gpufilters {
 namespace {
 
 std::string digest(std::string_view bytes) { return std::to_string(std::hash<std::string_view>{}(bytes)); }
@@ -25,6 +25,11 @@ std::filesystem::path user_cache_folder() {
     return std::filesystem::path(home) / ".cache";
   }
   return {};
+}
+
+std::optional<KernelCache> KernelCache::of_user() {
+  if (user_cache_folder().empty()) return std::nullopt;
+  return KernelCache(user_cache_folder() / "gst-gpufilters");
 }
 
 std::filesystem::path KernelCache::file_for(const std::string& key) const {
@@ -54,4 +59,4 @@ void KernelCache::store(const std::string& key, const Binary& binary) const {
   if (!file || error) std::filesystem::remove(*draft, error);
 }
 
-}  // namespace gpufilters::opencl
+}  // namespace gpufilters

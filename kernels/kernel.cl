@@ -1,0 +1,77 @@
+// Runs a user's function on each pixel. Before this file the host defines the two formats' traits and
+// KEEPS_PREVIOUS. After it come the user's text, and `shaded`.
+#ifndef SOURCE_TRAITS  // Alone, it copies RGBA.
+#define SOURCE_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0, 0, 0x3210, 0x3210
+#define TARGET_TRAITS SOURCE_TRAITS
+#define KEEPS_PREVIOUS 1
+#define SHADED_BODY \
+  { return user_pixel(frame, x, y); }
+#else
+#define SHADED_BODY ;
+#endif
+
+#include "kernel/vocabulary.h"
+
+FUNCTION user_float4 shaded(user_Frame frame, int x, int y) SHADED_BODY
+
+    /// Past the frame's end, the last column repeats.
+    FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout to, RealMatrix from_rgb) {
+  ColorSpan colors;
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i)
+      put_color(&colors, i, shaded(frame, min(place.x + i, to.width - 1), place.y));
+  return samples_of(&colors, to, from_rgb);
+}
+
+/// Unrolled and with no store between them, neighbours share their loads, and the loads overlap.
+FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
+                                RealMatrix from_rgb) {
+  ColorSpan colors[2];
+  UNROLL
+  for (int i = 0; i < 2 * SPAN; ++i)
+    put_color(&colors[i / SPAN], i % SPAN, shaded(frame, x + i % SPAN, top + i / SPAN));
+  DeepPlace place = deep_place_at(x, top, to);
+  store_deep(target, to, &place, samples_of(&colors[1], to, from_rgb));
+  place = next_deep_place(place, to);
+  store_deep(target, to, &place, samples_of(&colors[0], to, from_rgb));
+}
+
+/// `before` has the last frame, and `kept` gets this one. Both have the layout `history`.
+KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout from, RealMatrix to_rgb, GLOBAL uchar* target,
+                   FrameLayout to, RealMatrix from_rgb, GLOBAL const uchar* before, GLOBAL uchar* kept,
+                   FrameLayout history, Shading shading) {
+  STARTS_EARLY  // Only so that NVRTC, which gets this text as it is, has the next line.
+  await_earlier_kernels();
+  const bool reads_words = from.access != ACCESS_ANY, writes_words = to.access != ACCESS_ANY;
+  from = with_traits(from, SOURCE_TRAITS);
+  history = with_traits(history, SOURCE_TRAITS);
+  to = with_traits(to, TARGET_TRAITS);
+  // A text may index these by a variable, which Mesa 22 allows only in a copy.
+  float parameters[SHADING_PARAMETERS];
+  UNROLL
+  for (int i = 0; i < SHADING_PARAMETERS; ++i) parameters[i] = shading.parameter[i];
+  const user_Frame frame = {
+      to.width, to.height, shading.index, shading.time, parameters, {source, from, to_rgb}, before, history};
+
+  const int x = first_across(SPAN), top = 2 * thread_y();
+  if (!IS_CPU_SHAPE && writes_words && x + SPAN <= to.width && top + 2 <= to.height) {
+    shade_whole_block(frame, x, top, target, to, from_rgb);
+  } else {
+    FOR_EACH_DEEP_SPAN(place, to) {
+      const DeepSpan span = shade_any_span(frame, place, to, from_rgb);
+      if (IS_CPU_SHAPE && writes_words && place.x + SPAN <= to.width) {
+        store_deep(target, to, &place, span);
+      } else {
+        store_deep(target, sample_by_sample(to), &place, span);
+      }
+    }
+  }
+#if KEEPS_PREVIOUS
+  FOR_EACH_DEEP_SPAN(place, to) {
+    if (reads_words && place.x + SPAN <= from.width && place.x + SPAN <= history.width) {
+      store_deep(kept, history, &place, load_deep(source, from, place));
+    } else {
+      store_deep(kept, sample_by_sample(history), &place, load_deep(source, sample_by_sample(from), place));
+    }
+  }
+#endif
+}

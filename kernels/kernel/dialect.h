@@ -1,0 +1,61 @@
+// Makes CUDA's C++ and OpenCL C agree on a user's text. The host has given each of its names the prefix
+// `user_`, or `own_` for its functions, so it can neither clash with nor reach what only one of them has.
+#pragma once
+
+#include "common/portable.h"
+
+#ifdef __CUDACC__
+
+#pragma nv_diag_error 940            // A function may end without a value.
+#pragma nv_diag_suppress 2361, 2362  // Braces narrow a number, which C allows.
+
+#define OVERLOADED FUNCTION
+#define USERS_CONSTANT static __device__ constexpr
+
+struct user_float4 {
+  user_float4() = default;
+  __device__ constexpr user_float4(float all) : x(all), y(all), z(all), w(all) {}
+  __device__ constexpr user_float4(float x, float y, float z, float w) : x(x), y(y), z(z), w(w) {}
+  __device__ float& operator[](int i) { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
+  __device__ constexpr float operator[](int i) const { return i == 0 ? x : i == 1 ? y : i == 2 ? z : w; }
+
+  float x, y, z, w;
+};
+
+#define PIXEL_OPERATOR(op, PART)                                                             \
+  FUNCTION constexpr user_float4 operator op(user_float4 a, user_float4 b) {                 \
+    return {PART(op, a.x, b.x), PART(op, a.y, b.y), PART(op, a.z, b.z), PART(op, a.w, b.w)}; \
+  }                                                                                          \
+  FUNCTION user_float4& operator op##=(user_float4& a, user_float4 b) { return a = a op b; }
+#define PLAINLY(op, a, b) a op b
+#define BY_INVERSE(op, a, b) a*(1 / b)  // One division for all four, or none if it is by a constant.
+PIXEL_OPERATOR(+, PLAINLY)
+PIXEL_OPERATOR(-, PLAINLY)
+PIXEL_OPERATOR(*, PLAINLY)
+PIXEL_OPERATOR(/, BY_INVERSE)
+FUNCTION constexpr user_float4 operator+(user_float4 a) { return a; }
+FUNCTION constexpr user_float4 operator-(user_float4 a) { return a * -1.0f; }
+
+#define user_rgba(r, g, b, a) user_float4((float)(r), (float)(g), (float)(b), (float)(a))
+
+#else
+
+#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wreturn-type"
+
+#define OVERLOADED FUNCTION __attribute__((overloadable))
+#define USERS_CONSTANT __constant
+
+typedef float4 user_float4;
+
+#define user_rgba(r, g, b, a) ((float4)((float)(r), (float)(g), (float)(b), (float)(a)))
+
+#endif
+
+/// The host puts each divisor through this, since a processor would stop the program at an integer's 0.
+OVERLOADED int divisor(int value) { return value + (value == 0); }
+OVERLOADED uint divisor(uint value) { return value + (value == 0); }
+OVERLOADED long divisor(long value) { return value + (value == 0); }
+OVERLOADED unsigned long divisor(unsigned long value) { return value + (value == 0); }
+OVERLOADED float divisor(float value) { return value; }
+OVERLOADED user_float4 divisor(user_float4 value) { return value; }
