@@ -1,7 +1,7 @@
 // Runs a user's function on each pixel. Before this file the host defines the two formats' traits and
 // KEEPS_PREVIOUS. After it come the user's text, and `shaded`.
 #ifndef SOURCE_TRAITS  // Alone, it copies RGBA.
-#define SOURCE_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0, 0, 0x3210, 0x3210
+#define SOURCE_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0, 0, 0x3210, 0x3210, 4, 4
 #define TARGET_TRAITS SOURCE_TRAITS
 #define KEEPS_PREVIOUS 1
 #define SHADED_BODY \
@@ -17,8 +17,8 @@ FUNCTION user_float4 shaded(user_Frame frame, int x, int y) SHADED_BODY
     /// Past the frame's end, the last column repeats.
     FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout to, RealMatrix from_rgb) {
   ColorSpan colors;
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i)
-      put_color(&colors, i, shaded(frame, min(place.x + i, to.width - 1), place.y));
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) colors.color[i] =
+      shaded(frame, min(place.x + i, to.width - 1), place.y);
   return samples_of(&colors, to, from_rgb);
 }
 
@@ -28,23 +28,26 @@ FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* 
   ColorSpan colors[2];
   UNROLL
   for (int i = 0; i < 2 * SPAN; ++i)
-    put_color(&colors[i / SPAN], i % SPAN, shaded(frame, x + i % SPAN, top + i / SPAN));
+    colors[i / SPAN].color[i % SPAN] = shaded(frame, x + i % SPAN, top + i / SPAN);
   DeepPlace place = deep_place_at(x, top, to);
   store_deep(target, to, &place, samples_of(&colors[1], to, from_rgb));
   place = next_deep_place(place, to);
   store_deep(target, to, &place, samples_of(&colors[0], to, from_rgb));
 }
 
-/// `before` has the last frame, and `kept` gets this one. Both have the layout `history`.
-KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout from, RealMatrix to_rgb, GLOBAL uchar* target,
-                   FrameLayout to, RealMatrix from_rgb, GLOBAL const uchar* before, GLOBAL uchar* kept,
-                   FrameLayout history, Shading shading) {
-  STARTS_EARLY  // Only so that NVRTC, which gets this text as it is, has the next line.
+/// `before` has the last frame, and `kept` gets this one. Both have `history_layout`.
+KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMatrix to_rgb,
+                   GLOBAL uchar* target, FrameLayout target_layout, RealMatrix from_rgb,
+                   GLOBAL const uchar* before, GLOBAL uchar* kept, FrameLayout history_layout,
+                   Shading shading) {
+  STARTS_EARLY;  // Only so that NVRTC, which gets this text as it is, has the next line.
   await_earlier_kernels();
-  const bool reads_words = from.access != ACCESS_ANY, writes_words = to.access != ACCESS_ANY;
-  from = with_traits(from, SOURCE_TRAITS);
-  history = with_traits(history, SOURCE_TRAITS);
-  to = with_traits(to, TARGET_TRAITS);
+  const bool reads_words = source_layout.access != ACCESS_ANY,
+             writes_words = target_layout.access != ACCESS_ANY;
+  // Copies, since on PoCL a group's threads would see each other's changes to an argument.
+  const FrameLayout from = with_traits(source_layout, SOURCE_TRAITS);
+  const FrameLayout history = with_traits(history_layout, SOURCE_TRAITS);
+  const FrameLayout to = with_traits(target_layout, TARGET_TRAITS);
   // A text may index these by a variable, which Mesa 22 allows only in a copy.
   float parameters[SHADING_PARAMETERS];
   UNROLL

@@ -2,7 +2,7 @@
 // `user_`, or `own_` for its functions, so it can neither clash with nor reach what only one of them has.
 #pragma once
 
-#include "common/portable.h"
+#include "common/lanes.h"
 
 #ifdef __CUDACC__
 
@@ -50,6 +50,46 @@ typedef float4 user_float4;
 
 #define user_rgba(r, g, b, a) ((float4)((float)(r), (float)(g), (float)(b), (float)(a)))
 
+#endif
+
+/// The floats from here to twice this are the whole numbers, and their low bits count them. Adding it
+/// converts and rounds in one instruction, where a GPU's own conversion would set the pace.
+#define WHOLE_FLOATS 8388608.0f
+enum { WHOLE_FLOATS_BITS = 0x4b000000 };
+
+// A processor works on a pixel's four parts at once, since no compiler turns a loop over float4s into
+// vectors. `floats_less` takes numbers that are not negative, and `within_one` none that is NaN.
+#ifdef CPU_SHAPE
+FUNCTION float4 floats_less(int a, int b, int c, int d, float4 zero) {
+  return convert_float4((int4)(a, b, c, d)) - zero;
+}
+FUNCTION float4 bytes_less(uint word, const uint selector, float4 zero) {
+  const float4 bytes = convert_float4(as_uchar4(word));
+  return (float4)(bytes[selector & 3], bytes[selector >> 4 & 3], bytes[selector >> 8 & 3],
+                  bytes[selector >> 12 & 3]) -
+         zero;
+}
+FUNCTION float4 within_one(float4 color) {
+  color = color > 0.0f ? color : 0.0f;
+  return color < 1.0f ? color : 1.0f;
+}
+FUNCTION Lanes whole_lanes(const int* values) { return UNALIGNED(volatile const __private, int16, values); }
+#else
+FUNCTION Lanes whole_lanes(const int* values) { return to_lanes(values); }
+FUNCTION user_float4 bits_less(int a, int b, int c, int d, user_float4 zero) {
+  return user_rgba(as_float(a), as_float(b), as_float(c), as_float(d)) - (zero + WHOLE_FLOATS);
+}
+FUNCTION user_float4 floats_less(int a, int b, int c, int d, user_float4 zero) {
+  const int bits = WHOLE_FLOATS_BITS;
+  return bits_less(a | bits, b | bits, c | bits, d | bits, zero);
+}
+FUNCTION user_float4 bytes_less(uint word, const uint selector, user_float4 zero) {
+#define BYTE_BITS(shift) pick_bytes(word, WHOLE_FLOATS_BITS, 0x7440 | (selector >> shift & 3))
+  return bits_less(BYTE_BITS(0), BYTE_BITS(4), BYTE_BITS(8), BYTE_BITS(12), zero);
+}
+FUNCTION user_float4 within_one(user_float4 color) {
+  return user_rgba(saturated(color.x), saturated(color.y), saturated(color.z), saturated(color.w));
+}
 #endif
 
 /// The host puts each divisor through this, since a processor would stop the program at an integer's 0.

@@ -6,15 +6,12 @@
 #include "common/lanes_real.h"
 #include "kernel/dialect.h"
 
-/// The floats from here to twice this are the whole numbers, and their low bits count them. Adding it
-/// converts and rounds in one instruction, where a GPU's own conversion would set the pace.
-#define WHOLE_FLOATS 8388608.0f
-enum { WHOLE_FLOATS_BITS = 0x4b000000 };
-
 /// `layout`, with what its format decides as constants.
 FUNCTION FrameLayout with_traits(FrameLayout layout, int access, int sample_type, int model, int alpha_kind,
                                  int chroma_shift_x, int chroma_shift_y, uint load_selector,
-                                 uint store_selector) {
+                                 uint store_selector, int luma_step, int chroma_step) {
+  layout.first.step = layout.alpha.step = luma_step;
+  layout.second.step = layout.third.step = chroma_step;
   layout.access = access;
   layout.sample_type = sample_type;
   layout.model = model;
@@ -39,9 +36,13 @@ typedef struct {
   RealMatrix to_rgb;
 } Picture;
 
-FUNCTION float weighed_row(RealMatrix matrix, const int row, float first, float second, float third) {
-  return multiply_add(first, matrix.weight[3 * row],
-                      multiply_add(second, matrix.weight[3 * row + 1], third * matrix.weight[3 * row + 2]));
+/// What one component adds to red, green and blue.
+FUNCTION user_float4 column_of(RealMatrix matrix, const int c) {
+  return user_rgba(matrix.weight[c], matrix.weight[3 + c], matrix.weight[6 + c], 0);
+}
+
+FUNCTION int part_at(GLOBAL const uchar* data, FrameLayout layout, const int c, int x, int y) {
+  return has_part(layout, c) ? load_plain(data + part_offset(layout, c, x, y), layout.sample_type) : 0;
 }
 
 /// The unsigned minimum holds even where a compiler takes a coordinate that has overflowed to be positive.
@@ -51,44 +52,42 @@ FUNCTION user_float4 pixel_of(Picture picture, int x, int y) {
   const FrameLayout layout = with_traits(picture.layout, SOURCE_TRAITS);
   x = clamped(x, layout.width);
   y = clamped(y, layout.height);
-  float part[4];
-  FOR_EACH_PART(c, 4) {
-    int bits = WHOLE_FLOATS_BITS;
-    if (has_part(layout, c) && layout.access == ACCESS_QUADS) {
-      const uint word = *(GLOBAL const uint*)(picture.data + word_offset(layout.first, 4 * x, y));
-      bits = pick_bytes(word, bits, 0x7440 | (layout.load_selector >> 4 * c & 3));
-    } else if (has_part(layout, c)) {
-      bits |= load_plain(picture.data + part_offset(layout, c, x, y), layout.sample_type);
-    }
-    part[c] = as_float(bits) - (c < 3 ? WHOLE_FLOATS + picture.to_rgb.zero[c % 3] : WHOLE_FLOATS);
-  }
-  float rgb[3];
-  FOR_EACH_PART(c, 3) {
-    rgb[c] = saturated(layout.model == MODEL_YUV
-                           ? weighed_row(picture.to_rgb, c, part[0], part[1], part[2])
-                           : part[layout.model == MODEL_RGB ? c : 0] * picture.to_rgb.weight[0]);
-  }
-  return user_rgba(rgb[0], rgb[1], rgb[2],
-                   has_part(layout, 3) ? part[3] * (1.0f / largest_sample(layout.sample_type)) : 1);
+  const RealMatrix matrix = picture.to_rgb;
+  GLOBAL const uchar* data = picture.data;
+  const user_float4 zero = user_rgba(matrix.zero[0], matrix.zero[1], matrix.zero[2], 0);
+  const user_float4 parts =
+      layout.access == ACCESS_QUADS
+          ? bytes_less(*(GLOBAL const uint*)(data + word_offset(layout.first, 4 * x, y)),
+                       layout.load_selector, zero)
+          : floats_less(part_at(data, layout, 0, x, y), part_at(data, layout, 1, x, y),
+                        part_at(data, layout, 2, x, y), part_at(data, layout, 3, x, y), zero);
+  const float level = matrix.weight[0], opacity = 1.0f / largest_sample(layout.sample_type);
+  user_float4 color = layout.model == MODEL_RGB ? parts * user_rgba(level, level, level, opacity)
+                                                : (user_float4)(parts.x * level);
+  if (layout.model == MODEL_YUV)
+    color = color + parts.y * column_of(matrix, 1) + parts.z * column_of(matrix, 2);
+  if (!has_part(layout, 3) || layout.model != MODEL_RGB)
+    color.w = has_part(layout, 3) ? parts.w * opacity : 1;
+  return within_one(color);
 }
 
-/// The bits of SPAN colours: all the reds, then all the greens, blues and alphas.
-typedef struct {
+/// The bits of SPAN colours, one after another.
+typedef union {
+  user_float4 color[SPAN];
   int bits[4 * SPAN];
 } ColorSpan;
-
-FUNCTION void put_color(ColorSpan* span, int lane, user_float4 color) {
-  span->bits[lane] = as_int(color.x);
-  span->bits[SPAN + lane] = as_int(color.y);
-  span->bits[2 * SPAN + lane] = as_int(color.z);
-  span->bits[3 * SPAN + lane] = as_int(color.w);
-}
 
 /// Clamped, with NaN as 0, and rounded to the nearest values of the target's.
 FUNCTION DeepSpan samples_of(const ColorSpan* colors, FrameLayout to, RealMatrix from_rgb) {
   const int largest = largest_sample(to.sample_type);
   Reals color[4];
-  FOR_EACH_PART(c, 4) color[c] = saturated_lanes(bits_to_reals(to_lanes(colors->bits + c * SPAN)));
+  Lanes quarter[4];
+  FOR_EACH_PART(i, 4) quarter[i] = whole_lanes(colors->bits + i * SPAN);
+  FOR_EACH_PART(c, 4) {
+    const Lanes left = c % 2 ? odds_of(quarter[0], quarter[1]) : evens_of(quarter[0], quarter[1]);
+    const Lanes right = c % 2 ? odds_of(quarter[2], quarter[3]) : evens_of(quarter[2], quarter[3]);
+    color[c] = saturated_lanes(bits_to_reals(c / 2 ? odds_of(left, right) : evens_of(left, right)));
+  }
   DeepSpan span;
   FOR_EACH_PART(c, 4) {
     const int row = c % 3;

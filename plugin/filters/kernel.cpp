@@ -51,14 +51,14 @@ void UsersFilter::run(const Frame& source, const Frame& target, const Settings& 
     return static_cast<float>(std::clamp(value, -kLargest, kLargest));
   });
   shade_->over_deep_spans(target.info, {.source = source.buffer,
-                                        .from = layout_of(source.info),
+                                        .source_layout = layout_of(source.info),
                                         .to_rgb = to_unit_rgb(source.info.sample_scale()),
                                         .target = target.buffer,
-                                        .to = layout_of(target.info),
+                                        .target_layout = layout_of(target.info),
                                         .from_rgb = from_unit_rgb(target.info.sample_scale()),
                                         .before = keeps ? history_[0].get() : nullptr,
                                         .kept = keeps ? history_[1].get() : nullptr,
-                                        .history = layout_of(history),
+                                        .history_layout = layout_of(history),
                                         .shading = shading});
   std::swap(history_[0], history_[1]);
 }

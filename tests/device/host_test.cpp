@@ -322,9 +322,9 @@ TEST_F(SecondDriver, ReusesItsBinariesAndReplacesDamagedOnes) {
 /// The cache for drivers that have none.
 class KernelCache : public WithFolder {
  protected:
-  using Binary = KernelCache::Binary;
+  using Binary = gpufilters::KernelCache::Binary;
 
-  const KernelCache cache{folder / "not" / "yet" / "made"};
+  const gpufilters::KernelCache cache{folder / "not" / "yet" / "made"};
   const Binary binary = {'\n', 0, 255, '\n', 1, 2, 3};
 };
 
@@ -352,7 +352,7 @@ TEST_F(KernelCache, NoticesAnyChangedOrMissingByte) {
 }
 
 TEST_F(KernelCache, MayBeImpossibleToWrite) {
-  const KernelCache unwritable(blocked());
+  const gpufilters::KernelCache unwritable(blocked());
   unwritable.store("key", binary);
   EXPECT_EQ(unwritable.load("key"), std::nullopt);
 }

@@ -22,7 +22,7 @@ filters_test = executable(
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=0'],
 )
-test('filters', filters_test, suite: 'filters', timeout: 1800)
+test('filters', filters_test, suite: 'filters', timeout: 1200, priority: 1)  # The longest starts first.
 # PoCL does not claim a fast fma, so the other form of multiply_add would run only on a GPU.
 test(
   'fast-fma',

@@ -19,7 +19,7 @@ std::string traits_of(const Format& format) {
   const bool has_selectors = format.arrangement != Arrangement::Planar;
   for (const unsigned selector : {layout.load_selector, layout.store_selector})
     traits += ", " + std::to_string(has_selectors ? selector : 0);
-  return traits;
+  return traits + ", " + std::to_string(layout.first.step) + ", " + std::to_string(layout.second.step);
 }
 
 /// All that comes before the user's text.
@@ -58,14 +58,14 @@ void Shader::build(Engine& engine) const {
   const kernel::RealMatrix matrix{};
   engine.compute([&] {
     launcher.over_deep_spans(FrameInfo::packed(*to, 1, 1), {.source = nullptr,
-                                                            .from = empty,
+                                                            .source_layout = empty,
                                                             .to_rgb = matrix,
                                                             .target = nullptr,
-                                                            .to = empty,
+                                                            .target_layout = empty,
                                                             .from_rgb = matrix,
                                                             .before = nullptr,
                                                             .kept = nullptr,
-                                                            .history = empty,
+                                                            .history_layout = empty,
                                                             .shading = kernel::Shading{}});
     engine.queue().finish();
   });
