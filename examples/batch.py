@@ -1,91 +1,165 @@
 #!/usr/bin/python3
 """Sends every picture and video in a folder through a chain of filters, into another folder.
 
-    batch.py scans clean "gpurotate angle=-2 ! gpubinarize method=adaptive"
+    batch.py scans clean "gpurotate angle=-2 ! gpubinarize method=adaptive" --format png
 
 Exits with 1 if any file failed, and with 2 if nothing could be tried.
 """
 import argparse
+import importlib
+import json
+import os
 import signal
 import sys
 import tempfile
-from collections import Counter
+import threading
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
+import job
+import ledger
 import media
-import transcode
 
-# Each source with a call that gives its result, or raises the reason why there is none.
-Outcomes = Iterator[tuple[Path, Callable[[], transcode.Result]]]
+# Each source with a call that gives its paths, device and notes, or raises the reason why there are none.
+Outcomes = Iterator[tuple[Path, Callable[[], tuple[list[Path], str, list[str]]]]]
+SPELLINGS = {".jpeg": ".jpg", ".tif": ".tiff"}
 
 
-def run_here(sources: list[Path], chain: str, staging: Path) -> Outcomes:
+def run_here(sources: list[Path], *details: Any) -> Outcomes:
     for source in sources:
-        yield source, partial(transcode.transcode, source, chain, staging)
+        yield source, partial(job.convert, source, *details)
 
 
-def run_on_cluster(sources: list[Path], chain: str, staging: Path, scheduler: str) -> Outcomes:
+def on_worker(source: Path, code: dict[str, str], details: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Dask sends this function itself. It, its result and its errors name none of our modules, so the
+    scheduler needs neither them nor GStreamer."""
+
+    def load() -> Any:
+        if getattr(sys.modules.get("job"), "CODE", None) != code:
+            with tempfile.TemporaryDirectory() as folder:
+                for name, text in code.items():
+                    Path(folder, f"{name}.py").write_text(text, encoding="utf-8")
+                    sys.modules.pop(name, None)
+                sys.path.insert(0, folder)
+                try:
+                    vars(importlib.import_module("job"))["CODE"] = code
+                finally:
+                    sys.path.remove(folder)
+        return sys.modules["job"]
+
+    try:
+        with vars(sys).setdefault("gpufilters_batch_lock", threading.Lock()):
+            loaded = load()
+        return tuple(loaded.convert(source, *details))
+    except Exception as error:
+        reason = str(error)
+    raise RuntimeError(reason)
+
+
+def run_on_cluster(scheduler: str, sources: list[Path], *details: Any) -> Outcomes:
     """The scheduler hands the files of a worker that dies to the others."""
     from distributed import Client, as_completed
 
+    code = {name: Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
+            for name in ("containers", "job", "media", "pictures", "stills", "transcode")}
     with Client(scheduler) as client:
-        for module in (media, transcode):
-            client.upload_file(module.__file__)
-        futures = client.map(transcode.transcode, sources, chain=chain, folder=staging, pure=False)
+        futures = client.map(partial(on_worker, code=code, details=details), sources, pure=False)
         source_of = dict(zip(futures, sources))
         for future in as_completed(futures):
             yield source_of[future], future.result
 
 
-def find_sources(input_folder: Path, output_folder: Path) -> list[Path]:
-    """Every file below the folder, except hidden ones and the outputs of an earlier run."""
-    outputs_are_inside = output_folder.is_relative_to(input_folder)
-    return sorted(path for path in input_folder.rglob("*")
-                  if path.is_file()
-                  and not any(part.startswith(".") for part in path.relative_to(input_folder).parts)
-                  and not (outputs_are_inside and path.is_relative_to(output_folder)))
+def visible_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file()
+                  and not any(part.startswith(".") for part in path.relative_to(folder).parts))
 
 
-def publish(staged: Path, destination: Path, taken: set[Path]) -> None:
-    """Gives a finished file its name in one step, unless that name is an input's or another output's."""
-    if destination.suffix.lower().replace(".jpeg", ".jpg") != staged.suffix:
-        destination = destination.with_name(destination.name + staged.suffix)
-    if destination.resolve() in taken:
-        raise media.MediaError(f"its output would overwrite {destination}")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    staged.replace(destination)
-    taken.add(destination.resolve())
+class Batch:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.input, self.output = arguments.input.resolve(), arguments.output.resolve()
+        self.ledger = ledger.Ledger(self.output)
+        self.notes: defaultdict[str, list[Path]] = defaultdict(list)
+        self.sources = []
+        for path in visible_files(self.input):
+            if not (self.output.is_relative_to(self.input) and path.is_relative_to(self.output)):
+                self.sources.append(path)
+            elif not self.ledger.knows(path):
+                self.notes["it is in the output folder, and so no input"].append(path)
+        self.taken = {source.resolve() for source in self.sources}
 
+    def job_for(self, source: Path) -> str:
+        """It changes with whatever would change the output."""
+        status = source.stat()
+        return json.dumps([str(source.relative_to(self.input)), status.st_size, status.st_mtime_ns,
+                           self.arguments.chain, self.arguments.format])
 
-def run_batch(input_folder: Path, output_folder: Path, chain: str, scheduler: str | None) -> bool:
-    sources = find_sources(input_folder, output_folder)
-    if not sources:
-        raise media.MediaError(f"there are no files in {input_folder}")
-    media.parse(f"fakesrc ! {chain} ! fakesink")  # a mistake in the chain is one error, not one per file
-    taken = {source.resolve() for source in sources}
-    written: Counter[str] = Counter()
+    def destination(self, source: Path, staged: Path, page: int) -> Path:
+        path: Path = self.output / source.relative_to(self.input)
+        if SPELLINGS.get(path.suffix.lower(), path.suffix.lower()) != staged.suffix:
+            path = path.with_name(path.name + staged.suffix)
+        if page > 1:
+            path = path.with_stem(f"{path.stem}-{page}")
+        if path.resolve() in self.taken:
+            raise media.MediaError(f"its output would overwrite {path}, which is an input or another output")
+        if os.path.lexists(path) and not (self.arguments.overwrite or self.ledger.is_ours(path)
+                                          or ledger.digest(path) == ledger.digest(staged)):
+            raise media.MediaError(f"its output would overwrite {path}, which this tool did not write or "
+                                   "which has changed since. Move that, or add --overwrite.")
+        return path
 
-    output_folder.mkdir(parents=True, exist_ok=True)
-    # Pipelines write only in here, so whatever a dying worker leaves half-written goes with the folder.
-    with tempfile.TemporaryDirectory(prefix=".batch-", dir=output_folder) as folder:
-        job = (sources, chain, Path(folder))
-        outcomes = run_on_cluster(*job, scheduler) if scheduler else run_here(*job)
-        for source, get_result in tqdm(outcomes, total=len(sources), unit="file"):
-            name = source.relative_to(input_folder)
-            try:
-                result = get_result()
-                publish(result.path, output_folder / name, taken)
-                written[result.device] += 1
-            except Exception as error:
-                tqdm.write(f"{name}: {error}", file=sys.stderr)
+    def publish(self, source: Path, job_text: str, staged: list[Path]) -> None:
+        """Gives each finished file its name in one step."""
+        moves = {self.destination(source, path, page): path for page, path in enumerate(staged, start=1)}
+        self.ledger.add(job_text, moves)
+        for destination, path in moves.items():
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(destination)
+            self.taken.add(destination.resolve())
 
-    for device, count in written.items():
-        print(f"{count} of {len(sources)} files written, filtered on {device}")
-    return written.total() == len(sources)
+    def run(self) -> bool:
+        if not self.sources:
+            raise media.MediaError(f"there are no files in {self.input}")
+        job.check(self.arguments.chain)
+        jobs = {source: self.job_for(source) for source in self.sources}
+        for source in self.sources if self.arguments.resume else []:
+            if outputs := self.ledger.outputs_of(jobs[source]):
+                self.taken.update(output.resolve() for output in outputs)
+                del jobs[source]
+        written: Counter[str] = Counter()
+        scheduler = self.arguments.scheduler
+
+        self.output.mkdir(parents=True, exist_ok=True)
+        # Jobs write only in here, so whatever a dying worker leaves half-written goes with the folder.
+        with tempfile.TemporaryDirectory(prefix=".batch-", dir=self.output) as folder:
+            work = (list(jobs), self.arguments.chain, Path(folder), self.arguments.format)
+            outcomes = run_on_cluster(scheduler, *work) if scheduler else run_here(*work)
+            for source, get_result in tqdm(outcomes, total=len(jobs), unit="file"):
+                try:
+                    staged, device, notes = get_result()
+                    self.publish(source, jobs[source], staged)
+                except Exception as error:
+                    tqdm.write(f"{source.relative_to(self.input)}: {error}", file=sys.stderr)
+                    continue
+                written[device] += 1
+                for note in dict.fromkeys(notes):
+                    self.notes[note].append(source)
+
+        if len(jobs) < len(self.sources):
+            print(f"{len(self.sources) - len(jobs)} of {len(self.sources)} files were done already")
+        for device, count in written.items():
+            print(f"{count} of {len(self.sources)} files written, filtered on {device}")
+        return written.total() == len(jobs)
+
+    def report_notes(self) -> None:
+        for note, paths in self.notes.items():
+            names = ", ".join(str(path.relative_to(self.input)) for path in paths)
+            print(f"{names}: {note}", file=sys.stderr)
 
 
 def main() -> int:
@@ -93,18 +167,29 @@ def main() -> int:
     parser.add_argument("input", type=Path, help="the folder to read, with its subfolders")
     parser.add_argument("output", type=Path, help="the folder to write")
     parser.add_argument("chain", help="elements as gst-launch-1.0 takes them, such as 'gpugray ! gpuflip'")
+    parser.add_argument("--format", choices=["jpeg", "png", "tiff"],
+                        type=lambda name: name.lower().replace("jpg", "jpeg"),
+                        help="for every picture; in PNG and TIFF, black and white then takes one bit a pixel")
+    parser.add_argument("--resume", action="store_true", help="skip the files that the same command has done")
+    parser.add_argument("--overwrite", action="store_true",
+                        help="also replace files that this tool did not write")
     parser.add_argument("--scheduler", metavar="ADDRESS",
                         help="a Dask scheduler whose workers have the plugin and see both folders")
     arguments = parser.parse_args()
-    input_folder, output_folder = arguments.input.resolve(), arguments.output.resolve()
-    if not input_folder.is_dir():
+    if not arguments.input.is_dir():
         parser.error(f"{arguments.input} is not a folder")
-    if input_folder == output_folder:
+    if arguments.input.resolve() == arguments.output.resolve():
         parser.error("the output folder must differ from the input folder")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as after Ctrl-C
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # Tidy up as after Ctrl-C, unless nohup has spoken.
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
     try:
-        return 0 if run_batch(input_folder, output_folder, arguments.chain, arguments.scheduler) else 1
+        batch = Batch(arguments)
+        try:
+            return 0 if batch.run() else 1
+        finally:
+            batch.report_notes()
     except (media.MediaError, OSError, ImportError, ValueError) as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 2

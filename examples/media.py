@@ -1,13 +1,14 @@
 """Opening files and running pipelines, for the webcam demo and the batch tool."""
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import gi
 
-gi.require_versions({"Gst": "1.0", "GstBase": "1.0"})
-from gi.repository import GLib, Gst, GstBase  # noqa: E402
+gi.require_versions({"Gst": "1.0", "GstBase": "1.0", "GstVideo": "1.0"})
+from gi.repository import GLib, Gst, GstBase, GstVideo  # noqa: E402
 
 Gst.init(None)
 
@@ -20,11 +21,26 @@ class MediaError(Exception):
     """A file or a pipeline failed. The text is meant for the user."""
 
 
+class Result(NamedTuple):
+    """What has become of one file."""
+
+    paths: list[Path]  # One for each page, unless a file holds them all.
+    device: str
+    notes: list[str]  # What was dropped or changed on the way.
+
+
 def parse(description: str) -> Gst.Pipeline:
     try:
         return Gst.parse_launch_full(description, None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:
         raise MediaError(error.message) from None
+
+
+def require_plugin() -> None:
+    if not Gst.ElementFactory.find("gpucanny"):
+        build = Path(__file__).resolve().parents[1] / "build/plugin"
+        raise MediaError("GStreamer does not find the gpufilters plugin. Install it, or name the folder of "
+                         f"libgstgpufilters.so: export GST_PLUGIN_PATH={build}")
 
 
 def media_type(path: Path) -> str:
@@ -83,10 +99,10 @@ def playing(pipeline: Gst.Pipeline) -> Iterator[None]:
         pipeline.set_state(Gst.State.NULL)
 
 
-def has_ended(pipeline: Gst.Pipeline) -> bool:
-    """Waits a moment for the end of the stream. Raises MediaError if the pipeline has failed."""
+def has_ended(pipeline: Gst.Pipeline, warn: Callable[[str], object], patience: float = 0.1) -> bool:
+    """Waits so many seconds for the end of the stream. Raises MediaError if the pipeline has failed."""
     wanted = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING
-    message = pipeline.get_bus().timed_pop_filtered(Gst.SECOND // 10, wanted)
+    message = pipeline.get_bus().timed_pop_filtered(int(patience * Gst.SECOND), wanted)
     if message is None:
         return False
     if message.type == Gst.MessageType.ERROR:
@@ -94,7 +110,13 @@ def has_ended(pipeline: Gst.Pipeline) -> bool:
     if message.type == Gst.MessageType.WARNING:
         if message.parse_warning()[0].matches(Gst.parse_error_quark(), Gst.ParseError.DELAYED_LINK):
             raise MediaError("it holds no video that can be decoded")
+        warn(message.parse_warning()[0].message)
     return bool(message.type == Gst.MessageType.EOS)
+
+
+def size_of(caps: Gst.Caps) -> tuple[int, int]:
+    info = GstVideo.VideoInfo.new_from_caps(caps)
+    return info.width, info.height
 
 
 def elements_of(pipeline: Gst.Pipeline) -> list[Gst.Element]:
@@ -114,9 +136,9 @@ def device_of(pipeline: Gst.Pipeline) -> str:
                              for each in filters if each.props.device_name}))
 
 
-def run_to_end(pipeline: Gst.Pipeline) -> str:
+def run_to_end(pipeline: Gst.Pipeline, warn: Callable[[str], object]) -> str:
     """Returns the device that did the work."""
     with playing(pipeline):
-        while not has_ended(pipeline):
+        while not has_ended(pipeline, warn):
             pass
         return device_of(pipeline)

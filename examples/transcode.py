@@ -1,36 +1,57 @@
-"""Sends one picture or video through a chain of filters into a new file."""
+"""Sends one video through a chain of filters into a new file."""
 import uuid
 from pathlib import Path
-from typing import NamedTuple
 
+import containers
 import media
-from media import Gst
+from media import Gst, Result
 
-# 4:2:0 plays everywhere, but H.264 has it only in even sizes.
-H264 = ("video/x-raw,format={I420,I420_10LE},width=[2,32768,2],height=[2,32768,2];video/x-raw,format=Y444 ! "
-        "x264enc pass=qual quantizer=20 bitrate=200000 speed-preset=veryfast ! h264parse")
-ENCODERS = {
-    ".jpg": "video/x-raw,format={RGB,GRAY8} ! jpegenc quality=95",
-    ".png": "pngenc",
-    ".mp4": f"{H264} ! mp4mux name=muxer",
-    ".mov": f"{H264} ! qtmux name=muxer",
-    ".mkv": f"{H264} ! matroskamux name=muxer",
-}
+# Browsers play only 4:2:0.
+H264 = ("video/x-raw,format={I420,I420_10LE} ! x264enc pass=qual quantizer=20 bitrate=200000 "
+        "speed-preset=veryfast ! h264parse")
+# It converts, and repeats a last column or row. Its size is set once the chain's is known.
+EVEN_SIZE = ("gpuwarp name=even width=16 height=16 matrix=<1,0,0,0,1,0,0,0,1> interpolation=nearest "
+             "border=clamp")
+MUXERS = {".mp4": "mp4mux", ".mov": "qtmux", ".mkv": "matroskamux"}
 STALL_MILLISECONDS = 120_000
 
 
-class Result(NamedTuple):
-    path: Path
-    device: str
-
-
-def output_suffix(source: Path) -> str:
-    kind = media.media_type(source)
-    if media.is_still(kind):
-        return ".jpg" if kind == "image/jpeg" else ".png"
+def output_suffix(source: Path, kind: str) -> str:
     if kind == "video/quicktime":
         return ".mov" if source.suffix.lower() == ".mov" else ".mp4"
     return ".mkv"
+
+
+def keep_size_even(warp: Gst.Element, notes: list[str]) -> None:
+    def on_event(_pad: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        if info.get_event().type == Gst.EventType.CAPS:
+            width, height = media.size_of(info.get_event().parse_caps())
+            warp.props.width, warp.props.height = width + width % 2, height + height % 2
+            if width % 2 or height % 2:
+                notes.append("its last column or row is repeated, since H.264 needs even sizes")
+        return Gst.PadProbeReturn.OK
+
+    warp.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, on_event)
+
+
+def note_what_is_lost(decoder: Gst.Element, notes: list[str]) -> None:
+    def on_frame(_pad: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        if not info.get_buffer().has_flags(Gst.BufferFlags.CORRUPTED):
+            return Gst.PadProbeReturn.OK
+        notes.append("some frames are damaged")
+        return Gst.PadProbeReturn.REMOVE
+
+    def on_track(_decoder: Gst.Element, pad: Gst.Pad) -> None:
+        if pad.is_linked():
+            pad.add_probe(Gst.PadProbeType.BUFFER, on_frame)
+        else:
+            on_unknown(_decoder, pad, pad.query_caps(None))
+
+    def on_unknown(_decoder: Gst.Element, _pad: Gst.Pad, caps: Gst.Caps) -> None:
+        notes.append(f"a track of {caps.to_string().split(',')[0]} is left out")
+
+    decoder.connect_after("pad-added", on_track)
+    decoder.connect("unknown-type", on_unknown)
 
 
 def keep_audio(decoder: Gst.Element, muxer: Gst.Element) -> None:
@@ -60,18 +81,23 @@ def keep_audio(decoder: Gst.Element, muxer: Gst.Element) -> None:
 
 def transcode(source: Path, chain: str, folder: Path) -> Result:
     """Writes a file of a new name in `folder`, or raises MediaError or OSError and leaves none."""
-    suffix = output_suffix(source)
+    kind = media.media_type(source)
+    if (size := source.stat().st_size) < (promised := containers.promised_size(source, kind)):
+        raise media.MediaError(f"it is cut short: it has {size} of at least {promised} bytes")
+    suffix = output_suffix(source, kind)
     output = folder / f"{uuid.uuid4().hex}{suffix}"
-    pipeline = media.open_file(source, f"{chain} ! queue ! watchdog timeout={STALL_MILLISECONDS} ! "
-                                       f"videoconvert ! {ENCODERS[suffix]} ! filesink name=output")
+    encoder = f"watchdog timeout={STALL_MILLISECONDS} ! {H264} ! {MUXERS[suffix]} name=muxer"
+    pipeline = media.open_file(source, f"{chain} ! {EVEN_SIZE} ! queue ! {encoder} ! filesink name=output")
     media.set_path(pipeline.get_by_name("output"), output)
-    if muxer := pipeline.get_by_name("muxer"):
-        keep_audio(pipeline.get_by_name("decoder"), muxer)
+    notes: list[str] = []
+    keep_size_even(pipeline.get_by_name("even"), notes)
+    keep_audio(pipeline.get_by_name("decoder"), pipeline.get_by_name("muxer"))
+    note_what_is_lost(pipeline.get_by_name("decoder"), notes)
     try:
-        device = media.run_to_end(pipeline)
+        device = media.run_to_end(pipeline, notes.append)
         if output.stat().st_size == 0:
             raise media.MediaError("it holds no frames")
     except BaseException:
         output.unlink(missing_ok=True)
         raise
-    return Result(output, device)
+    return Result([output], device, notes)

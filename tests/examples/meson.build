@@ -10,7 +10,9 @@ examples_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 
+own_kernel_programs = []
 foreach backend, example : own_kernel_examples
+  own_kernel_programs += example
   examples_env.set('OWN_KERNEL_' + backend.to_upper(), example.full_path())
 endforeach
 
@@ -20,6 +22,7 @@ test('gst-check', pipeline_test_example, suite: 'examples', env: examples_env, d
 foreach name : ['batch', 'embedding', 'media', 'webcam']
   test(name, pytest,
        args: [pytest_arguments, files('test_@0@.py'.format(name))],
-       suite: 'examples', env: examples_env, depends: [gpufilters_plugin, embed_example, mock_camera],
+       suite: 'examples', env: examples_env, depends: [gpufilters_plugin, embed_example, mock_camera, own_kernel_programs,
+                                                       get_variable('python_native', [])],
        timeout: 600)
 endforeach
