@@ -48,6 +48,9 @@ def handle(message: Gst.Message) -> None:
 
 def main() -> None:
     Gst.init(None)
+    if not Gst.ElementFactory.find("gpurotate"):
+        sys.exit("GStreamer does not find the gpufilters plugin. Install it, or name the folder of "
+                 "libgstgpufilters.so in GST_PLUGIN_PATH.")
     pipeline = Gst.parse_launch(
         f"appsrc name=source format=time caps=video/x-raw,format=RGBA,width={WIDTH},height={HEIGHT},"
         f"framerate={FRAME_RATE}/1 ! gpurotate name=turn ! gpuhistogram channels=luma ! "

@@ -4,12 +4,12 @@
 With no display, it writes the edges to a file and prints that file's name.
 """
 import argparse
-import itertools
 import os
 import sys
 import tempfile
 from pathlib import Path
 
+import controls
 import media
 import transcode
 import viewer
@@ -20,7 +20,6 @@ TEST_PICTURE = ("videotestsrc pattern=pinwheel foreground-color=0xfff0b060 backg
 # Best first. At larger sizes most cameras keep up their frame rate only as MJPEG.
 CAMERA_MODES = ["video/x-raw,width=1280,height=720,framerate=[24/1,60/1]", "image/jpeg,width=1280,height=720",
                 "video/x-raw,width=[1,1280],framerate=[24/1,60/1]", "image/jpeg", "video/x-raw"]
-FIT_WINDOW = "videoscale ! video/x-raw,width=[1,1280],height=[1,720],pixel-aspect-ratio=1/1"
 # waylandsink comes last because it reports no keys.
 WINDOW_SINKS = {"xvimagesink": "DISPLAY", "ximagesink": "DISPLAY", "waylandsink": "WAYLAND_DISPLAY"}
 RECORDED_FRAMES = 150
@@ -28,7 +27,7 @@ RECORDED_FRAMES = 150
 
 def camera_mode(device: Path) -> str | None:
     """None if the device is not a camera that we may open."""
-    camera = Gst.ElementFactory.make("v4l2src")
+    camera = media.parse("v4l2src")
     camera.props.device = str(device)
     opened = camera.set_state(Gst.State.READY) == Gst.StateChangeReturn.SUCCESS
     offered = camera.get_static_pad("src").query_caps(None) if opened else Gst.Caps.new_empty()
@@ -57,7 +56,8 @@ def open_live(arguments: argparse.Namespace, downstream: str, frames: int = -1) 
 def window_sink() -> str | None:
     """The first sink that can reach a display. autovideosink would fall back on the console, or nothing."""
     for name, variable in WINDOW_SINKS.items():
-        if os.environ.get(variable) and (sink := Gst.ElementFactory.make(name)):
+        if os.environ.get(variable) and Gst.ElementFactory.find(name):
+            sink = media.parse(name)
             opened = sink.set_state(Gst.State.READY) == Gst.StateChangeReturn.SUCCESS
             sink.set_state(Gst.State.NULL)
             if opened:
@@ -66,47 +66,52 @@ def window_sink() -> str | None:
 
 
 def show(arguments: argparse.Namespace, sink: str) -> None:
-    # On a machine that cannot keep up, every frame is late: show them all the same.
-    window = f"{viewer.PIPELINE} ! videoconvert ! videoscale ! {sink} qos=false max-lateness=-1"
-    if not arguments.file:
-        pipeline = open_live(arguments, f"{FIT_WINDOW} ! {window}")
-    elif media.is_still(media.media_type(arguments.file)):
-        repeat = "imagefreeze ! video/x-raw,framerate=30/1"
-        pipeline = media.open_file(arguments.file, f"{FIT_WINDOW} ! {repeat} ! {window}")
-    else:
-        pipeline = media.open_file(arguments.file, f"{FIT_WINDOW} ! {window}")
+    is_clip = arguments.file and not media.is_still(media.media_type(arguments.file))
+    source = (media.open_file(arguments.file, viewer.SOURCE_SINK) if arguments.file
+              else open_live(arguments, viewer.SOURCE_SINK))
     try:
-        viewer.Viewer(pipeline).run()
+        viewer.Viewer(source, sink, arguments.kernel, arguments.folder).run(loops=is_clip)
     except media.MediaError as error:
         if "window was closed" not in str(error):  # the sinks report that as an error too
             raise
 
 
 def record(arguments: argparse.Namespace) -> None:
+    chain = "gpucanny"
+    if arguments.kernel:
+        escaped = str(arguments.kernel).replace("\\", "\\\\").replace('"', '\\"')
+        chain = f'gpukernel location="{escaped}" p0={controls.FILTERS[controls.KERNEL_KEY][1][0].initial}'
     with tempfile.TemporaryDirectory(prefix=".webcam-", dir=arguments.folder) as staging:
-        if arguments.file:
-            staged, device = transcode.transcode(arguments.file, "gpucanny", Path(staging))
+        if arguments.file and not media.is_still(media.media_type(arguments.file)):
+            [staged], device, notes = transcode.transcode(arguments.file, chain, Path(staging))
         else:
-            staged = Path(staging, "live.mp4")
-            downstream = f"gpucanny ! queue ! {transcode.ENCODERS['.mp4']} ! filesink name=output"
-            pipeline = open_live(arguments, downstream, RECORDED_FRAMES)
+            staged, notes = Path(staging, "still.png" if arguments.file else "live.mp4"), []
+            encoder = "videoconvert ! pngenc" if arguments.file else f"queue ! {transcode.H264} ! mp4mux"
+            downstream = f"{chain} ! {encoder} ! filesink name=output"
+            pipeline = (media.open_file(arguments.file, downstream) if arguments.file
+                        else open_live(arguments, downstream, RECORDED_FRAMES))
             media.set_path(pipeline.get_by_name("output"), staged)
-            device = media.run_to_end(pipeline)
-        names = (arguments.folder / f"edges-{number}{staged.suffix}" for number in itertools.count(1))
-        output = staged.rename(next(name for name in names if not name.exists()))
-    print(f"Filtered on {device}\nThere is no display, so the edges are in {output}")
+            device = media.run_to_end(pipeline, notes.append)
+        output = staged.replace(viewer.new_file(arguments.folder, "edges", staged.suffix))
+    what = "result is" if arguments.kernel else "edges are"
+    print(*notes, f"Filtered on {device}", f"There is no display, so the {what} in {output}", sep="\n")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Keys: {viewer.HELP}")
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Keys: {controls.HELP}")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("file", nargs="?", type=Path, help="a picture or a video (default: the camera)")
     source.add_argument("--camera", type=Path, metavar="DEVICE", help="such as /dev/video2")
     source.add_argument("--test-picture", action="store_true", help="leave the camera alone")
-    parser.add_argument("--folder", type=Path, default=Path(), help="where to write when there is no display")
+    parser.add_argument("--kernel", type=Path, metavar="FILE",
+                        help="a text for gpukernel, on key 8, which is read again whenever it is saved")
+    parser.add_argument("--folder", type=Path, default=Path(), help="where to write snapshots and recordings")
     arguments = parser.parse_args()
+    if arguments.kernel and not arguments.kernel.is_file():
+        parser.error(f"{arguments.kernel} is not a file")
     print("Starting. The first time, an OpenCL driver compiles the filters, which can take a minute.")
     try:
+        media.require_plugin()
         if sink := window_sink():
             show(arguments, sink)
         else:

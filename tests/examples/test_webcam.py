@@ -9,16 +9,17 @@ import numpy as np
 import pytest
 from PIL import Image, ImageGrab
 
-from clips import HEADLESS, example, marked, read_clip, run, write_clip
+from clips import HEADLESS, example, launch, marked, read_clip, run, write_clip
 
 CAMERA = {"LD_PRELOAD": os.environ.get("MOCK_CAMERA", "")}
+STRIP = 96
 PICTURE = marked(640, 480) // 2 + 1  # the bright quarter, at 128, is just above gpubinarize's threshold
 
 
 @pytest.fixture(scope="module")
 def display():
     with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
-                           "640x480x24"], stdout=subprocess.PIPE, text=True) as server:
+                           f"640x{STRIP + 480}x24"], stdout=subprocess.PIPE, text=True) as server:
         yield ":" + server.stdout.readline().strip()
         server.terminate()
 
@@ -30,10 +31,11 @@ class Window:
     def press(self, *keys):
         subprocess.run(["xdotool", "key", *keys], env=self.env, check=True)
 
-    def comes_to_show(self, condition):
+    def comes_to_show(self, condition, rows=slice(STRIP, None)):
+        """By default, of the picture below the strip."""
         deadline = time.monotonic() + 100
         while time.monotonic() < deadline and self.process.poll() is None:
-            if condition(np.asarray(ImageGrab.grab(xdisplay=self.env["DISPLAY"])).astype(int)):
+            if condition(np.asarray(ImageGrab.grab(xdisplay=self.env["DISPLAY"])).astype(int)[rows]):
                 return True
             time.sleep(0.05)
         return False
@@ -57,7 +59,6 @@ def demo(display, *arguments, **variables):
 
 
 def row_is(expected, row=200):
-    """Row 200 is below the text and above the chart."""
     return lambda screen: np.abs(screen[row, :, 1] - expected).max() <= 3
 
 
@@ -75,21 +76,88 @@ def test_keys_change_what_the_window_shows(display, tmp_path):
         assert window.comes_to_show(row_is(marked(640, 480)[200]))
         window.press("Up")
         assert window.comes_to_show(row_is(0))
-        window.press("6", "m")
-        assert window.comes_to_show(row_is(PICTURE[200, ::-1]))
-
-        def is_bare_below_text(screen):
-            return np.array_equal(screen[100:, :, 1], np.fliplr(PICTURE)[100:])
-
-        assert window.comes_to_show(lambda screen: not is_bare_below_text(screen) and screen[:80].max() > 200)
-        window.press("h")
-        assert window.comes_to_show(is_bare_below_text)
-        window.press(*["Right"] * 18)
+        window.press("7", "Right")
+        assert window.comes_to_show(lambda screen: screen[235, 100, 1] == 0 and screen[200, 100, 1] == 255
+                                    and set(np.unique(screen)) == {0, 255})
+        window.press("Left", "6", "m")
+        assert window.comes_to_show(lambda screen: np.array_equal(screen[..., 1], np.fliplr(PICTURE)))
+        window.press("l")
+        assert window.comes_to_show(row_is(marked(640, 480)[200, ::-1]))
+        window.press("b")
+        assert window.comes_to_show(lambda screen: 60 < screen[200, 319, 1] < screen[200, 320, 1] < 200)
+        window.press("l", "b", *["Right"] * 18)
         assert window.comes_to_show(row_is(np.r_[[0] * 320, [128] * 240, [0] * 80], row=300))
         output = window.quit()
     assert re.search(r"Filtering on .+ \((cuda|opencl)\)", output)
     assert "gpubinarize threshold=131\n" in output
-    assert "identity ! gpuflip ! gpurotate angle=90\n" in output
+    assert "gpurotate angle=5 ! gpubinarize method=otsu\n" in output
+    assert "gpuflip ! gpurotate angle=90\n" in output
+
+
+def test_the_strip_has_the_text_and_charts_the_source(display, tmp_path):
+    Image.fromarray(PICTURE).save(tmp_path / "gray.png")
+    strip = slice(STRIP)
+
+    def peaks_in_the_middle(screen):
+        """Edges alone would have nothing but black and white."""
+        return screen[10:60, 85:92].max() > 200 > screen[10:60, 110:150].max()
+
+    with demo(display, tmp_path / "gray.png") as window:
+        assert window.comes_to_show(shows_the_edge)
+        assert window.comes_to_show(peaks_in_the_middle, strip)
+        assert window.comes_to_show(lambda screen: screen[:, 184:].max() > 200, strip)
+        window.press("h")
+        assert window.comes_to_show(lambda screen: not peaks_in_the_middle(screen), strip)
+        window.quit()
+
+
+def test_a_paused_picture_still_changes_and_can_be_saved(display, tmp_path):
+    (tmp_path / "snapshot-1.png").write_text("Someone's own")
+    launch("videotestsrc num-buffers=60 pattern=snow ! video/x-raw,width=640,height=480 ! jpegenc ! avimux ! "
+           f"filesink location={tmp_path}/snow.avi")
+    seen = []
+
+    def stands_still(screen):
+        seen.append(screen)
+        return len(seen) > 10 and all(np.array_equal(screen, earlier) for earlier in seen[-10:])
+
+    with demo(display, tmp_path / "snow.avi", "--folder", tmp_path) as window:
+        assert window.comes_to_show(lambda screen: screen.max() > 0)
+        window.press("6")
+        assert window.comes_to_show(lambda screen: len(np.unique(screen)) > 100)
+        window.press("space")
+        assert window.comes_to_show(stands_still)
+        window.press("m")
+        assert window.comes_to_show(lambda screen: np.array_equal(screen, np.fliplr(seen[-1])))
+        window.press("s", "space")
+        assert window.comes_to_show(lambda screen: not np.array_equal(screen, np.fliplr(seen[-1])))
+        window.quit()
+    assert np.array_equal(Image.open(tmp_path / "snapshot-2.png").convert("RGB"), np.fliplr(seen[-1]))
+    assert (tmp_path / "snapshot-1.png").read_text() == "Someone's own"
+
+
+def test_a_kernel_is_read_again_when_it_is_saved(display, tmp_path):
+    Image.fromarray(PICTURE).save(tmp_path / "gray.png")
+    kernel = tmp_path / "mine.cl"
+
+    def save(color):
+        (tmp_path / "draft").write_text(f"float4 shade(Frame frame, int x, int y) {{\n  return {color};\n}}")
+        (tmp_path / "draft").replace(kernel)
+
+    def is_told_of(word):
+        return any("mine.cl:2: " in line and word in line for line in window.process.stdout)
+
+    save("misspelt")
+    with demo(display, tmp_path / "gray.png", "--kernel", kernel) as window:
+        assert is_told_of("misspelt")
+        assert window.comes_to_show(row_is(PICTURE[200]))
+        save("frame.p[0]")
+        assert window.comes_to_show(row_is(51))
+        save("unknown")
+        assert is_told_of("unknown")
+        window.press("Up")
+        assert window.comes_to_show(row_is(64))
+        window.quit()
 
 
 def test_an_mjpeg_camera_is_shown(display, tmp_path):
@@ -140,3 +208,11 @@ def test_a_bad_source_is_one_line(tmp_path, arguments):
     [line] = result.stderr.splitlines()
     assert arguments[-1] in line
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("program", [["webcam.py"], ["embed.py"]])
+def test_a_missing_plugin_is_one_line_with_the_remedy(tmp_path, program):
+    result = run(example(*program), HEADLESS | {"GST_PLUGIN_PATH": "", "GST_PLUGIN_SYSTEM_PATH": "",
+                                                "GST_REGISTRY": str(tmp_path / "registry.bin")})
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, "GST_PLUGIN_PATH" in line) == (1, True)
