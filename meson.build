@@ -1,5 +1,5 @@
 project('gst-gpufilters', 'cpp',
-  version: '1.0.0',
+  version: run_command('sed', '-nE', '1s/.*[(](.*)[)].*/\\1/p', 'debian/changelog', check: true).stdout().strip(),
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],

@@ -9,12 +9,21 @@ import pytest
 
 PAGE = "adding-a-filter.md"
 PIXELS = bytes(range(240))
+# The page changes nothing in most objects, so they come from the build that is being tested.
+COMPILER = """#!/bin/sh
+object=$(echo "$*" | sed -n 's/.* -o \\([^ ]*\\.o\\) .*/\\1/p')
+case $object in
+  */plugin.cpp.o | *programs.cpp.o) ;;
+  plugin/*) cp "$GPUFILTERS_BUILD/$object" "$object" 2>/dev/null && exit ;;
+esac
+exec $GPUFILTERS_CXX "$@"
+"""
 
 
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
     tree = tmp_path_factory.mktemp("walk-through")
-    for name in ("kernels", "library", "plugin", "tools"):
+    for name in ("debian", "kernels", "library", "plugin", "tools"):
         shutil.copytree(manual.ROOT / name, tree / name)
     shutil.copy(manual.ROOT / "meson_options.txt", tree)
     for name, code in manual.listed_files(PAGE).items():
@@ -23,10 +32,14 @@ def build(tmp_path_factory):
     listing = (manual.ROOT / "meson.build").read_text()
     (tree / "meson.build").write_text(listing.replace(before, before + added))
 
+    (tree / "compiler").write_text(COMPILER)
+    (tree / "compiler").chmod(0o755)
+    environment = {"GPUFILTERS_BUILD": "/nowhere", "GPUFILTERS_CXX": "c++", **os.environ,
+                   "CXX": str(tree / "compiler")}
     options = ["-Dtests=disabled", "-Dexamples=disabled", "-Dcuda=disabled", "-Doptimization=0"]
     for command in (["meson", "setup", "build", *options],
                     ["ninja", "-C", "build", "plugin/libgstgpufilters.so"]):
-        done = subprocess.run(command, cwd=tree, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
     return tree / "build"
 

@@ -53,16 +53,22 @@ element_tests = executable(
   dependencies: [element_support_dep, analytics_dep],
   override_options: unoptimised,
 )
-# GLib's own allocator would hide blocks from the sanitizers.
-test('elements', element_tests, env: {'G_SLICE': 'always-malloc'}, suite: 'elements', timeout: 600)
+# GLib's own allocator would hide blocks from the sanitizers. Without those, GStreamer's tracer looks for leaks.
+element_env = {'G_SLICE': 'always-malloc'}
+if get_option('b_sanitize') == 'none'
+  element_env += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_NO_COLOR': '1'}
+endif
+foreach name, filter : {'elements': '-Faults.*', 'faults': 'Faults.*'}
+  test(name, element_tests, args: '--gtest_filter=' + filter, env: element_env, suite: 'elements', timeout: 600)
+endforeach
 
 # A program of its own: the queue that a device keeps for applications would upset the others' counts of objects.
 library_tests = executable('library-tests', 'library_test.cpp', sanitizer_sources, override_options: unoptimised,
                            cpp_args: with_cuda, dependencies: [element_support_dep, gpufilters_library_dep])
-test('library', library_tests, env: {'G_SLICE': 'always-malloc'}, suite: 'elements', timeout: 300)
+test('library', library_tests, env: element_env, suite: 'elements', timeout: 300)
 
 # EGL's device platform needs no display.
-gl_env = {'G_SLICE': 'always-malloc', 'GST_GL_PLATFORM': 'egl', 'GST_GL_WINDOW': 'egl-device'}
+gl_env = element_env + {'GST_GL_PLATFORM': 'egl', 'GST_GL_WINDOW': 'egl-device'}
 if have_gl
   gl_tests = executable('gl-tests', 'gl_memory_test.cpp', override_options: unoptimised,
                         dependencies: [element_support_dep, dependency('gstreamer-gl-1.0', include_type: 'system')])
