@@ -10,20 +10,25 @@ import tempfile
 from pathlib import Path
 
 import sources
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 GAP = 8
 CAPTION_HEIGHT = 30
 SOURCE = "identity"
+KERNELS = Path(__file__).resolve().parents[2] / "examples/kernels"
 Cell = tuple[Image.Image, str]
 
 
-def filtered(picture: Image.Image, chain: str) -> Image.Image:
+def filtered(picture: Image.Image, chain: str, earlier: Image.Image | None = None) -> Image.Image:
+    """`earlier` is the frame before it. What comes out clear shows white."""
     with tempfile.TemporaryDirectory() as folder:
-        picture.save(Path(folder, "in.png"), compress_level=1)
-        pipeline = f"filesrc location=in.png ! pngdec ! {chain} ! pngenc ! filesink location=out.png"
+        for number, frame in enumerate([earlier, picture] if earlier else [picture]):
+            frame.save(Path(folder, f"in{number}.png"), compress_level=1)
+        pipeline = (f"multifilesrc location=in%d.png caps=image/png ! pngdec ! {chain} ! pngenc ! "
+                    "multifilesink location=out.png")
         subprocess.run(["gst-launch-1.0", "-q", *pipeline.split()], cwd=folder, check=True)
-        return Image.open(Path(folder, "out.png")).convert("RGB")
+        result = Image.open(Path(folder, "out.png")).convert("RGBA")
+        return Image.alpha_composite(Image.new("RGBA", result.size, "white"), result).convert("RGB")
 
 
 def save_sheet(name: str, picture: Image.Image, width: int, columns: int, chains: list[str],
@@ -75,6 +80,17 @@ def save_neighbour_sheets(scene: Image.Image, page: Image.Image) -> None:
                                   "gpumorphology operation=black-hat size=15"]))
 
 
+def save_kernel_sheet(scene: Image.Image) -> None:
+    scene = scene.resize((320, 320 * scene.height // scene.width), Image.Resampling.LANCZOS)
+    grid = [(scene, SOURCE)]
+    for name, p0 in {"motion": 0.1, "zebras": 0.8, "false_color": 0, "focus_peaking": 0.25, "chroma_key": 0.1,
+                     "sobel": 0, "vignette": 1}.items():
+        chain = f"gpukernel location={KERNELS / name}.cl p0={p0} ! video/x-raw,format=RGBA"
+        earlier = ImageChops.offset(scene, 2, 0) if name == "motion" else None
+        grid.append((filtered(scene, chain, earlier), f"{name}.cl" + (f", p0={p0}" if p0 else "")))
+    save_grid("gpukernel.jpg", 3, grid)
+
+
 def main() -> None:
     scene, page = sources.scene(), sources.page()
     save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
@@ -105,6 +121,7 @@ def main() -> None:
     save_sheet("gpudebayer.jpg", detail, 100, 2, ["gpudebayer method=bilinear", "gpudebayer"],
                "videoconvert ! rgb2bayer ! {} ! gpuscale method=nearest ! video/x-raw,width=400")
     save_neighbour_sheets(scene, page)
+    save_kernel_sheet(scene)
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

@@ -13,6 +13,11 @@ def launch_commands(page):
     return [line for line in lines if "gst-launch-1.0" in line and not line.lstrip().startswith("#")]
 
 
+def listings(name, language):
+    text = (ROOT / "docs" / name).read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
 def listed_files(name):
     """Maps each path that introduces a code block on a page to that block."""
     text = (ROOT / "docs" / name).read_text()

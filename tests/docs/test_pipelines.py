@@ -1,28 +1,34 @@
 """Runs each gst-launch-1.0 command in the manual through a shell, with stand-ins for what a reader has.
 
-A command may read `clip.mp4` and `photo.jpg`, and use `v4l2src`, `autovideosink` and `glimagesink`.
+A command may read the files of the `workplace`, and use `v4l2src`, `autovideosink` and `glimagesink`.
 """
+import importlib.util
 import itertools
 import json
 import os
 import re
 import subprocess
+import sys
 
 import manual
+import numpy as np
 import pytest
+from PIL import Image
 
 FRAMES = "videotestsrc num-buffers=3 ! video/x-raw,format={},width=640,height=480,framerate=30/1"
-RAW_CAMERA = FRAMES.format("YUY2") + " ! identity"
+RAW_CAMERA = FRAMES + " ! identity"
 MJPEG_CAMERA = FRAMES.format("Y42B") + " ! jpegenc"
 # Like an X11 window, it takes one format and converts nothing.
-DISPLAY = "video/x-raw,format=BGRx ! filesink location=window-{}.raw"
+DISPLAY = "capsfilter caps=video/x-raw,format=BGRx ! filesink location=window-{}.raw"
 GL_DISPLAY = "'video/x-raw(memory:GLMemory)' ! filesink location=texture.raw"
 INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast ! mp4mux",
-          "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc"}
+          "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc",
+          "frames.raw": FRAMES.format("GRAY16_LE")}
 CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
 
 COMMANDS = [pytest.param(command, id=f"{page.stem}-{number}")
             for page in manual.PAGES for number, command in enumerate(manual.launch_commands(page), 1)]
+RECIPES = manual.launch_commands(manual.ROOT / "docs/recipes.md")
 
 
 def run(command, folder):
@@ -30,6 +36,7 @@ def run(command, folder):
                             stdout=subprocess.PIPE, text=True, timeout=120)
     assert result.returncode == 0, result.stdout
     assert not re.search("WARNING(?!.*run on the processor)|CRITICAL", result.stdout), result.stdout
+    return result.stdout
 
 
 @pytest.fixture(scope="session")
@@ -38,6 +45,17 @@ def inputs(tmp_path_factory):
     for name, source in INPUTS.items():
         run(f"gst-launch-1.0 {source} ! filesink location={name}", folder)
     return folder
+
+
+@pytest.fixture
+def workplace(inputs, tmp_path, monkeypatch):
+    for name in INPUTS:
+        (tmp_path / name).symlink_to(inputs / name)
+    (tmp_path / "examples").symlink_to(manual.ROOT / "examples")
+    (tmp_path / "camera.yml").write_text(CALIBRATION)
+    (tmp_path / "negative.cl").write_text(manual.listings("gpukernel.md", "c")[0])
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(scope="session")
@@ -65,7 +83,11 @@ def with_stand_ins(command):
         command = "GST_GL_PLATFORM=egl GST_GL_WINDOW=egl-device " + command
         command = command.replace("glimagesink", GL_DISPLAY)
     command = re.sub(r"v4l2src[^!]*(?=! +image/jpeg)", MJPEG_CAMERA + " ", command)
-    command = re.sub(r"v4l2src[^!]*", RAW_CAMERA + " ", command)
+    asked = re.search(r"v4l2src[^!]*! video/x-raw,format=(\w+)", command)
+    command = re.sub(r"v4l2src[^!]*", RAW_CAMERA.format(asked[1] if asked else "YUY2") + " ", command)
+    # The test picture has no face.
+    command = re.sub(r"facedetect[^!]*(! gpublur)", r"identity \1 regions='<200,80,240,280>'", command)
+    command = command.replace("video-sink=autovideosink", 'video-sink="autovideosink"')
     return re.sub("autovideosink", lambda _: DISPLAY.format(next(windows)), command)
 
 
@@ -74,12 +96,76 @@ def test_the_headline_command_is_found():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_it_runs_and_fills_its_outputs(command, inputs, cuda_gpus, tmp_path):
+def test_it_runs_and_fills_its_outputs(command, workplace, cuda_gpus):
     skip_without_its_hardware(command, cuda_gpus)
-    for name in INPUTS:
-        (tmp_path / name).symlink_to(inputs / name)
-    (tmp_path / "camera.yml").write_text(CALIBRATION)
     command = with_stand_ins(command)
-    run(command, tmp_path)
-    for output in re.findall(r"filesink location=(\S+)", command):
-        assert (tmp_path / output).stat().st_size > 0
+    run(command, workplace)
+    for output in re.findall(r"filesink location=([^\s\"]+)", command):
+        assert (workplace / output).stat().st_size > 0
+
+
+def recipe(words):
+    [command] = [command for command in RECIPES if words in command]
+    return with_stand_ins(command)
+
+
+@pytest.mark.parametrize("command", RECIPES, ids=range(1, len(RECIPES) + 1))
+def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, monkeypatch):
+    skip_without_its_hardware(command, cuda_gpus)
+    monkeypatch.setenv("GST_GPUFILTERS_ACT_AS_GPU", "1")
+    profiled = re.sub(r"\bgpu[a-z]+", r"\g<0> profile=true", with_stand_ins(command.partition("| grep")[0]))
+    output = run(profiled.replace("gst-launch-1.0", "gst-launch-1.0 -m"), workplace)
+    frames, uploads, downloads = ([int(count) for count in re.findall(rf" {field}=\(guint64\)(\d+)", output)]
+                                  for field in ("frames", "uploads", "downloads"))
+    assert len(frames) == profiled.count("profile=true")
+    each_frame = frames[0] * max(command.count("v4l2src"), 1)
+    assert sum(uploads) == each_frame or (sum(uploads) == 0 and "nvh264dec" in command)
+    assert sum(downloads) == each_frame or (sum(downloads) == 0 and cuda_gpus and "Memory" in profiled)
+
+
+def test_the_front_end_gives_a_letterboxed_batch(workplace, monkeypatch):
+    pytest.importorskip("gpufilters")
+    monkeypatch.setenv("GST_GPUFILTERS_ACT_AS_GPU", "1")
+    # NumPy stands in where there is no PyTorch.
+    torch = "" if importlib.util.find_spec("torch") else "import sys, numpy; sys.modules['torch'] = numpy\n"
+    (workplace / "program.py").write_text(
+        torch + manual.listings("recipes.md", "python")[0] + "\n"
+        "assert tuple(batch.shape) == (1, 3, 640, 640) and round(255 * float(batch[0, 1, 79, 9])) == 0x72\n"
+        "assert batch[0, :, 80, 9].min() > 0.95\n"
+        "assert frames.transfers == (3, 0 if frame.__dlpack_device__()[0] == 2 else 3), frames.transfers")
+    run(f"{sys.executable} program.py", workplace)
+
+
+def test_a_seek_shows_a_change_while_paused(workplace):
+    (workplace / "program.py").write_text(f"""
+import gi
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst
+Gst.init(None)
+pipeline = Gst.parse_launch("filesrc location=clip.mp4 ! decodebin ! gpucanny name=canny ! appsink name=sink")
+canny = pipeline.get_by_name("canny")
+def shown():
+    buffer = pipeline.get_by_name("sink").emit("try-pull-preroll", 100 * Gst.SECOND).get_buffer()
+    return buffer.pts, buffer.extract_dup(0, buffer.get_size())
+pipeline.set_state(Gst.State.PAUSED)
+before = shown()
+pipeline.get_state(Gst.CLOCK_TIME_NONE)
+{manual.listings("recipes.md", "python")[1]}
+after = shown()
+pipeline.set_state(Gst.State.NULL)
+assert after[0] == before[0] and after[1] != before[1]""")
+    run(f"{sys.executable} program.py", workplace)
+
+
+def test_the_recipes_avoid_the_traps_that_they_name(workplace):
+    run(recipe("jpegenc"), workplace)
+    assert np.median(Image.open("edges.jpg").convert("L")) == 0
+    run(recipe("jpegenc").replace(",colorimetry=1:4:0:0", ""), workplace)
+    assert np.median(Image.open("edges.jpg").convert("L")) == 16
+
+    run(recipe("format=GRAY8 ! gpucanny"), workplace)
+    assert [0, 255, 0, 255] in np.fromfile("window-0.raw", np.uint8).reshape(-1, 4)[:640].tolist()
+
+    cropping = re.sub("filesrc.*decodebin", FRAMES.format("RGB"), recipe("videocrop")) + " -v"
+    assert "profile=(string)high," in run(cropping, workplace)
+    assert "profile=(string)high-4:4:4," in run(cropping.replace("! video/x-raw,format=I420", ""), workplace)

@@ -28,7 +28,7 @@ def cells_for(description):
     low, high = re.search(r"Range: +(\S+) - +(\S+)", description).groups()
     if "0xAARRGGBB" in description:
         return "0xAARRGGBB", f"0x{int(default):08x}"
-    if low == "-inf":
+    if float(low) < -1e308:
         return "any finite number", default
     return f"{low} or more" if float(high) >= 2**31 - 1 else f"{low} to {high}", default
 
