@@ -4,21 +4,22 @@
 #define SOURCE_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0, 0, 0x3210, 0x3210, 4, 4
 #define TARGET_TRAITS SOURCE_TRAITS
 #define KEEPS_PREVIOUS 1
-#define SHADED_BODY \
-  { return user_pixel(frame, x, y); }
-#else
-#define SHADED_BODY ;
+#define IS_ALONE
 #endif
 
 #include "kernel/vocabulary.h"
 
-FUNCTION user_float4 shaded(user_Frame frame, int x, int y) SHADED_BODY
+FUNCTION user_float4 shaded(user_Frame frame, int x, int y);
+#ifdef IS_ALONE
+FUNCTION user_float4 shaded(user_Frame frame, int x, int y) { return user_pixel(frame, x, y); }
+#endif
 
-    /// Past the frame's end, the last column repeats.
-    FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout to, RealMatrix from_rgb) {
+/// Past the frame's end, the last column repeats.
+FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout to, RealMatrix from_rgb) {
   ColorSpan colors;
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i) colors.color[i] =
-      shaded(frame, min(place.x + i, to.width - 1), place.y);
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
+    colors.color[i] = shaded(frame, min(place.x + i, to.width - 1), place.y);
+  }
   return samples_of(&colors, to, from_rgb);
 }
 

@@ -204,10 +204,7 @@ TEST(UsersKernel, SurvivesEachDriverCallFailingInTurn) {
   };
   ASSERT_TRUE(play());
   seam::Watch driver;
-  for (int call = 1; call == 1 || !driver.failed_function().empty(); ++call) {
-    driver.fail_call(call);
-    ASSERT_TRUE(play()) << "call " << call << ", to " << driver.failed_function();
-  }
+  EXPECT_EQ(driver.fail_each_call_in(play), "");
   EXPECT_TRUE(comes_true([&] { return driver.live_objects() == 0; }));
 }
 

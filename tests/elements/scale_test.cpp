@@ -235,10 +235,7 @@ TEST(Scale, SurvivesEachDriverCallFailingInTurn) {
   };
   ASSERT_TRUE(play());
   seam::Watch driver;
-  for (int call = 1; call == 1 || !driver.failed_function().empty(); ++call) {
-    driver.fail_call(call);
-    ASSERT_TRUE(play()) << "call " << call << ", to " << driver.failed_function();
-  }
+  EXPECT_EQ(driver.fail_each_call_in(play), "");
   EXPECT_EQ(driver.live_objects(), 0);
 }
 

@@ -277,6 +277,14 @@ void Watch::fail_call(int number) {
   state.failed_function.clear();
 }
 
+std::string Watch::fail_each_call_in(const std::function<bool()>& play) {
+  for (int call = 1; call == 1 || !failed_function().empty(); ++call) {
+    fail_call(call);
+    if (!play()) return "call " + std::to_string(call) + ", to " + failed_function();
+  }
+  return "";
+}
+
 void Watch::fail_every(Purpose purpose) {
   const std::scoped_lock lock(mutex);
   state.failing = purpose;

@@ -1,6 +1,7 @@
 // Stands between the plugin and the OpenCL and CUDA drivers, to count calls and to make them fail.
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 
@@ -19,6 +20,10 @@ class Watch {
 
   /// Fails one call, counted from 1 among all those that follow.
   void fail_call(int number);
+
+  /// Plays once for each driver call, which is made to fail. Gives the first that `play` did not survive, or
+  /// "".
+  std::string fail_each_call_in(const std::function<bool()>& play);
 
   /// Fails every call with this purpose.
   void fail_every(Purpose purpose);

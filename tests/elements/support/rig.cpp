@@ -93,6 +93,10 @@ Rig::~Rig() {
     if (!was_meant_to_fail || text.starts_with("gpu")) ADD_FAILURE() << "Unexpected error from " << text;
   }
   for (const auto& text : take_warnings()) ADD_FAILURE() << "Unexpected warning from " << text;
+  // A thread of GStreamer's may hold the bin a moment longer. If that ended its GL display, EGL would be
+  // terminated under the next test.
+  take(GST_MESSAGE_ANY);
+  for (int waits = 0; waits < 1000 && GST_OBJECT_REFCOUNT_VALUE(bin()) > 1; ++waits) g_usleep(1000);
 }
 
 std::vector<GstElement*> Rig::our_elements() const {
