@@ -102,7 +102,7 @@ TEST(UsersKernel, TakesMemoryForTheLastFrameOnlyIfTheTextWantsIt) {
 TEST(UsersKernel, GoesOnWithTheOldTextUntilANewOneIsBuilt) {
   const ScratchFolder folder;
   const std::string path = folder / "a \"name\"\n#error \\.cl";
-  std::ofstream(path) << novel(kDelaying);
+  std::ofstream(path) << kDelaying;
   Harness harness(with_text(kCounting));
   harness.process(frame(0));
   set(harness, "location", path);

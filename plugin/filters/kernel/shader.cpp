@@ -38,7 +38,8 @@ std::string Shader::source() const { return preamble_of(*this) + text->translati
 
 void Shader::blame_text(const CompileError& error) const {
   const int lines_before = static_cast<int>(std::ranges::count(preamble_of(*this), '\n'));
-  if (const std::optional<TextError> mistake = text->mistake_in(error.log, lines_before)) throw *mistake;
+  if (const std::optional<TextError> mistake = text->mistake_in(error.log, lines_before))
+    throw TextError(*mistake);
 }
 
 Launcher<kernel::ShadeFrame> Shader::load(Engine& engine) const {
