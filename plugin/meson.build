@@ -145,8 +145,11 @@ gpufilters_static = static_library('gstgpufilters', gst_sources,
   cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
   gnu_symbol_visibility: 'inlineshidden',
 )
-# An application that links this calls GST_PLUGIN_STATIC_REGISTER(gpufilters).
-gpufilters_static_dep = declare_dependency(link_with: gpufilters_static, dependencies: [gpufilters_core_dep, calibration_dep, gst_deps])
+gpufilters_internals_dep = declare_dependency(link_with: gpufilters_static,
+                                              dependencies: [gpufilters_core_dep, calibration_dep, gst_deps])
+# An application that links this calls GST_PLUGIN_STATIC_REGISTER(gpufilters). It may have no C++ compiler, so
+# it gets none of the generated headers.
+gpufilters_static_dep = declare_dependency(link_with: gpufilters_static, dependencies: gst_deps)
 meson.override_dependency('gst-gpufilters-static', gpufilters_static_dep)
 
 gpufilters_plugin = shared_library('gstgpufilters',

@@ -1,6 +1,6 @@
 # The plugin is inside. The build's folder is a whole package, so the tests need no installation.
 python_native = python.extension_module('_native', python_native_sources,
-  dependencies: [gpufilters_static_dep, dependency('gstreamer-app-1.0', include_type: 'system'),
+  dependencies: [gpufilters_internals_dep, dependency('gstreamer-app-1.0', include_type: 'system'),
                  python.dependency().as_system()],
   cpp_args: [python_includes, version_argument],
   link_args: '-Wl,--version-script=' + python_exports,

@@ -31,7 +31,7 @@ bench_sources = files(
   'warp_jobs.cpp',
   'workloads.cpp',
 )
-plugin_deps = [gpufilters_static_dep, gpufilters_core_dep, gst_deps]
+plugin_deps = [gpufilters_internals_dep, gpufilters_core_dep, gst_deps]
 bench_deps = [
   plugin_deps,
   reference_dep,

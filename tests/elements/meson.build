@@ -2,7 +2,7 @@
 unoptimised = ['optimization=0']
 
 element_test_deps = [
-  gpufilters_static_dep,
+  gpufilters_internals_dep,
   gst_deps,
   gtest_dep,
   reference_dep,

@@ -2,6 +2,8 @@
 test('staged', find_program('staged.sh'), args: meson.global_build_root(), suite: 'install',
      depends: [gpufilters_plugin, gpufilters_devices, gpufilters_library], timeout: 300)
 
+test('configures', find_program('configures.sh'), suite: 'install', timeout: 300)
+
 add_languages('c', native: false)
 test('static', executable('application', 'application/main.c', dependencies: [gpufilters_static_dep, gst_deps]),
      suite: 'install', env: {'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'}, timeout: 300)
