@@ -194,14 +194,7 @@ TEST(UsersKernel, StopsAndFlushesWhileACompilerIsStuck) {
 TEST(UsersKernel, SurvivesEachDriverCallFailingInTurn) {
   const ScopedOwnMemory own_memory;
   const std::string element = with_text(kDelaying) + " backend=" + test_device().backend;
-  const auto play = [&] {
-    Harness harness(element);
-    const bool is_right =
-        harness.started() && harness.push(frame(0)) == GST_FLOW_OK && same(harness.pull_picture(), frame(0));
-    if (harness.started()) gst_harness_push_event(harness.raw(), gst_event_new_eos());
-    harness.take_warnings();
-    return harness.take_errors().size() == 1 || is_right;
-  };
+  const auto play = [&] { return gives_frame_or_one_error(Harness(element), frame(0), frame(0)); };
   ASSERT_TRUE(play());
   seam::Watch driver;
   EXPECT_EQ(driver.fail_each_call_in(play), "");

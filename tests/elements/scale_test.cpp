@@ -226,12 +226,7 @@ TEST(Scale, SurvivesEachDriverCallFailingInTurn) {
   const Picture want = scale(input, "RGB", {{20, 20}, ScaleMethod::bilinear, Fit::pad});
   const std::string element = "gpuscale backend=" + test_device().backend;
   const auto play = [&] {
-    Harness harness(element, raw("format=RGB,width=20,height=20"));
-    const bool is_right =
-        harness.started() && harness.push(input) == GST_FLOW_OK && same(harness.pull_picture(), want);
-    if (harness.started()) gst_harness_push_event(harness.raw(), gst_event_new_eos());
-    harness.take_warnings();
-    return harness.take_errors().size() == 1 || is_right;
+    return gives_frame_or_one_error(Harness(element, raw("format=RGB,width=20,height=20")), input, want);
   };
   ASSERT_TRUE(play());
   seam::Watch driver;

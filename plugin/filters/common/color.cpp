@@ -17,12 +17,15 @@ Color black_of(const SampleScale& scale) {
 /// The slopes of an affine `map` about `origin`, for samples of that scale.
 template <typename Map>
 kernel::RealMatrix real_matrix(const SampleScale& scale, const Color& origin, Map map) {
+  const Color black = black_of(scale);
+  const Color base = map(origin);
   kernel::RealMatrix matrix{};
   for (int c = 0; c < 3; ++c) {
     Color moved = origin;
     moved[c] += 1;
-    matrix.zero[c] = static_cast<float>(black_of(scale)[c]);
-    for (int i = 0; i < 3; ++i) matrix.weight[3 * i + c] = static_cast<float>(map(moved)[i] - map(origin)[i]);
+    moved = map(moved);
+    matrix.zero[c] = static_cast<float>(black[c]);
+    for (int i = 0; i < 3; ++i) matrix.weight[3 * i + c] = static_cast<float>(moved[i] - base[i]);
   }
   return matrix;
 }
@@ -31,8 +34,7 @@ kernel::RealMatrix real_matrix(const SampleScale& scale, const Color& origin, Ma
 
 kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to) {
   // Anchored at black, and with the three weights of RGB adding up exactly, so that grays stay gray.
-  const double low = from.black();
-  const Color anchor = from.model == ColorModel::Yuv ? Color{low, 128, 128} : Color{low, low, low};
+  const Color anchor = black_of({from, 8});
   const Color base = convert(from, to, anchor);
   const auto slope = [&](int row, const Color& step) {
     return to_fixed(convert(from, to, {anchor[0] + step[0], anchor[1] + step[1], anchor[2] + step[2]})[row] -

@@ -9,9 +9,10 @@ ShaderBuilder::Outcome ShaderBuilder::request(const Shader& shader) {
   const std::scoped_lock lock(mutex_);
   if (outcome_ && shader == latest_) return outcome_;
   const auto build = std::make_shared<std::packaged_task<void()>>([shader, device = device_] {
+    if (!shader.text) return;
     const DriverGuard guard;
     Engine engine(device);  // Its own queue, which holds up no frame.
-    if (shader.text) shader.build(engine);
+    shader.build(engine);
   });
   latest_ = shader;
   outcome_ = std::make_shared<std::shared_future<void>>(build->get_future());

@@ -135,6 +135,14 @@ AssertionResult one_says(const std::vector<std::string>& texts, const std::strin
   return failure;
 }
 
+bool gives_frame_or_one_error(Harness&& harness, const Picture& input, const Picture& want) {
+  const bool is_right =
+      harness.started() && harness.push(input) == GST_FLOW_OK && same(harness.pull_picture(), want);
+  if (harness.started()) gst_harness_push_event(harness.raw(), gst_event_new_eos());
+  harness.take_warnings();
+  return harness.take_errors().size() == 1 || is_right;
+}
+
 TestDevice test_device() {
   const gpufilters::DeviceInfo info = gpufilters::choose_device({});
   return {.backend = name_of(info.backend),

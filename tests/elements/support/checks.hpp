@@ -54,6 +54,9 @@ testing::AssertionResult reports(const GstStructure* message, const reference::H
 /// Whether exactly one of `texts` is from this plugin's elements, and that one contains `words`.
 testing::AssertionResult one_says(const std::vector<std::string>& texts, const std::string& words);
 
+/// Plays one frame to the end of the stream. Whether it came out as `want`, or else there was one error.
+bool gives_frame_or_one_error(Harness&& harness, const Picture& input, const Picture& want);
+
 /// The device that the elements take by default.
 struct TestDevice {
   std::string backend;
