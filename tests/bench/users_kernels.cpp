@@ -1,4 +1,4 @@
-// gpukernel: three kinds of function, and how soon a new text takes over a live stream.
+// gpukernel: several kinds of function, and how soon a new text takes over a live stream.
 #include <atomic>
 #include <cmath>
 #include <thread>
@@ -52,6 +52,28 @@ Rgba averaged(const Picture& input, int x, int y) {
   for (int i = 0; i < 9; ++i) {
     const Rgba color = rgba_at(input, x + i % 3 - 1, y + i / 3 - 1);
     for (int c = 0; c < 4; ++c) sum[c] += color[c] / 9;
+  }
+  return sum;
+}
+
+Rgba sloped(const Picture& input, int x, int y) {
+  double dx = 0, dy = 0;
+  for (int row = -1; row <= 1; ++row) {
+    for (int column = -1; column <= 1; ++column) {
+      const double level = reference::luma_of(rgba_at(input, x + column, y + row));
+      dx += level * column * (2 - row * row);
+      dy += level * row * (2 - column * column);
+    }
+  }
+  const double slope = std::hypot(dx, dy);
+  return {slope, slope, slope, 1};
+}
+
+Rgba doubled(const Picture& input, int x, int y) {
+  Rgba sum{};
+  for (int i = 0; i < 4; ++i) {
+    const Rgba color = rgba_at(input, (x + i % 2) / 2, (y + i / 2) / 2);
+    for (int c = 0; c < 4; ++c) sum[c] += color[c] / 4;
   }
   return sum;
 }
@@ -114,7 +136,18 @@ void add_users_kernels(std::vector<Goals>& all) {
       float change = fabs(luma(pixel(f, x, y)) - luma(previous(f, x, y)));
       return change > f.p[0] ? rgba(1, 0, 0, 1) : pixel(f, x, y);)",
                                    reference::rgba_at);
-  for (const Workload* workload : {&vignette, &mean, &motion}) {
+  const Workload& sobel = shading("sobel", R"(
+      float dx = 0, dy = 0;
+      for (int j = -1; j <= 1; ++j) for (int i = -1; i <= 1; ++i) {
+        float level = luma(pixel(f, x + i, y + j));
+        dx += level * (i * (2 - j * j));
+        dy += level * (j * (2 - i * i));
+      }
+      float slope = sqrt(dx * dx + dy * dy);
+      return rgba(slope, slope, slope, 1);)",
+                                  sloped);
+  const Workload& zoom = shading("zoom", "return sample(f, x * f.p[0], y * f.p[0]);", doubled);
+  for (const Workload* workload : {&vignette, &mean, &motion, &sobel, &zoom}) {
     for (const char* formats : {"RGBA", "NV12", "YUY2"}) all.push_back({{*workload, formats, k1080p}});
     for (const char* formats : {"RGBA", "NV12", "P010_10LE"}) all.push_back({{*workload, formats, k2160p}});
   }
@@ -139,7 +172,7 @@ void add_new_text(Suite& suite) {
       continue;
     }
     const std::string copy = "copy/" + Job("mirror", "RGBA", k2160p).traffic() + "/" + device.name;
-    for (const auto& [text, goal] : {std::pair("vignette", 1.3), {"3x3", 2.5}}) {
+    for (const auto& [text, goal] : {std::pair("vignette", 1.3), {"3x3", 2.5}, {"sobel", 2.5}}) {
       suite.targets.push_back({device.name + ", gpukernel's " + text + " at 2160p: time / a copy's",
                                kernel(std::string(text) + "/RGBA/2160p"), copy, Rule::Within, goal});
     }
