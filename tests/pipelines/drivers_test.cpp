@@ -74,6 +74,26 @@ TEST(Auto, NamesEachDeviceIfNoneWorks) {
   });
 }
 
+TEST(Auto, TakesOpenClForAUsersKernelIfNvrtcIsMissing) {
+  if (test_device().backend != "cuda") GTEST_SKIP() << "The back end is not CUDA";
+  IN_A_NEW_PROCESS([] {
+    have_two_devices();
+    setenv("GST_GPUFILTERS_NVRTC", "/nonexistent/libnvrtc.so", 1);
+    const std::string element =
+        "gpukernel source=\"float4 shade(Frame f, int x, int y) { return pixel(f, f.width - 1 - x, y); }\"";
+    const auto names_the_cause = AllOf(HasSubstr("NVRTC"), HasSubstr("/nonexistent/libnvrtc.so"));
+    const Picture input = reference::noise("RGBA", 21, 6);
+    Harness harness(element);
+    EXPECT_TRUE(same(harness.process(input), flip(input, input.encoding)));
+    EXPECT_THAT(harness.take_warnings(), testing::ElementsAre(names_the_cause));
+
+    Harness forced(element + " backend=cuda");
+    EXPECT_FALSE(forced.started());
+    EXPECT_THAT(forced.take_errors(), testing::ElementsAre(names_the_cause));
+    expect_all_six_work("backend=cuda");
+  });
+}
+
 TEST(AForcedDevice, NeverFallsBack) {
   for (const char* settings : {"backend=opencl", "device-index=0"}) {
     IN_A_NEW_PROCESS([&] {
