@@ -23,17 +23,31 @@ FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout 
   return samples_of(&colors, to, from_rgb);
 }
 
-/// Unrolled and with no store between them, neighbours share their loads, and the loads overlap.
+FUNCTION void store_block(GLOBAL uchar* data, FrameLayout layout, DeepPlace place, const DeepSpan* spans) {
+  store_deep(data, layout, &place, spans[0]);
+  place = next_deep_place(place, layout);
+  store_deep(data, layout, &place, spans[1]);
+}
+
+/// Two spans, the lower first. Unrolled and with no store between them, neighbours share their loads, and the
+/// loads overlap.
 FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
-                                RealMatrix from_rgb) {
-  ColorSpan colors[2];
+                                RealMatrix from_rgb, GLOBAL uchar* kept) {
+  const DeepPlace lower = {x, top + 1};
+  DeepSpan inputs[2], outputs[2];
+#if KEEPS_PREVIOUS
+  inputs[0] = load_deep(frame.now.data, frame.now.layout, lower);
+  inputs[1] = load_deep(frame.now.data, frame.now.layout, next_deep_place(lower, to));
+#endif
   UNROLL
-  for (int i = 0; i < 2 * SPAN; ++i)
-    colors[i / SPAN].color[i % SPAN] = shaded(frame, x + i % SPAN, top + i / SPAN);
-  DeepPlace place = deep_place_at(x, top, to);
-  store_deep(target, to, &place, samples_of(&colors[1], to, from_rgb));
-  place = next_deep_place(place, to);
-  store_deep(target, to, &place, samples_of(&colors[0], to, from_rgb));
+  for (int r = 0; r < 2; ++r) {
+    ColorSpan colors;
+    UNROLL
+    for (int i = 0; i < SPAN; ++i) colors.color[i] = shaded(frame, x + i, top + 1 - r);
+    outputs[r] = samples_of(&colors, to, from_rgb);
+  }
+  if (KEEPS_PREVIOUS) store_block(kept, frame.before_layout, lower, inputs);
+  store_block(target, to, lower, outputs);
 }
 
 /// `before` has the last frame, and `kept` gets this one. Both have `history_layout`.
@@ -46,9 +60,10 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
   const bool reads_words = source_layout.access != ACCESS_ANY,
              writes_words = target_layout.access != ACCESS_ANY;
   // Copies, since on PoCL a group's threads would see each other's changes to an argument.
-  const FrameLayout from = with_traits(source_layout, SOURCE_TRAITS);
-  const FrameLayout history = with_traits(history_layout, SOURCE_TRAITS);
   const FrameLayout to = with_traits(target_layout, TARGET_TRAITS);
+  FrameLayout from = with_traits(source_layout, SOURCE_TRAITS);
+  FrameLayout history = with_traits(history_layout, SOURCE_TRAITS);
+  from.width = history.width = to.width;  // So they are, and the compiler now knows it.
   // A text may index these by a variable, which Mesa 22 allows only in a copy.
   float parameters[SHADING_PARAMETERS];
   UNROLL
@@ -57,21 +72,22 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
       to.width, to.height, shading.index, shading.time, parameters, {source, from, to_rgb}, before, history};
 
   const int x = first_across(SPAN), top = 2 * thread_y();
-  if (!IS_CPU_SHAPE && writes_words && x + SPAN <= to.width && top + 2 <= to.height) {
-    shade_whole_block(frame, x, top, target, to, from_rgb);
-  } else {
-    FOR_EACH_DEEP_SPAN(place, to) {
-      const DeepSpan span = shade_any_span(frame, place, to, from_rgb);
-      if (IS_CPU_SHAPE && writes_words && place.x + SPAN <= to.width) {
-        store_deep(target, to, &place, span);
-      } else {
-        store_deep(target, sample_by_sample(to), &place, span);
-      }
+  if (!IS_CPU_SHAPE && writes_words && (reads_words || !KEEPS_PREVIOUS) && x + SPAN <= to.width &&
+      top + 2 <= to.height) {
+    shade_whole_block(frame, x, top, target, to, from_rgb, kept);
+    return;
+  }
+  FOR_EACH_DEEP_SPAN(place, to) {
+    const DeepSpan span = shade_any_span(frame, place, to, from_rgb);
+    if (IS_CPU_SHAPE && writes_words && place.x + SPAN <= to.width) {
+      store_deep(target, to, &place, span);
+    } else {
+      store_deep(target, sample_by_sample(to), &place, span);
     }
   }
 #if KEEPS_PREVIOUS
   FOR_EACH_DEEP_SPAN(place, to) {
-    if (reads_words && place.x + SPAN <= from.width && place.x + SPAN <= history.width) {
+    if (IS_CPU_SHAPE && reads_words && place.x + SPAN <= to.width) {
       store_deep(kept, history, &place, load_deep(source, from, place));
     } else {
       store_deep(kept, sample_by_sample(history), &place, load_deep(source, sample_by_sample(from), place));

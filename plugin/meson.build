@@ -69,6 +69,7 @@ filter_sources = files(
   'filters/kernel/builder.cpp',
   'filters/kernel/declarations.cpp',
   'filters/kernel/expressions.cpp',
+  'filters/kernel/loops.cpp',
   'filters/kernel/shader.cpp',
   'filters/kernel/text.cpp',
   'filters/kernel/tokens.cpp',

@@ -31,6 +31,12 @@ FUNCTION int load_plain(GLOBAL const uchar* at, int sample_type) {
   return min(word >> unused_low_bits(sample_type), largest_sample(sample_type));
 }
 
+/// The same, at a multiple of its size.
+FUNCTION int load_aligned_plain(GLOBAL const uchar* at, int sample_type) {
+  if (sample_type == SAMPLE_8 || (sample_type & SAMPLE_BIG)) return load_plain(at, sample_type);
+  return min(*(GLOBAL const ushort*)at >> unused_low_bits(sample_type), largest_sample(sample_type));
+}
+
 FUNCTION void store_plain(GLOBAL uchar* at, int sample_type, int plain) {
   const int word = plain << unused_low_bits(sample_type), low_byte = sample_type & SAMPLE_BIG ? 1 : 0;
   at[low_byte] = word;

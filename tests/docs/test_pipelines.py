@@ -64,6 +64,11 @@ def cuda_gpus():
     return sum(device["backend"] == "cuda" for device in json.loads(listing)["devices"])
 
 
+@pytest.fixture(scope="session")
+def may_decode_on_the_gpu(cuda_gpus):
+    return cuda_gpus > 0 and subprocess.run(["gst-inspect-1.0", "--exists", "nvh264dec"]).returncode == 0
+
+
 def skip_without_its_hardware(command, cuda_gpus):
     nvidia_elements = re.findall(r"! +((?:nv|cuda)\w+)", command)
     if not nvidia_elements and not re.search(r"=cuda\b|CUDAMemory", command):
@@ -110,7 +115,8 @@ def recipe(words):
 
 
 @pytest.mark.parametrize("command", RECIPES, ids=range(1, len(RECIPES) + 1))
-def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, monkeypatch):
+def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, may_decode_on_the_gpu,
+                                                monkeypatch):
     skip_without_its_hardware(command, cuda_gpus)
     monkeypatch.setenv("GST_GPUFILTERS_ACT_AS_GPU", "1")
     profiled = re.sub(r"\bgpu[a-z]+", r"\g<0> profile=true", with_stand_ins(command.partition("| grep")[0]))
@@ -119,11 +125,11 @@ def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, m
                                   for field in ("frames", "uploads", "downloads"))
     assert len(frames) == profiled.count("profile=true")
     each_frame = frames[0] * max(command.count("v4l2src"), 1)
-    assert sum(uploads) == each_frame or (sum(uploads) == 0 and "nvh264dec" in command)
+    assert sum(uploads) == each_frame or (sum(uploads) == 0 and may_decode_on_the_gpu and "clip.mp4" in command)
     assert sum(downloads) == each_frame or (sum(downloads) == 0 and cuda_gpus and "Memory" in profiled)
 
 
-def test_the_front_end_gives_a_letterboxed_batch(workplace, monkeypatch):
+def test_the_front_end_gives_a_letterboxed_batch(workplace, may_decode_on_the_gpu, monkeypatch):
     pytest.importorskip("gpufilters")
     monkeypatch.setenv("GST_GPUFILTERS_ACT_AS_GPU", "1")
     # NumPy stands in where there is no PyTorch.
@@ -132,7 +138,8 @@ def test_the_front_end_gives_a_letterboxed_batch(workplace, monkeypatch):
         torch + manual.listings("recipes.md", "python")[0] + "\n"
         "assert tuple(batch.shape) == (1, 3, 640, 640) and round(255 * float(batch[0, 1, 79, 9])) == 0x72\n"
         "assert batch[0, :, 80, 9].min() > 0.95\n"
-        "assert frames.transfers == (3, 0 if frame.__dlpack_device__()[0] == 2 else 3), frames.transfers")
+        f"assert frames.transfers.uploads in {[0, 3] if may_decode_on_the_gpu else [3]}\n"
+        "assert frames.transfers.downloads == (0 if frame.__dlpack_device__()[0] == 2 else 3)")
     run(f"{sys.executable} program.py", workplace)
 
 
