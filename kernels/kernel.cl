@@ -14,12 +14,23 @@ FUNCTION user_float4 shaded(user_Frame frame, int x, int y);
 FUNCTION user_float4 shaded(user_Frame frame, int x, int y) { return user_pixel(frame, x, y); }
 #endif
 
-/// Past the frame's end, the last column repeats.
-FUNCTION DeepSpan shade_any_span(user_Frame frame, DeepPlace place, FrameLayout to, RealMatrix from_rgb) {
+/// Unrolled and with no store between them, neighbours share their loads, and the loads overlap.
+FUNCTION DeepSpan shade_whole_span(user_Frame frame, int x, int y, FrameLayout to, RealMatrix from_rgb) {
   ColorSpan colors;
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
-    colors.color[i] = shaded(frame, min(place.x + i, to.width - 1), place.y);
+  KEEP_LOOP for (int first = 0; first < SPAN; first += GPU_SPAN) {
+    user_float4 group[GPU_SPAN];
+    UNROLL
+    for (int i = 0; i < GPU_SPAN; ++i) group[i] = shaded(frame, x + first + i, y);
+    UNROLL
+    for (int i = 0; i < GPU_SPAN; ++i) colors.color[first + i] = group[i];
   }
+  return samples_of(&colors, to, from_rgb);
+}
+
+/// Past the frame's end, the last column repeats.
+FUNCTION DeepSpan shade_any_span(user_Frame frame, int x, int y, FrameLayout to, RealMatrix from_rgb) {
+  ColorSpan colors;
+  KEEP_LOOP for (int i = 0; i < SPAN; ++i) colors.color[i] = shaded(frame, min(x + i, to.width - 1), y);
   return samples_of(&colors, to, from_rgb);
 }
 
@@ -29,8 +40,7 @@ FUNCTION void store_block(GLOBAL uchar* data, FrameLayout layout, DeepPlace plac
   store_deep(data, layout, &place, spans[1]);
 }
 
-/// Two spans, the lower first. Unrolled and with no store between them, neighbours share their loads, and the
-/// loads overlap.
+/// Two spans, the lower first. All their loads come before any store.
 FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
                                 RealMatrix from_rgb, GLOBAL uchar* kept) {
   const DeepPlace lower = {x, top + 1};
@@ -40,12 +50,7 @@ FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* 
   inputs[1] = load_deep(frame.now.data, frame.now.layout, next_deep_place(lower, to));
 #endif
   UNROLL
-  for (int r = 0; r < 2; ++r) {
-    ColorSpan colors;
-    UNROLL
-    for (int i = 0; i < SPAN; ++i) colors.color[i] = shaded(frame, x + i, top + 1 - r);
-    outputs[r] = samples_of(&colors, to, from_rgb);
-  }
+  for (int r = 0; r < 2; ++r) outputs[r] = shade_whole_span(frame, x, top + 1 - r, to, from_rgb);
   if (KEEPS_PREVIOUS) store_block(kept, frame.before_layout, lower, inputs);
   store_block(target, to, lower, outputs);
 }
@@ -78,11 +83,10 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
     return;
   }
   FOR_EACH_DEEP_SPAN(place, to) {
-    const DeepSpan span = shade_any_span(frame, place, to, from_rgb);
     if (IS_CPU_SHAPE && writes_words && place.x + SPAN <= to.width) {
-      store_deep(target, to, &place, span);
+      store_deep(target, to, &place, shade_whole_span(frame, place.x, place.y, to, from_rgb));
     } else {
-      store_deep(target, sample_by_sample(to), &place, span);
+      store_deep(target, sample_by_sample(to), &place, shade_any_span(frame, place.x, place.y, to, from_rgb));
     }
   }
 #if KEEPS_PREVIOUS

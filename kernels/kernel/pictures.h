@@ -29,7 +29,7 @@ FUNCTION FrameLayout sample_by_sample(FrameLayout layout) {
   return layout;
 }
 
-/// A frame in the source's format. Its rows start on words, or after a crop in deep packed 4:2:2 on samples.
+/// A frame in the source's format. Its samples, and pixels of four bytes, are aligned.
 typedef struct {
   GLOBAL const uchar* data;
   FrameLayout layout;
@@ -41,39 +41,32 @@ FUNCTION user_float4 column_of(RealMatrix matrix, const int c) {
   return user_rgba(matrix.weight[c], matrix.weight[3 + c], matrix.weight[6 + c], 0);
 }
 
-/// The unsigned minimum holds even where a compiler takes a coordinate that has overflowed to be positive.
-FUNCTION int clamped(int coordinate, int last) { return min((uint)max(coordinate, 0), (uint)last); }
-
-/// A coordinate is halved before it is clamped, so that the compiler sees which pixels share their chroma.
 FUNCTION int part_at(GLOBAL const uchar* data, FrameLayout layout, const int c, int x, int y) {
   if (!has_part(layout, c)) return 0;
-  const bool is_shared = c == 1 || c == 2;
-  const int shift_x = is_shared ? layout.chroma_shift_x : 0, shift_y = is_shared ? layout.chroma_shift_y : 0;
-  data += sample_offset(component_at(layout, c), clamped(x >> shift_x, (layout.width - 1) >> shift_x),
-                        clamped(y >> shift_y, (layout.height - 1) >> shift_y));
-  return load_aligned_plain(data, layout.sample_type);
+  return load_aligned_plain(data + part_offset(layout, c, x, y), layout.sample_type);
 }
 
-FUNCTION uint word_at(GLOBAL const uchar* data, FrameLayout layout, int x, int y) {
-  data += word_offset(layout.first, 4 * clamped(x, layout.width - 1), clamped(y, layout.height - 1));
-  return *(GLOBAL const uint*)data;
-}
+/// The unsigned minimum holds even where a compiler takes a coordinate that has overflowed to be positive.
+FUNCTION int clamped(int coordinate, int size) { return min((uint)max(coordinate, 0), (uint)(size - 1)); }
 
 FUNCTION user_float4 pixel_of(Picture picture, int x, int y) {
   const FrameLayout layout = with_traits(picture.layout, SOURCE_TRAITS);
+  x = clamped(x, layout.width);
+  y = clamped(y, layout.height);
   const RealMatrix matrix = picture.to_rgb;
   GLOBAL const uchar* data = picture.data;
   const user_float4 zero = user_rgba(matrix.zero[0], matrix.zero[1], matrix.zero[2], 0);
   const user_float4 parts =
       layout.access == ACCESS_QUADS
-          ? bytes_less(word_at(data, layout, x, y), layout.load_selector, zero)
+          ? bytes_less(*(GLOBAL const uint*)(data + word_offset(layout.first, 4 * x, y)),
+                       layout.load_selector, zero)
           : floats_less(part_at(data, layout, 0, x, y), part_at(data, layout, 1, x, y),
                         part_at(data, layout, 2, x, y), part_at(data, layout, 3, x, y), zero);
   const float level = matrix.weight[0], opacity = 1.0f / largest_sample(layout.sample_type);
-  const user_float4 tint = parts.y * column_of(matrix, 1) + parts.z * column_of(matrix, 2);
-  user_float4 color = layout.model == MODEL_RGB   ? parts * user_rgba(level, level, level, opacity)
-                      : layout.model == MODEL_YUV ? tint + parts.x * level
-                                                  : (user_float4)(parts.x * level);
+  user_float4 color = layout.model == MODEL_RGB ? parts * user_rgba(level, level, level, opacity)
+                                                : (user_float4)(parts.x * level);
+  if (layout.model == MODEL_YUV)
+    color = color + parts.y * column_of(matrix, 1) + parts.z * column_of(matrix, 2);
   if (!has_part(layout, 3) || layout.model != MODEL_RGB)
     color.w = has_part(layout, 3) ? parts.w * opacity : 1;
   return within_one(color);
