@@ -41,6 +41,7 @@ FUNCTION constexpr user_float4 operator-(user_float4 a) { return a * -1.0f; }
 #else
 
 #pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wimplicit-function-declaration"
 #pragma clang diagnostic error "-Wreturn-type"
 
 #define OVERLOADED FUNCTION __attribute__((overloadable))

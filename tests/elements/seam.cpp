@@ -173,8 +173,8 @@ void hook_opencl() {
   HOOK(clFlush, Purpose::submit, 0, false);
   HOOK(clEnqueueMarkerWithWaitList, Purpose::submit, 1, false);
   HOOK(clEnqueueNDRangeKernel, Purpose::submit, 0, true);
-  HOOK(clEnqueueWriteBuffer, Purpose::submit, 0, true);
-  HOOK(clEnqueueReadBuffer, Purpose::submit, 0, true);
+  HOOK(clEnqueueWriteBuffer, Purpose::submit, 1, true);
+  HOOK(clEnqueueReadBuffer, Purpose::submit, 1, true);
   HOOK(clEnqueueCopyBuffer, Purpose::submit, 0, true);
   HOOK(clEnqueueFillBuffer, Purpose::submit, 0, true);
   HOOK(clEnqueueCopyBufferToImage, Purpose::submit, 0, true);

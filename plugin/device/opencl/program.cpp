@@ -83,6 +83,20 @@ KernelCache::Binary binary_of(cl_program program) {
   return binary;
 }
 
+/// NVIDIA's driver stops a context's launches while it assembles a program. Another context stops nothing,
+/// and leaves the result in the driver's cache.
+Handle<cl_program> compile_aside(const Context& context, const DeviceInfo& info, const Program& program,
+                                 const std::string& options) {
+  std::optional<Context> aside;
+  try {
+    aside.emplace(context.device, info);
+  } catch (const DeviceError&) {
+    return compile(context, program, options);  // The card has no room for another.
+  }
+  Handle<cl_program> built = restore(context, binary_of(compile(*aside, program, options).get()), options);
+  return built ? std::move(built) : compile(context, program, options);
+}
+
 }  // namespace
 
 Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program) {
@@ -90,6 +104,7 @@ Handle<cl_program> build(const Context& context, const DeviceInfo& info, const P
   const std::string options = options_for(context, info, program);
   // These two drivers keep caches of their own.
   if (is_pocl(info.platform)) return compile_on_pocl(context, program, options);
+  if (is_nvidia(info) && program.is_users) return compile_aside(context, info, program, options);
   const std::optional<KernelCache> cache = KernelCache::of_user();
   if (is_nvidia(info) || !cache) return compile(context, program, options);
 

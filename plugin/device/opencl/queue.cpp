@@ -1,6 +1,7 @@
 #include "device/opencl/queue.hpp"
 
 #include <array>
+#include <atomic>
 
 #include "device/opencl/resources.hpp"
 
@@ -35,13 +36,15 @@ class ClQueue final : public Queue {
       : context_(std::move(context)),
         queue_(create("create a queue", driver().clCreateCommandQueue, context_->handle.get(),
                       context_->device, timing == Timing::On ? CL_QUEUE_PROFILING_ENABLE : 0)) {}
+  ClQueue(const ClQueue&) = delete;
+  ~ClQueue() override { take_transfer(); }
 
   void upload(const Buffer& target, const std::byte* source, std::size_t size) override {
-    enqueue("upload a frame", driver().clEnqueueWriteBuffer, handle_of(target), CL_FALSE, 0, size, source);
+    transfer("upload a frame", driver().clEnqueueWriteBuffer, handle_of(target), CL_FALSE, 0, size, source);
   }
 
   void download(std::byte* target, const Buffer& source, std::size_t size) override {
-    enqueue("download a frame", driver().clEnqueueReadBuffer, handle_of(source), CL_FALSE, 0, size, target);
+    transfer("download a frame", driver().clEnqueueReadBuffer, handle_of(source), CL_FALSE, 0, size, target);
   }
 
   void copy(const Buffer& target, const Buffer& source, std::size_t size) override {
@@ -55,6 +58,7 @@ class ClQueue final : public Queue {
 
   std::byte* map(const Buffer& shared, std::size_t size, HostAccess access) override {
     const cl_map_flags flags = access == HostAccess::Write ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
+    take_transfer();
     cl_int result = CL_SUCCESS;
     void* mapped = driver().clEnqueueMapBuffer(queue_.get(), handle_of(shared), CL_FALSE, flags, 0, size, 0,
                                                nullptr, nullptr, &result);
@@ -90,15 +94,20 @@ class ClQueue final : public Queue {
             triple(group.x * grid.groups.x, group.y * grid.groups.y).data(), triple(group.x, group.y).data());
   }
 
-  EventPtr record(Timing) override {
-    cl_event marker = nullptr;
-    check(driver().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker), "record an event");
-    auto event = std::make_shared<ClEvent>(context_, Handle<cl_event>(marker));
+  EventPtr record(Timing timing) override {
+    Handle<cl_event> end = take_transfer();
+    if (!end || timing == Timing::On) {
+      cl_event marker = nullptr;
+      check(driver().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker), "record an event");
+      end.reset(marker);
+    }
+    auto event = std::make_shared<ClEvent>(context_, std::move(end));
     check(driver().clFlush(queue_.get()), "start its work");
     return event;
   }
 
   void wait_for(const Event& event) override {
+    take_transfer();
     cl_event earlier = static_cast<const ClEvent&>(event).handle();
     check(driver().clEnqueueBarrierWithWaitList(queue_.get(), 1, &earlier, nullptr), "order its work");
   }
@@ -111,11 +120,24 @@ class ClQueue final : public Queue {
   /// With no events.
   template <typename Function, typename... Arguments>
   void enqueue(const char* action, Function function, Arguments... arguments) {
+    take_transfer();
     check(function(queue_.get(), arguments..., 0, nullptr, nullptr), action);
   }
 
+  /// Keeps its event for `record`. On NVIDIA's driver a marker would wait for other queues' kernels.
+  template <typename Function, typename... Arguments>
+  void transfer(const char* action, Function function, Arguments... arguments) {
+    take_transfer();
+    cl_event end = nullptr;
+    check(function(queue_.get(), arguments..., 0, nullptr, &end), action);
+    latest_transfer_ = end;
+  }
+
+  Handle<cl_event> take_transfer() { return Handle<cl_event>(latest_transfer_.exchange(nullptr)); }
+
   ContextPtr context_;
   Handle<cl_command_queue> queue_;
+  std::atomic<cl_event> latest_transfer_ = nullptr;  ///< Owned. Null once any command has followed it.
 };
 
 }  // namespace
