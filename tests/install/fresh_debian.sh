@@ -20,15 +20,23 @@ check_source() {
 
 build_package() {
   /checkout/run package
-  cp /checkout/build/package/gstreamer1.0-gpufilters_*.deb /gpufilters.deb
+  mkdir /packages
+  cp /checkout/build/package/*.deb /checkout/examples/own_kernel_opencl.c /packages
 }
 
 check_package() {
   rm -rf /checkout
-  apt-get install -qq --no-install-recommends /gpufilters.deb gstreamer1.0-tools
+  apt-get install -qq --no-install-recommends /packages/gstreamer1.0-gpufilters_*.deb gstreamer1.0-tools
   ! dpkg-query -W | grep -iE 'cuda|nvidia' || fail "the package pulled in CUDA"
   gpufilters-devices
   check_plugin /usr/lib
+
+  apt-get install -qq --no-install-recommends /packages/libgstgpufilters-1.0-{0,dev}_*.deb \
+    gcc libc6-dev ocl-icd-opencl-dev gstreamer1.0-plugins-base
+  # shellcheck disable=SC2046
+  gcc /packages/own_kernel_opencl.c $(pkg-config --cflags --libs gstreamer-gpufilters-1.0 gstreamer-app-1.0 OpenCL)
+  ./a.out frames.raw
+  [[ -s frames.raw ]] || fail "the library's example wrote no frame"
 }
 
 # on_new_system FUNCTION: calls it inside a new copy of the bare system, whose mounts end with it.
@@ -57,7 +65,7 @@ clone bare/checkout
 for check in "$@"; do
   if [[ $check == package ]]; then
     on_new_system build_package
-    cp system/gpufilters.deb bare
+    cp -r system/packages bare
   fi
   on_new_system "check_$check"
   echo "Passed on a fresh Debian $release: $check"
