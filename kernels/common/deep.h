@@ -59,16 +59,15 @@ FUNCTION DeepSpan parts_of(Lanes pixels) {
 }
 
 FUNCTION DeepSpan load_deep_any(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
-  int samples[4 * SPAN];
-  KEEP_LOOP for (int i = 0; i < SPAN; ++i) {
-    FOR_EACH_PART(c, 4) {
-      const uint offset = part_offset(frame, c, min(x + i, frame.width - 1), y);
-      samples[c * SPAN + i] = has_part(frame, c) ? load_plain(data + offset, frame.sample_type)
-                                                 : largest_sample(frame.sample_type);
-    }
-  }
   DeepSpan span;
-  FOR_EACH_PART(c, 4) span.part[c] = to_lanes(samples + c * SPAN);
+  FOR_EACH_PART(c, 4) {
+    span.part[c] = largest_sample(frame.sample_type);
+    if (!has_part(frame, c)) continue;
+    int samples[SPAN];
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) samples[i] =
+        load_plain(data + part_offset(frame, c, min(x + i, frame.width - 1), y), frame.sample_type);
+    span.part[c] = to_lanes(samples);
+  }
   return span;
 }
 
@@ -161,12 +160,13 @@ FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
 }
 
 FUNCTION void store_deep_any(GLOBAL uchar* data, FrameLayout frame, int x, int y, DeepSpan span) {
-  int samples[4 * SPAN];
-  FOR_EACH_PART(c, 4) from_lanes(span.part[c], samples + c * SPAN);
-  KEEP_LOOP for (int i = 0; i < min(SPAN, frame.width - x); ++i) {
-    FOR_EACH_PART(c, 4) {
-      if (c == 0 || (c == 3 ? frame.alpha_kind != ALPHA_NONE : stores_chroma(frame, x + i, y)))
-        store_plain(data + part_offset(frame, c, x + i, y), frame.sample_type, samples[c * SPAN + i]);
+  FOR_EACH_PART(c, 4) {
+    if (c == 3 ? frame.alpha_kind == ALPHA_NONE : c > 0 && !stores_chroma(frame, 0, y)) continue;
+    int samples[SPAN];
+    from_lanes(span.part[c], samples);
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
+      if (x + i < frame.width && (c == 0 || c == 3 || !(i & frame.chroma_shift_x)))
+        store_plain(data + part_offset(frame, c, x + i, y), frame.sample_type, samples[i]);
     }
   }
 }
