@@ -76,6 +76,10 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 
 #else
 
+#ifdef __NV_CL_C_VERSION  // Other compilers get -w.
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+
 #ifdef NVIDIA_PTX
 #define PTX_ARCHITECTURE NVIDIA_PTX
 #else

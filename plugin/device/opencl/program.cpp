@@ -11,7 +11,8 @@ bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; 
 
 /// kernels/common/portable.h says what each of these means.
 std::string options_for(const Context& context, const DeviceInfo& info, const Program& program) {
-  std::string options = program.is_users ? "-cl-std=CL1.2" : "-cl-std=CL1.2 -w";
+  // NVIDIA's compiler would keep -w for later programs, and then miss some of a user's mistakes.
+  std::string options = program.is_users || is_nvidia(info) ? "-cl-std=CL1.2" : "-cl-std=CL1.2 -w";
   if (program.is_users && (ask<cl_device_fp_config>(context.device, CL_DEVICE_SINGLE_FP_CONFIG) &
                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
