@@ -129,7 +129,7 @@ inline std::vector<BadText> texts_that_compilers_refuse() {
           {shade_with("x = threadIdx.x;"), 2, "threadIdx"},
           {shade_with("float a = pixel(frame, x, y).r;"), 2, ""},
           {"\nfloat4 shade(Frame frame) { return 0; }", 2, ""},
-          {"float4 shade(Frame frame, int x, int y) {\n  if (x > y) return 0;\n}", 3, "return"}};
+          {"float4 shade(Frame frame, int x, int y) {\n  if (x > y) return 0;\n}", 3, "non-void"}};
 }
 
 }  // namespace gpufilters::test
