@@ -125,7 +125,7 @@ def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, m
                                   for field in ("frames", "uploads", "downloads"))
     assert len(frames) == profiled.count("profile=true")
     each_frame = frames[0] * max(command.count("v4l2src"), 1)
-    assert sum(uploads) == each_frame or (sum(uploads) == 0 and may_decode_on_the_gpu and "clip.mp4" in command)
+    assert sum(uploads) in (each_frame, 0 if may_decode_on_the_gpu and "clip.mp4" in command else each_frame)
     assert sum(downloads) == each_frame or (sum(downloads) == 0 and cuda_gpus and "Memory" in profiled)
 
 

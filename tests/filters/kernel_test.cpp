@@ -168,18 +168,23 @@ TEST(KernelText, UsesPreviousOnlyIfItMayCallIt) {
   EXPECT_TRUE(text_of("#define LAST previous\n" + shade_with(""))->uses_previous());
 }
 
-TEST(KernelText, UnrollsOnlyLoopsThatAreKnownToBeShort) {
+TEST(KernelText, UnrollsOnlyLightLoopsOverAFewPixels) {
   const std::string three = "for (int i = -1; i <= 1; ++i) ", five = "for (int j = 0; j < 5; j++) ";
+  const std::string read = "x += luma(pixel(frame, x, y));";
   for (const auto& [loops, unrolled] : std::initializer_list<std::pair<std::string, int>>{
-           {three + three + "++x;", 2},
-           {five + "{ " + five + "{ ++x; } } " + five + "++y;", 3},
-           {five + three + three + "++x;", 2},
-           {three + "{ while (x < y) ++x; }", 0},
-           {"for (int i = 0; i <= 25; ++i) ++x;", 0},
-           {"for (int i = -99999999999; i < 3; ++i) ++x;", 0},
-           {"for (int i = 0; i < 3 * x; ++i) " + three + "++y;", 1},
-           {"for (int i = 0; i < 3; ++x) ++i;", 0}}) {
-    const std::string translation = text_of(shade_with(loops))->translation();
+           {three + three + read, 2},
+           {five + "{ " + five + "{ " + read + " } } " + five + read, 3},
+           {five + three + three + read, 2},
+           {five + five + "{" + read + read + "}", 1},
+           {three + "++x;", 0},
+           {three + "x += sin(pixel(frame, x, y).x);", 0},
+           {three + "x += mix(pixel(frame, x, y).x);", 0},
+           {three + "{ while (x < y) " + read + " }", 0},
+           {"for (int i = 0; i <= 25; ++i) " + read, 0},
+           {"for (int i = -99999999999; i < 3; ++i) " + read, 0},
+           {"for (int i = 0; i < 3 * x; ++i) " + three + read, 1},
+           {"for (int i = 0; i < 3; ++x) " + read, 0}}) {
+    const std::string translation = text_of("float mix(float own);" + shade_with(loops))->translation();
     int count = 0;
     for (std::size_t at = 0; (at = translation.find("UNROLL", at + 1)) != std::string::npos;) ++count;
     EXPECT_EQ(count, unrolled) << loops;

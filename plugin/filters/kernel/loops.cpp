@@ -7,8 +7,8 @@
 namespace gpufilters::text {
 namespace {
 
-constexpr int kMostRounds = 5 * 5;
-constexpr int kTooMany = kMostRounds + 1;
+constexpr int kMostReads = 5 * 5;
+constexpr int kTooMany = kMostReads + 1;
 
 /// A small whole number with its sign, which `at` is moved past.
 std::optional<int> read_number(const Run& code, int& at) {
@@ -24,11 +24,12 @@ std::optional<int> read_number(const Run& code, int& at) {
 /// Of the `for` at `at`. Unless it reads like `for (int i = -1; i <= 1; ++i)`, they are too many.
 int rounds_of(const Run& code, int at) {
   const auto takes = [&](std::initializer_list<std::string_view> words) {
-    const bool matches = std::ranges::all_of(words, [&, next = at](auto word) mutable {
-      return code[next++].text == word;
-    });
-    if (matches) at += static_cast<int>(words.size());
-    return matches;
+    int next = at;
+    for (const std::string_view word : words) {
+      if (code[next++].text != word) return false;
+    }
+    at = next;
+    return true;
   };
   const std::string_view counter = code[at + 3].text;
   if (!takes({"for", "(", "int", counter, "="})) return kTooMany;
@@ -49,21 +50,33 @@ int end_of_loop(const Run& code, int at) {
   return at;
 }
 
-/// Counting each loop inside it as if it were inside the one before.
-bool is_short(const Run& code, int loop) {
+bool is_cheap_to_call(const Token& name) {
+  return name.is_one_of({"abs", "clamp", "fabs", "fmax", "fmin", "luma", "max", "min", "mix", "rgba"});
+}
+
+/// Whether it reads a few pixels and does little else. Each loop inside counts as if it held all the reads.
+bool is_small_neighbourhood(const Run& code, int loop, const Names& functions) {
   int rounds = rounds_of(code, loop);
-  if (rounds > kMostRounds) return false;
-  for (int at = loop + 1, end = end_of_loop(code, loop); at < end && rounds <= kMostRounds; ++at) {
+  if (rounds > kMostReads) return false;
+  int reads = 0;
+  for (int at = loop + 1, end = end_of_loop(code, loop); at < end; ++at) {
     if (code[at].is_one_of({"for", "while"})) rounds *= rounds_of(code, at);
+    if (code[at].is_identifier() && code[at + 1].text == "(") {
+      const bool is_read = code[at].is_one_of({"pixel", "previous"});
+      if (functions.contains(code[at].text) || !(is_read || is_cheap_to_call(code[at]))) return false;
+      if (is_read) ++reads;
+    }
+    if (rounds * std::max(reads, 1) > kMostReads) return false;
   }
-  return rounds <= kMostRounds;
+  return reads > 0;
 }
 
 }  // namespace
 
-void unroll_short_loops(Run& code) {
+void unroll_neighbourhoods(Run& code, const Names& functions) {
   for (int at = 0; at < code.size(); ++at) {
-    if (code[at].text == "for" && is_short(code, at)) code.spelling(at).insert(0, " UNROLL ");
+    if (code[at].text == "for" && is_small_neighbourhood(code, at, functions))
+      code.spelling(at).insert(0, " UNROLL ");
   }
 }
 

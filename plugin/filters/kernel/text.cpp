@@ -104,7 +104,7 @@ void KernelText::translate() {
   respell(code, 0, functions);
   for (const auto& function : declared.functions)
     guard_divisors(code, function.name, function.last, constants);
-  unroll_short_loops(code);
+  unroll_neighbourhoods(code, functions);
   declared.qualify(code);
   uses_previous_ = mentions_previous(code, true);
   // A pragma would mean something else to each compiler.
