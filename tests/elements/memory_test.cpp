@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "device/registry.hpp"
 #include "seam.hpp"
 #include "support/checks.hpp"
 
@@ -402,6 +403,30 @@ TEST(Chain, AsksUpstreamForAsManyBuffersAsDownstreamHoldsOfThem) {
   EXPECT_LT(minimum("gpuhistogram ! gpugray"), 10);
 }
 
+TEST(OpenClQueue, NeedsAMarkerOnlyIfItsLastCommandIsNoTransfer) {
+  using namespace gpufilters;
+  if (!has_backend("opencl")) GTEST_SKIP() << "There is no OpenCL device";
+  const seam::Watch driver;
+  const auto device = open_device(survey(Backend::OpenCl).devices.at(0));
+  const auto queue = device->create_queue(Timing::Off);
+  const std::array sent = {std::byte{1}, std::byte{2}, std::byte{3}, std::byte{4}};
+  std::array<std::byte, 4> received{};
+  const auto buffer = device->allocate(sent.size());
+  const auto markers_to_finish = [&] {
+    const int before = driver.calls({"clEnqueueMarkerWithWaitList"});
+    queue->finish();
+    return driver.calls({"clEnqueueMarkerWithWaitList"}) - before;
+  };
+  queue->upload(*buffer, sent.data(), sent.size());
+  queue->download(received.data(), *buffer, received.size());
+  EXPECT_EQ(markers_to_finish(), 0);
+  EXPECT_EQ(received, sent);
+
+  queue->upload(*buffer, sent.data(), sent.size());
+  queue->clear(*buffer, sent.size());
+  EXPECT_EQ(markers_to_finish(), 1);
+}
+
 TEST(Chain, NeedsNoEventBetweenNeighboursOfOneThread) {
   // At most an event after the upload, the kernels and the download, and a wait before the last two. The
   // stream's pace decides how many. Each element comes more often than that, so an event of its own would
@@ -415,8 +440,8 @@ TEST(Chain, NeedsNoEventBetweenNeighboursOfOneThread) {
   Harness harness(elements);
   for (int frame = 0; frame < 4; ++frame) harness.process(sample_picture());
   const auto orderings = [&] {
-    return driver.calls({"clEnqueueMarkerWithWaitList", "clEnqueueBarrierWithWaitList", "cuEventRecord",
-                         "cuStreamWaitEvent"});
+    // Each of OpenCL's events comes with a flush.
+    return driver.calls({"clFlush", "clEnqueueBarrierWithWaitList", "cuEventRecord", "cuStreamWaitEvent"});
   };
   const int before = orderings();
   for (int frame = 0; frame < kFrames; ++frame) harness.process(sample_picture());
