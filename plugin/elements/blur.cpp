@@ -3,7 +3,7 @@
 #include "filters/blur.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/base/metas.hpp"
+#include "elements/base/regions.hpp"
 
 namespace gpufilters {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "filters/blur/plane_blur.hpp"
 #include "filters/common/converter.hpp"
-#include "filters/plane_blur.hpp"
 
 namespace gpufilters {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "filters/canny_parameters.hpp"
+#include "filters/canny/parameters.hpp"
 #include "filters/common/filter.hpp"
 #include "filters/common/gaussian.hpp"
 #include "filters/common/layout.hpp"

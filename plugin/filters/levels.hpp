@@ -2,7 +2,7 @@
 
 #include "filters/common/counter.hpp"
 #include "filters/gray.hpp"
-#include "filters/tile_equalizer.hpp"
+#include "filters/levels/tile_equalizer.hpp"
 
 namespace gpufilters {
 

@@ -2,7 +2,7 @@
 
 #include "filters/common/resampler.hpp"
 #include "filters/flip.hpp"
-#include "filters/rotation.hpp"
+#include "filters/rotate/rotation.hpp"
 
 namespace gpufilters {
 

@@ -2,8 +2,8 @@
 
 #include "filters/common/converter.hpp"
 #include "filters/common/table.hpp"
-#include "filters/scale_tables.hpp"
-#include "filters/scale_weighting.hpp"
+#include "filters/scale/tables.hpp"
+#include "filters/scale/weighting.hpp"
 
 namespace gpufilters {
 

@@ -2,7 +2,7 @@
 
 #include "filters/common/converter.hpp"
 #include "filters/common/resampler.hpp"
-#include "filters/warp_geometry.hpp"
+#include "filters/warp/geometry.hpp"
 
 namespace gpufilters {
 

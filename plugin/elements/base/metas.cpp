@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "elements/base/analytics.hpp"
+#include "elements/base/regions.hpp"
 #include "memory/gst_ref.hpp"
 
 namespace gpufilters {
@@ -33,12 +34,6 @@ void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
     return TRUE;
   };
   gst_buffer_foreach_meta(buffer, visit, &keep);
-}
-
-/// Detectors put a box that starts outside the frame into unsigned fields as it is.
-Rectangle rectangle_of(guint x, guint y, guint width, guint height) {
-  const auto length = [](guint value) { return static_cast<int>(std::min<guint>(value, G_MAXINT)); };
-  return {static_cast<int>(x), static_cast<int>(y), length(width), length(height)};
 }
 
 /// Keeps the boxes of a meta that is dropped, so that a later gpublur still hides them.
@@ -210,47 +205,6 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
   if (!motion.moves()) return;
   move_rectangles(target, map, output.frame.geometry());
   move_field_flags(target, motion, input, output);
-}
-
-std::vector<Rectangle> regions_of(GstBuffer* buffer, const VideoFormat& format, const std::string& label) {
-  const GstVideoCropMeta* crop =
-      format.is_cropped_from(buffer) ? gst_buffer_get_video_crop_meta(buffer) : nullptr;
-  std::vector<Rectangle> regions;
-  const auto add = [&](Rectangle box, GQuark type) {
-    if (!label.empty() && g_strcmp0(g_quark_to_string(type), label.c_str()) != 0) return;
-    const auto shift = [](int& start, int& length, guint by) {
-      const std::int64_t begin = std::int64_t{start} - by;
-      start = static_cast<int>(std::clamp<std::int64_t>(begin, 0, G_MAXINT));
-      length = static_cast<int>(std::clamp<std::int64_t>(begin + length - start, 0, G_MAXINT));
-    };
-    shift(box.x, box.width, crop != nullptr ? crop->x : 0);
-    shift(box.y, box.height, crop != nullptr ? crop->y : 0);
-    regions.push_back(box);
-  };
-  gpointer position = nullptr;
-  while (GstMeta* meta = gst_buffer_iterate_meta(buffer, &position)) {
-    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-      const auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-      add(rectangle_of(region->x, region->y, region->w, region->h), region->roi_type);
-    }
-    for (const LabelledBox& object : detected_objects(meta)) add(object.box, object.label);
-  }
-  return regions;
-}
-
-GstEvent* move_pointer(GstEvent* event, const PointMap& map) {
-  // Every mouse and touch event has these fields, on any version. GStreamer 1.20 has no accessors for them.
-  const GstStructure* fields = gst_event_get_structure(event);
-  Point pointer;
-  if (fields == nullptr || !gst_structure_get_double(fields, "pointer_x", &pointer.x) ||
-      !gst_structure_get_double(fields, "pointer_y", &pointer.y)) {
-    return event;
-  }
-  const Point moved = map.to_source(pointer).value_or(Point{-1, -1});  // It points at nothing in the source.
-  event = gst_event_make_writable(event);
-  gst_structure_set(gst_event_writable_structure(event), "pointer_x", G_TYPE_DOUBLE, moved.x, "pointer_y",
-                    G_TYPE_DOUBLE, moved.y, nullptr);
-  return event;
 }
 
 }  // namespace gpufilters

@@ -13,11 +13,4 @@ namespace gpufilters {
 void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, const VideoFormat& input,
                     const VideoFormat& output);
 
-/// The buffer's regions of interest and detected objects, within the part that it shows. With a `label`, only
-/// those that have it.
-std::vector<Rectangle> regions_of(GstBuffer* buffer, const VideoFormat& format, const std::string& label);
-
-/// Moves a navigation event's pointer from the output's picture to the input's. Takes and returns the event.
-GstEvent* move_pointer(GstEvent* event, const PointMap& map);
-
 }  // namespace gpufilters

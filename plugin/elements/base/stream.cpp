@@ -3,6 +3,7 @@
 #include "device/commons.hpp"
 #include "device/driver_guard.hpp"
 #include "elements/base/metas.hpp"
+#include "elements/base/pointer.hpp"
 
 #define GST_CAT_DEFAULT gpufilters_debug
 

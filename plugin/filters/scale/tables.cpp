@@ -1,4 +1,4 @@
-#include "filters/scale_tables.hpp"
+#include "filters/scale/tables.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "filters/tile_equalizer.hpp"
+#include "filters/levels/tile_equalizer.hpp"
 
 #include <algorithm>
 

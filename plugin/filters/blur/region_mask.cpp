@@ -1,4 +1,4 @@
-#include "filters/region_mask.hpp"
+#include "filters/blur/region_mask.hpp"
 
 #include <algorithm>
 

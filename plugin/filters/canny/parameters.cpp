@@ -1,4 +1,4 @@
-#include "filters/canny_parameters.hpp"
+#include "filters/canny/parameters.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "filters/plane_blur.hpp"
+#include "filters/blur/plane_blur.hpp"
 
 #include <cmath>
 

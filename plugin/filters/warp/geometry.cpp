@@ -1,4 +1,4 @@
-#include "filters/warp_geometry.hpp"
+#include "filters/warp/geometry.hpp"
 
 #include <algorithm>
 #include <memory>

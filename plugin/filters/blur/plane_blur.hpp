@@ -1,8 +1,8 @@
 #pragma once
 
-#include "filters/blur_settings.hpp"
+#include "filters/blur/region_mask.hpp"
+#include "filters/blur/settings.hpp"
 #include "filters/common/gaussian.hpp"
-#include "filters/region_mask.hpp"
 
 namespace gpufilters {
 

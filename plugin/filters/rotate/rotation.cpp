@@ -1,4 +1,4 @@
-#include "filters/rotation.hpp"
+#include "filters/rotate/rotation.hpp"
 
 #include <algorithm>
 #include <array>

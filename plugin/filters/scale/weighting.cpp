@@ -1,4 +1,4 @@
-#include "filters/scale_weighting.hpp"
+#include "filters/scale/weighting.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,41 @@
+device_sources = files(
+  'commons.cpp',
+  'device_info.cpp',
+  'engine.cpp',
+  'flight.cpp',
+  'kernel_cache.cpp',
+  'mirrored_buffer.cpp',
+  'registry.cpp',
+  'timeline.cpp',
+  'unused_gpus.cpp',
+  'watcher.cpp',
+  'opencl/backend.cpp',
+  'opencl/discovery.cpp',
+  'opencl/driver.cpp',
+  'opencl/host_views.cpp',
+  'opencl/pocl_cache.cpp',
+  'opencl/program.cpp',
+  'opencl/queue.cpp',
+  'opencl/resources.cpp',
+)
+# Only the headers: the loader is found at run time.
+opencl_headers_dep = dependency('OpenCL', include_type: 'system', required: false).partial_dependency(compile_args: true)
+cpp.has_header('CL/cl.h', dependencies: opencl_headers_dep, required: true)
+device_deps = [opencl_headers_dep, dependency('threads'), cpp.find_library('dl', required: false)]
+
+device_arguments = []
+if have_cuda
+  device_sources += files(
+    'cuda/backend.cpp',
+    'cuda/driver.cpp',
+    'cuda/gl_bridge.cpp',
+    'cuda/launches.cpp',
+    'cuda/nvrtc.cpp',
+    'cuda/queue.cpp',
+    'cuda/resources.cpp',
+  )
+  device_deps += cuda_headers_dep
+  device_arguments += '-DGPUFILTERS_OLDEST_CUDA_ARCHITECTURE=' + gpu_architectures[0]
+else
+  device_sources += files('cuda/absent.cpp')
+endif

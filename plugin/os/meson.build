@@ -1,0 +1,9 @@
+os_sources = files(
+  'environment.cpp',
+  'files.cpp',
+  'library.cpp',
+  'pages.cpp',
+  'process.cpp',
+  'signal_keeper.cpp',
+  'strand.cpp',
+)
