@@ -16,11 +16,10 @@ device_sources = files(
   'opencl/pocl_cache.cpp',
   'opencl/program.cpp',
   'opencl/queue.cpp',
-  'opencl/resources.cpp',
 )
 # Only the headers: the loader is found at run time.
 opencl_headers_dep = dependency('OpenCL', include_type: 'system', required: false).partial_dependency(compile_args: true)
-cpp.has_header('CL/cl.h', dependencies: opencl_headers_dep, required: true)
+cpp.has_header('CL/opencl.hpp', dependencies: opencl_headers_dep, required: true)
 device_deps = [opencl_headers_dep, dependency('threads'), cpp.find_library('dl', required: false)]
 
 device_arguments = []

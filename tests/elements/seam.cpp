@@ -117,7 +117,12 @@ struct ClHook<kEntry> {
     }
     const Verdict verdict = purpose ? judge(role.function, *purpose, role.does_work) : Verdict::pass;
     if constexpr (std::is_same_v<Result, cl_int>) {
-      if (verdict == Verdict::ignore) return CL_SUCCESS;
+      if (verdict == Verdict::ignore) {
+        if constexpr ((std::is_same_v<Arguments, cl_event*> || ...)) {
+          if (cl_event* end = std::get<cl_event*>(all)) *end = nullptr;
+        }
+        return CL_SUCCESS;
+      }
       // Work that a wait reports as failed has ended.
       const cl_int result =
           verdict == Verdict::pass || purpose == Purpose::finish ? role.real(arguments...) : CL_SUCCESS;
@@ -138,6 +143,7 @@ struct ClHook<kEntry> {
   static void note([[maybe_unused]] const std::tuple<Arguments...>& all, [[maybe_unused]] Result result) {
     const std::scoped_lock lock(mutex);
     state.live_objects += role.objects;
+    if (!role.purpose) ++state.calls_by_name[role.function];
     if constexpr (kIs<&OpenCl::clCreateKernel>) state.kernel_names[result] = std::get<1>(all);
     if constexpr (kIs<&OpenCl::clCreateCommandQueue>) state.timed_queues += std::get<2>(all) != 0 ? 1 : 0;
     if constexpr (kIs<&OpenCl::clEnqueueNDRangeKernel>) {
@@ -182,6 +188,10 @@ void hook_opencl() {
   HOOK(clWaitForEvents, Purpose::finish, 0, false);
   HOOK(clGetEventInfo, Purpose::finish, 0, false);
   HOOK(clEnqueueUnmapMemObject, std::nullopt, -1, false);
+  HOOK(clRetainKernel, std::nullopt, 1, false);
+  HOOK(clRetainCommandQueue, std::nullopt, 1, false);
+  HOOK(clRetainMemObject, std::nullopt, 1, false);
+  HOOK(clRetainEvent, std::nullopt, 1, false);
   HOOK(clReleaseKernel, std::nullopt, -1, false);
   HOOK(clReleaseCommandQueue, std::nullopt, -1, false);
   HOOK(clReleaseMemObject, std::nullopt, -1, false);

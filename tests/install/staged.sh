@@ -12,6 +12,13 @@ readelf --dynamic "$plugin" "$devices" "$library" >dynamic.txt
 ! grep -F "$build" dynamic.txt || fail "an installed file looks in the build folder"
 ! grep -E 'NEEDED.*cuda' dynamic.txt || fail "an installed file cannot load without CUDA"
 ! grep -E 'NEEDED.*(gstgl|GL)' dynamic.txt || fail "an installed file cannot load without GL"
+! grep -E 'NEEDED.*OpenCL' dynamic.txt || fail "an installed file cannot load without OpenCL"
+
+# An application that links the plugin in may have no OpenCL, or an OpenCL-CLHPP with other settings.
+nm --demangle "$build"/plugin/lib{gpufilters-core,gstgpufilters}.a >symbols.txt
+! grep -E ' U cl[A-Z]' symbols.txt || fail "the plugin calls OpenCL directly"
+! grep -E '\bcl::' symbols.txt || fail "the plugin's OpenCL-CLHPP would mix with an application's"
+
 "$devices"
 GST_PLUGIN_PATH=$(dirname "$plugin") check_plugin "$scratch/root"
 

@@ -171,14 +171,24 @@ TEST(TheLoader, IsNotNeededUntilAnElementStarts) {
               AllOf(HasSubstr("libOpenCL.so.1 did not load"), HasSubstr("ocl-icd-libopencl1")));
 }
 
+TEST(AFrame, CopiesNoOpenClHandle) {
+  if (!has_backend("opencl")) GTEST_SKIP() << "There is no OpenCL device";
+  const ScopedOwnMemory own_memory;
+  const seam::Watch driver;
+  Harness harness("gpuflip backend=opencl ! gpugray backend=opencl");
+  for (int frame = 0; frame < 8; ++frame) harness.process(sample_picture());
+  EXPECT_GT(driver.calls({"clReleaseEvent"}), 0);
+  EXPECT_EQ(driver.calls({"clRetainEvent", "clRetainMemObject", "clRetainKernel", "clRetainCommandQueue"}),
+            0);
+}
+
 TEST(AnError, HasARemedyThatFitsItsCause) {
   const auto error_of = [](cl_int result) -> std::string {
     try {
-      gpufilters::opencl::check(result, "work");
+      gpufilters::opencl::fail(result, "work");
     } catch (const gpufilters::DeviceError& error) {
       return error.what();
     }
-    return {};
   };
   EXPECT_THAT(error_of(CL_INVALID_ARG_SIZE), AllOf(HasSubstr("Update"), Not(HasSubstr("again"))));
   EXPECT_THAT(error_of(CL_COMPILER_NOT_AVAILABLE), HasSubstr("compiler is missing"));

@@ -15,13 +15,13 @@ namespace {
 
 class ClDevice final : public Device {
  public:
-  ClDevice(DeviceInfo info, cl_device_id device)
+  ClDevice(DeviceInfo info, const cl::Device& device)
       : Device(std::move(info)),
         context_(std::make_shared<Context>(device, this->info())),
         mapping_queue_(make_queue(context_, Timing::Off)) {}
 
   [[nodiscard]] bool lost() const override { return context_->lost; }
-  [[nodiscard]] Native native() const override { return {context_->handle.get(), context_->device}; }
+  [[nodiscard]] Native native() const override { return {context_->handle(), context_->device()}; }
 
   std::unique_ptr<Queue> create_queue(Timing timing) override { return make_queue(context_, timing); }
 
@@ -42,33 +42,36 @@ class ClDevice final : public Device {
   }
 
   std::shared_ptr<const Buffer> borrow_host_memory(const std::byte* memory, std::size_t size) override {
-    return info().shape == Shape::Cpu && info().shares_host_memory
-               ? host_views_->borrow(*context_, memory, size)
-               : nullptr;
+    if (info().shape != Shape::Cpu || !info().shares_host_memory) return nullptr;
+    return host_views_->borrow(memory, size, [&] {
+      return std::make_unique<ClBuffer>(*context_, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size,
+                                        const_cast<std::byte*>(memory));
+    });
   }
 
   std::unique_ptr<Image> create_image(const ImageFormat& format) override {
-    return info().has_images ? ClImage::create(*context_, format) : nullptr;
+    if (!info().has_images) return nullptr;
+    return attempt("allocate an image", [&] { return ClImage::create(*context_, format); });
   }
 
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
-    const auto built = programs_.get(program.source, [&] {
-      return std::make_shared<Handle<cl_program>>(build(*context_, info(), program));
-    });
-    return std::make_unique<ClKernel>(*context_, built->get(), name);
+    const auto built = programs_.get(
+        program.source, [&] { return std::make_shared<cl::Program>(build(*context_, info(), program)); });
+    return attempt("load a kernel",
+                   [&] { return std::make_unique<ClKernel>(context_->device, *built, name); });
   }
 
  private:
   /// NVIDIA's driver would take any size, and fail only at first use.
   void refuse_if_too_large(std::size_t size) const {
-    if (size > ask<cl_ulong>(context_->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE))
-      check(CL_INVALID_BUFFER_SIZE, "allocate memory");
+    const auto ask_for_most = [&] { return context_->device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); };
+    if (size > attempt("describe a device", ask_for_most)) fail(CL_INVALID_BUFFER_SIZE, "allocate memory");
   }
 
   ContextPtr context_;
   std::shared_ptr<Queue> mapping_queue_;
   std::shared_ptr<HostViews> host_views_ = std::make_shared<HostViews>();
-  BuiltPrograms<Handle<cl_program>> programs_;
+  BuiltPrograms<cl::Program> programs_;
 };
 
 }  // namespace

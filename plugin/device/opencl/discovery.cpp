@@ -18,61 +18,64 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Some drivers end a name with several nulls.
+std::string unpadded(const std::string& name) { return name.c_str(); }
+
 /// Null if the device has all that the kernels need.
-const char* shortcoming_of(cl_device_id device) {
-  const auto has = [device](cl_device_info what) { return ask<cl_bool>(device, what) != CL_FALSE; };
-  if (!has(CL_DEVICE_AVAILABLE)) return "its driver says that it is not available";
-  if (!has(CL_DEVICE_COMPILER_AVAILABLE)) return "its driver has no compiler";
-  if (!has(CL_DEVICE_ENDIAN_LITTLE)) return "it is big-endian";
-  const auto language = ask<std::string>(device, CL_DEVICE_OPENCL_C_VERSION);
+const char* shortcoming_of(const cl::Device& device) {
+  if (!device.getInfo<CL_DEVICE_AVAILABLE>()) return "its driver says that it is not available";
+  if (!device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>()) return "its driver has no compiler";
+  if (!device.getInfo<CL_DEVICE_ENDIAN_LITTLE>()) return "it is big-endian";
+  const auto language = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
   if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1"))
     return "it lacks OpenCL C 1.2";
-  if (ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) < 20 << 10)
-    return "it has under 20 KiB of local memory";
-  if (ask<std::string>(device, CL_DEVICE_PROFILE) == "FULL_PROFILE") return nullptr;
+  if (device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() < 20 << 10) return "it has under 20 KiB of local memory";
+  if (device.getInfo<CL_DEVICE_PROFILE>().starts_with("FULL_PROFILE")) return nullptr;
 
   // The full profile promises the rest.
-  const auto extensions = ask<std::string>(device, CL_DEVICE_EXTENSIONS);
+  const auto extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   const auto lacks = [&](const char* extension) { return extensions.find(extension) == std::string::npos; };
   if (lacks("cles_khr_int64")) return "it lacks 64-bit integers";
   if (lacks("cl_khr_global_int32_base_atomics") || lacks("cl_khr_global_int32_extended_atomics") ||
       lacks("cl_khr_local_int32_base_atomics") || lacks("cl_khr_local_int32_extended_atomics")) {
     return "it lacks 32-bit atomics";
   }
-  if (ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) < kMostArgumentBytes)
+  if (device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>() < kMostArgumentBytes)
     return "it allows a kernel too few bytes of arguments";
-  if ((ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_ROUND_TO_NEAREST) == 0)
+  if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_ROUND_TO_NEAREST) == 0)
     return "its floats round toward zero";
   return nullptr;
 }
 
-DeviceInfo describe(cl_device_id device, const std::string& platform, int index) {
-  const auto bits = ask<cl_device_type>(device, CL_DEVICE_TYPE);
+DeviceInfo describe(const cl::Device& device, const std::string& platform, int index) {
+  const auto bits = device.getInfo<CL_DEVICE_TYPE>();
   const DeviceType type = (bits & CL_DEVICE_TYPE_GPU) != 0   ? DeviceType::Gpu
                           : (bits & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::Cpu
                                                              : DeviceType::Accelerator;
   // Mesa's processor device runs a group's threads in vector lanes, as a GPU does, and cuts long loops short.
   const Shape shape = type == DeviceType::Cpu && platform != "rusticl" ? Shape::Cpu : Shape::Gpu;
+  cl_bool shares_host_memory = CL_FALSE;
+  device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &shares_host_memory);
   return as_pretended({.backend = Backend::OpenCl,
                        .index = index,
                        .type = type,
-                       .name = ask<std::string>(device, CL_DEVICE_NAME),
+                       .name = unpadded(device.getInfo<CL_DEVICE_NAME>()),
                        .platform = platform,
-                       .memory = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
-                       .compute_units = static_cast<int>(ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
-                       .has_images = ask<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE,
-                       .shares_host_memory = ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
+                       .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                       .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+                       .has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE,
+                       .shares_host_memory = shares_host_memory != CL_FALSE,
                        .shape = shape});
 }
 
-/// Calls clGetPlatformIDs or clGetDeviceIDs, which fail where there is none.
-template <typename Id, typename Function, typename... Arguments>
-std::vector<Id> list(Function function, Arguments... arguments) {
-  cl_uint count = 0;
-  if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<Id> all(count);
-  return count > 0 && function(arguments..., count, all.data(), nullptr) == CL_SUCCESS ? all
-                                                                                       : std::vector<Id>{};
+/// Asking for platforms or devices fails where there is none.
+template <typename T, typename Fill>
+std::vector<T> list(Fill fill) try {
+  std::vector<T> all;
+  fill(&all);
+  return all;
+} catch (const cl::Error&) {
+  return {};
 }
 
 /// The loader passes over a driver that does not load, and says nothing.
@@ -102,15 +105,16 @@ std::string why_empty(const std::string& platform) {
   return fact + (is_pocl(platform) ? ": set POCL_CACHE_DIR to a folder that can be written." : ".");
 }
 
-void add_devices(cl_platform_id platform, Discovery& found) {
+void add_devices(const cl::Platform& platform, Discovery& found) {
   const auto name =
-      query<std::string>("describe a driver", driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  const auto devices = list<cl_device_id>(driver().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL);
+      unpadded(attempt("describe a driver", [&] { return platform.getInfo<CL_PLATFORM_NAME>(); }));
+  const auto devices = list<cl::Device>([&](auto* all) { platform.getDevices(CL_DEVICE_TYPE_ALL, all); });
   if (devices.empty()) found.survey.notes.push_back(why_empty(name));
-  for (cl_device_id device : devices) {
+  for (const cl::Device& device : devices) {
     try {
-      DeviceInfo info = describe(device, name, static_cast<int>(found.handles.size()));
-      if (const char* shortcoming = shortcoming_of(device)) {
+      const int index = static_cast<int>(found.handles.size());
+      DeviceInfo info = attempt("describe a device", [&] { return describe(device, name, index); });
+      if (const char* shortcoming = attempt("describe a device", [&] { return shortcoming_of(device); })) {
         found.survey.notes.push_back(info.name + " (" + name + ") is left out: " + shortcoming + ".");
         continue;
       }
@@ -135,7 +139,7 @@ Discovery discover() {
   const auto spare_cache = std::exchange(has_started, true) ? nullptr : offer_pocl_a_spare_cache();
 
   Discovery found;
-  for (cl_platform_id platform : list<cl_platform_id>(driver().clGetPlatformIDs)) {
+  for (const cl::Platform& platform : list<cl::Platform>([](auto* all) { cl::Platform::get(all); })) {
     try {
       add_devices(platform, found);
     } catch (const DeviceError& error) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "device/device_info.hpp"
-#include "device/opencl/driver.hpp"
+#include "device/opencl/bindings.hpp"
 
 namespace gpufilters::opencl {
 
 struct Discovery {
   Survey survey;
-  std::vector<cl_device_id> handles;  ///< Of the survey's devices.
+  std::vector<cl::Device> handles;  ///< Of the survey's devices.
 };
 
 Discovery discover();

@@ -52,8 +52,7 @@ const Driver& driver() {
   return *api;
 }
 
-void check(cl_int result, const char* action) {
-  if (result == CL_SUCCESS) return;
+void fail(cl_int result, const char* action) {
   const bool out_of_memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY ||
                              result == CL_INVALID_BUFFER_SIZE;
   const std::string failure =

@@ -4,11 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
-#include <memory>
 #include <string>
-#include <vector>
-
-#include "os/process.hpp"
 
 namespace gpufilters::opencl {
 
@@ -49,6 +45,12 @@ namespace gpufilters::opencl {
   X(clReleaseKernel)                   \
   X(clReleaseMemObject)                \
   X(clReleaseProgram)                  \
+  X(clRetainCommandQueue)              \
+  X(clRetainContext)                   \
+  X(clRetainEvent)                     \
+  X(clRetainKernel)                    \
+  X(clRetainMemObject)                 \
+  X(clRetainProgram)                   \
   X(clSetKernelArg)                    \
   X(clWaitForEvents)
 
@@ -65,55 +67,7 @@ struct Driver {
 /// Loads the loader on first use. That starts no vendor's driver.
 const Driver& driver();
 
-/// Throws DeviceError unless `result` is success. `action` completes "OpenCL could not ...".
-void check(cl_int result, const char* action);
-
-struct Release {
-  template <typename T>
-  void operator()(T* object) const {
-    if (!os::is_forked_from_driver_user()) release(object);
-  }
-
- private:
-  static void release(cl_command_queue queue) { driver().clReleaseCommandQueue(queue); }
-  static void release(cl_context context) { driver().clReleaseContext(context); }
-  static void release(cl_event event) { driver().clReleaseEvent(event); }
-  static void release(cl_kernel kernel) { driver().clReleaseKernel(kernel); }
-  static void release(cl_mem memory) { driver().clReleaseMemObject(memory); }
-  static void release(cl_program program) { driver().clReleaseProgram(program); }
-};
-
-template <typename Object>
-using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Release>;
-
-/// Calls a clCreate function with all its arguments but the last.
-template <typename Function, typename... Arguments>
-auto create(const char* action, Function function, Arguments... arguments) {
-  cl_int result = CL_SUCCESS;
-  Handle<decltype(function(arguments..., &result))> made(function(arguments..., &result));
-  check(result, action);
-  return made;
-}
-
-/// Calls a clGet...Info function with all its arguments but the last three. `T` may be a string or a vector.
-template <typename T, typename Function, typename... Arguments>
-T query(const char* action, Function function, Arguments... arguments) {
-  T value{};
-  if constexpr (requires { value.data(); }) {
-    std::size_t bytes = 0;
-    check(function(arguments..., 0, nullptr, &bytes), action);
-    value.resize(bytes / sizeof(*value.data()));
-    if (bytes > 0) check(function(arguments..., bytes, value.data(), nullptr), action);
-    if constexpr (std::is_same_v<T, std::string>) value = value.c_str();
-  } else {
-    check(function(arguments..., sizeof value, &value, nullptr), action);
-  }
-  return value;
-}
-
-template <typename T>
-T ask(cl_device_id device, cl_device_info what) {
-  return query<T>("describe a device", driver().clGetDeviceInfo, device, what);
-}
+/// Throws DeviceError. `action` completes "OpenCL could not ...".
+[[noreturn]] void fail(cl_int result, const char* action);
 
 }  // namespace gpufilters::opencl

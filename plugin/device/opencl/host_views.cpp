@@ -1,11 +1,9 @@
 #include "device/opencl/host_views.hpp"
 
-#include "device/opencl/resources.hpp"
-
 namespace gpufilters::opencl {
 
-std::shared_ptr<const Buffer> HostViews::borrow(const Context& context, const std::byte* memory,
-                                                std::size_t size) {
+std::shared_ptr<const Buffer> HostViews::borrow(const std::byte* memory, std::size_t size,
+                                                const std::function<std::unique_ptr<Buffer>()>& make) {
   const auto start = reinterpret_cast<std::uintptr_t>(memory);
   std::unique_lock lock(mutex_);
   while (true) {
@@ -19,9 +17,7 @@ std::shared_ptr<const Buffer> HostViews::borrow(const Context& context, const st
     ended_.wait(lock);
   }
 
-  auto made = std::make_unique<ClBuffer>(context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size,
-                                         const_cast<std::byte*>(memory));
-  std::shared_ptr<const Buffer> buffer(made.release(),
+  std::shared_ptr<const Buffer> buffer(make().release(),
                                        [self = shared_from_this(), start](const Buffer* ended) {
                                          delete ended;
                                          const std::scoped_lock erasing(self->mutex_);

@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "device/device.hpp"
-#include "device/opencl/context.hpp"
 
 namespace gpufilters::opencl {
 
@@ -13,8 +12,9 @@ namespace gpufilters::opencl {
 /// those who read one frame at once, as after a tee, share one. Thread-safe.
 class HostViews : public std::enable_shared_from_this<HostViews> {
  public:
-  /// Null if the bytes overlap a view that does not serve.
-  std::shared_ptr<const Buffer> borrow(const Context& context, const std::byte* memory, std::size_t size);
+  /// Calls `make` if the bytes have no view yet. Null if they overlap one that does not serve.
+  std::shared_ptr<const Buffer> borrow(const std::byte* memory, std::size_t size,
+                                       const std::function<std::unique_ptr<Buffer>()>& make);
 
  private:
   struct View {

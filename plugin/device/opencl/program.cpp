@@ -13,13 +13,13 @@ bool is_nvidia(const DeviceInfo& info) { return info.platform == "NVIDIA CUDA"; 
 std::string options_for(const Context& context, const DeviceInfo& info, const Program& program) {
   // NVIDIA's compiler would keep -w for later programs, and then miss some of a user's mistakes.
   std::string options = program.is_users || is_nvidia(info) ? "-cl-std=CL1.2" : "-cl-std=CL1.2 -w";
-  if (program.is_users && (ask<cl_device_fp_config>(context.device, CL_DEVICE_SINGLE_FP_CONFIG) &
-                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+  if (program.is_users &&
+      (context.device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   if (info.shape == Shape::Cpu) options += " -DCPU_SHAPE";
   if (is_nvidia(info) || is_pocl(info.platform)) options += " -DCOHERENT_LOADS";
-  constexpr cl_device_info kNvidiaGeneration = 0x4000;  // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
-  if (const cl_uint generation = is_nvidia(info) ? ask<cl_uint>(context.device, kNvidiaGeneration) : 0;
+  if (const cl_uint generation =
+          is_nvidia(info) ? context.device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() : 0;
       generation >= 8)
     options += " -DNVIDIA_PTX=" + std::to_string(100 * generation);
   constexpr std::string_view kRegisters = "#define MOST_REGISTERS ";
@@ -31,76 +31,64 @@ std::string options_for(const Context& context, const DeviceInfo& info, const Pr
   return options;
 }
 
-cl_int build_for_device(const Context& context, cl_program program, const std::string& options) {
-  return driver().clBuildProgram(program, 1, &context.device, options.c_str(), nullptr, nullptr);
-}
-
-Handle<cl_program> compile(const Context& context, const Program& program, const std::string& options) {
-  const char* text = program.source.data();
-  const std::size_t size = program.source.size();
-  auto built =
-      create("load its kernels", driver().clCreateProgramWithSource, context.handle.get(), 1, &text, &size);
-  const cl_int result = build_for_device(context, built.get(), options);
-  if (result == CL_BUILD_PROGRAM_FAILURE) {
-    throw CompileError("OpenCL could not compile the " + std::string(program.name) +
-                           " kernels. Update the driver or choose another device.",
-                       query<std::string>("compile its kernels", driver().clGetProgramBuildInfo, built.get(),
-                                          context.device, CL_PROGRAM_BUILD_LOG));
-  }
-  check(result, "compile its kernels");
+cl::Program compile(const Context& context, const Program& program, const std::string& options) try {
+  cl::Program built(context.handle, std::string(program.source));
+  built.build(context.device, options.c_str());
   return built;
+} catch (const cl::BuildError& error) {
+  if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
+  std::string log;
+  for (const auto& [device, its_log] : error.getBuildLog()) log += its_log.c_str();
+  throw CompileError("OpenCL could not compile the " + std::string(program.name) +
+                         " kernels. Update the driver or choose another device.",
+                     log);
 }
 
-Handle<cl_program> compile_on_pocl(const Context& context, const Program& program,
-                                   const std::string& options) {
+cl::Program compile_on_pocl(const Context& context, const Program& program, const std::string& options) {
   remake_pocl_cache();
   try {
     return compile(context, program, options);
-  } catch (const DeviceError&) {
+  } catch (const std::exception&) {
     if (!remake_pocl_cache()) throw;
     return compile(context, program, options);
   }
 }
 
-/// Null if the driver does not take the binary.
-Handle<cl_program> restore(const Context& context, const KernelCache::Binary& binary,
-                           const std::string& options) {
-  const unsigned char* bytes = binary.data();
-  const std::size_t size = binary.size();
-  Handle<cl_program> built(driver().clCreateProgramWithBinary(context.handle.get(), 1, &context.device, &size,
-                                                              &bytes, nullptr, nullptr));
-  return built && build_for_device(context, built.get(), options) == CL_SUCCESS ? std::move(built) : nullptr;
+/// Nothing if the driver does not take the binary.
+std::optional<cl::Program> restore(const Context& context, const KernelCache::Binary& binary,
+                                   const std::string& options) try {
+  cl::Program built(context.handle, {context.device}, cl::Program::Binaries{binary});
+  built.build(context.device, options.c_str());
+  return built;
+} catch (const cl::Error&) {
+  return std::nullopt;
 }
 
 /// Empty if the driver gives none.
-KernelCache::Binary binary_of(cl_program program) {
-  std::size_t size = 0;
-  if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS)
-    return {};
-  KernelCache::Binary binary(size);
-  unsigned char* bytes = binary.data();
-  if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr) != CL_SUCCESS)
-    return {};
-  return binary;
+KernelCache::Binary binary_of(const cl::Program& program) try {
+  cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  return binaries.empty() ? KernelCache::Binary() : std::move(binaries.front());
+} catch (const cl::Error&) {
+  return {};
 }
 
 /// NVIDIA's driver stops a context's launches while it assembles a program. Another context stops nothing,
 /// and leaves the result in the driver's cache.
-Handle<cl_program> compile_aside(const Context& context, const DeviceInfo& info, const Program& program,
-                                 const std::string& options) {
+cl::Program compile_aside(const Context& context, const DeviceInfo& info, const Program& program,
+                          const std::string& options) {
   std::optional<Context> aside;
   try {
     aside.emplace(context.device, info);
   } catch (const DeviceError&) {
     return compile(context, program, options);  // The card has no room for another.
   }
-  Handle<cl_program> built = restore(context, binary_of(compile(*aside, program, options).get()), options);
-  return built ? std::move(built) : compile(context, program, options);
+  auto built = restore(context, binary_of(compile(*aside, program, options)), options);
+  return built ? std::move(*built) : compile(context, program, options);
 }
 
 }  // namespace
 
-Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program) {
+cl::Program build(const Context& context, const DeviceInfo& info, const Program& program) try {
   const os::SignalKeeper signals;
   const std::string options = options_for(context, info, program);
   // These two drivers keep caches of their own.
@@ -110,14 +98,16 @@ Handle<cl_program> build(const Context& context, const DeviceInfo& info, const P
   if (is_nvidia(info) || !cache) return compile(context, program, options);
 
   const std::string key = info.platform + '\n' + info.name + '\n' +
-                          ask<std::string>(context.device, CL_DRIVER_VERSION) + '\n' + options + '\n' +
+                          context.device.getInfo<CL_DRIVER_VERSION>() + '\n' + options + '\n' +
                           std::string(program.source);
   if (const auto binary = cache->load(key)) {
-    if (auto restored = restore(context, *binary, options)) return restored;
+    if (auto restored = restore(context, *binary, options)) return std::move(*restored);
   }
-  Handle<cl_program> built = compile(context, program, options);
-  if (const KernelCache::Binary binary = binary_of(built.get()); !binary.empty()) cache->store(key, binary);
+  cl::Program built = compile(context, program, options);
+  if (const KernelCache::Binary binary = binary_of(built); !binary.empty()) cache->store(key, binary);
   return built;
+} catch (const cl::Error& error) {
+  fail(error.err(), "compile its kernels");
 }
 
 }  // namespace gpufilters::opencl

@@ -6,6 +6,6 @@
 namespace gpufilters::opencl {
 
 /// Compiles `program` for the device, or takes it from the kernel cache where the driver has none of its own.
-Handle<cl_program> build(const Context& context, const DeviceInfo& info, const Program& program);
+cl::Program build(const Context& context, const DeviceInfo& info, const Program& program);
 
 }  // namespace gpufilters::opencl

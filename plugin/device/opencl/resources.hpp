@@ -1,5 +1,7 @@
-// The objects that an OpenCL device hands out.
+// The memory and kernels that an OpenCL device hands out.
 #pragma once
+
+#include <algorithm>
 
 #include "device/device.hpp"
 #include "device/opencl/context.hpp"
@@ -7,47 +9,57 @@
 
 namespace gpufilters::opencl {
 
-class ClEvent final : public Event {
- public:
-  ClEvent(ContextPtr context, Handle<cl_event> event)
-      : context_(std::move(context)), event_(std::move(event)) {}
-
-  void wait() const override;
-  [[nodiscard]] bool finished() const override;
-  [[nodiscard]] std::chrono::nanoseconds since(const Event& start) const override;
-  [[nodiscard]] cl_event handle() const { return event_.get(); }
-
- private:
-  ContextPtr context_;
-  Handle<cl_event> event_;
-};
-
 class ClBuffer final : public Buffer {
  public:
-  ClBuffer(const Context& context, cl_mem_flags flags, std::size_t size, void* host_memory = nullptr);
-  /// Over pages that it keeps.
-  ClBuffer(const Context& context, os::Pages pages, std::size_t size);
+  ClBuffer(const Context& context, cl_mem_flags flags, std::size_t size, void* host_memory = nullptr)
+      : buffer_(attempt("allocate memory",
+                        [&] { return cl::Buffer(context.handle, flags, size, host_memory); })) {}
+  /// Over pages that it keeps. Intel's drivers copy unless the size is whole cache lines.
+  ClBuffer(const Context& context, os::Pages pages, std::size_t size)
+      : ClBuffer(context, CL_MEM_USE_HOST_PTR, (size + 63) / 64 * 64, pages.get()) {
+    pages_ = std::move(pages);
+  }
 
-  [[nodiscard]] cl_mem handle() const { return buffer_.get(); }
-  [[nodiscard]] void* native() const override { return handle(); }
+  [[nodiscard]] const cl::Buffer& handle() const { return buffer_; }
+  [[nodiscard]] void* native() const override { return buffer_(); }
 
  private:
   os::Pages pages_;
-  Handle<cl_mem> buffer_;
+  cl::Buffer buffer_;
 };
 
-inline cl_mem handle_of(const Buffer& buffer) { return static_cast<const ClBuffer&>(buffer).handle(); }
+inline const cl::Buffer& handle_of(const Buffer& buffer) {
+  return static_cast<const ClBuffer&>(buffer).handle();
+}
 
 /// A buffer that stays mapped and that no kernel sees: drivers transfer from its pages directly.
 class PinnedMemory final : public HostBuffer {
  public:
-  PinnedMemory(const Context& context, std::shared_ptr<Queue> queue, std::size_t size);
+  PinnedMemory(const Context& context, std::shared_ptr<Queue> queue, std::size_t size)
+      : queue_(std::move(queue)),
+        buffer_(context, CL_MEM_ALLOC_HOST_PTR, size),
+        data_(queue_->map(buffer_, size, HostAccess::Write)) {
+    try {
+      queue_->finish();
+    } catch (const DeviceError&) {
+      unmap();
+      throw;
+    }
+  }
   ~PinnedMemory() override { unmap(); }
 
   [[nodiscard]] std::byte* data() const override { return data_; }
 
  private:
-  void unmap() noexcept;
+  void unmap() noexcept {
+    if (os::is_forked_from_driver_user()) return;
+    try {
+      queue_->unmap(buffer_, data_);
+    } catch (const DeviceError&) {
+      return;  // The mapping goes with the buffer.
+    }
+    queue_->drain();
+  }
 
   std::shared_ptr<Queue> queue_;
   ClBuffer buffer_;
@@ -57,29 +69,49 @@ class PinnedMemory final : public HostBuffer {
 /// An image object. OpenCL 1.2 cannot lay one over a buffer, so showing rows copies them.
 class ClImage final : public Image {
  public:
-  /// Null if the device has no such image.
-  static std::unique_ptr<ClImage> create(const Context& context, const ImageFormat& format);
-  ClImage(Handle<cl_mem> image, const ImageFormat& format) : image_(std::move(image)), format_(format) {}
+  /// Null if the device has no such image. Throws cl::Error.
+  static std::unique_ptr<ClImage> create(const Context& context, const ImageFormat& format) {
+    if (std::cmp_greater(format.width, context.device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>()) ||
+        std::cmp_greater(format.height, context.device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>()))
+      return nullptr;
+    const cl_channel_order order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
+    const cl_channel_type type = format.sample_bytes == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16;
+    std::vector<cl::ImageFormat> supported;
+    context.handle.getSupportedImageFormats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, &supported);
+    const auto found = std::ranges::find_if(supported, [&](const cl::ImageFormat& candidate) {
+      return candidate.image_channel_order == order && candidate.image_channel_data_type == type;
+    });
+    return found == supported.end() ? nullptr : std::make_unique<ClImage>(context, *found, format);
+  }
+  ClImage(const Context& context, const cl::ImageFormat& samples, const ImageFormat& format)
+      : image_(context.handle, CL_MEM_READ_WRITE | context.allocating_now(), samples, format.width,
+               format.height),
+        format_(format) {}
 
   [[nodiscard]] Argument writable() const override { return *this; }
   [[nodiscard]] std::size_t stride() const override { return format_.row_bytes(); }
-  [[nodiscard]] cl_mem handle() const { return image_.get(); }
+  [[nodiscard]] const cl::Image2D& handle() const { return image_; }
   [[nodiscard]] const ImageFormat& format() const { return format_; }
 
  private:
-  Handle<cl_mem> image_;
+  cl::Image2D image_;
   ImageFormat format_;
 };
 
 class ClKernel final : public Kernel {
  public:
-  ClKernel(const Context& context, cl_program program, const char* name);
+  /// Throws cl::Error.
+  ClKernel(const cl::Device& device, const cl::Program& program, const char* name) : kernel_(program, name) {
+    const auto limit = kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+    const auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+    max_group_size_ = static_cast<int>(std::min({limit, sides.at(0), sides.at(1)}));
+  }
 
   [[nodiscard]] int max_group_size() const override { return max_group_size_; }
-  [[nodiscard]] cl_kernel handle() const { return kernel_.get(); }
+  [[nodiscard]] cl::Kernel& handle() { return kernel_; }
 
  private:
-  Handle<cl_kernel> kernel_;
+  cl::Kernel kernel_;
   int max_group_size_ = 0;
 };
 
