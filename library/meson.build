@@ -1,6 +1,6 @@
 # It links nothing of the plugin's, which it finds through GStreamer at run time.
 library_includes = include_directories('.')
-gpufilters_library = library('gstgpufilters-1.0', 'gpufilters.cpp',
+gpufilters_library = library('gstgpufilters-1.0', 'gpufilters.cpp', '../plugin/os/unwinder.cpp',
   include_directories: plugin_includes,
   dependencies: [gst_dep, gst_video_dep],
   cpp_args: version_argument,

@@ -21,6 +21,8 @@ device_sources = files(
 opencl_headers_dep = dependency('OpenCL', include_type: 'system', required: false).partial_dependency(compile_args: true)
 cpp.has_header('CL/opencl.hpp', dependencies: opencl_headers_dep, required: true)
 device_deps = [opencl_headers_dep, dependency('threads'), cpp.find_library('dl', required: false)]
+# With link-time optimisation, the calls to os/unwinder.cpp appear too late to draw it out of the archive.
+device_deps += declare_dependency(link_args: '-Wl,--undefined=_Unwind_Resume')
 
 device_arguments = []
 if have_cuda

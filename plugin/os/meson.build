@@ -6,4 +6,5 @@ os_sources = files(
   'process.cpp',
   'signal_keeper.cpp',
   'strand.cpp',
+  'unwinder.cpp',
 )
