@@ -41,6 +41,7 @@ element_tests = executable(
     'histogram_test.cpp',
     'interface_test.cpp',
     'kernel_test.cpp',
+    'lists_test.cpp',
     'memory_test.cpp',
     'renegotiation_test.cpp',
     'scale_test.cpp',

@@ -68,9 +68,6 @@ TEST(Warp, IgnoresListsThatItCannotUse) {
     EXPECT_TRUE(one_says(harness.take_warnings(), words)) << setting;
     EXPECT_TRUE(warps(harness, kKeystone)) << setting;
   }
-  for (const char* setting : {"corners=<0,0,inf,0,9,9,0,9>", "distortion=<nan>"})
-    EXPECT_EQ(logged_during([&] { harness.set(setting); }).size(), 1) << setting;
-  EXPECT_TRUE(warps(harness, kKeystone));
 }
 
 TEST(Warp, SaysThatALensNeedsACamera) {

@@ -32,8 +32,8 @@ class FilterElement : public Worker {
     return {make_spec(label,
                       std::is_scalar_v<std::remove_reference_t<decltype(initial)>> ? kControllable : kAnyTime,
                       initial, limits...),
-            [field](std::any& settings, const GValue* value) {
-              from_value(value, std::invoke(field, typed(settings)));
+            [field, label](std::any& settings, const GValue* value) {
+              from_value(value, std::invoke(field, typed(settings)), label.name);
             },
             [field](const std::any& settings, const std::any&, GValue* value) {
               to_value(value, std::invoke(field, typed(settings)));

@@ -69,10 +69,13 @@ inline void from_value(const GValue* value, std::string& field) {
   const char* text = g_value_get_string(value);
   field = text == nullptr ? "" : text;
 }
-template <typename Number>
-void from_value(const GValue* value, std::vector<Number>& field) {
-  field.resize(gst_value_array_get_size(value));
-  for (guint i = 0; i < field.size(); ++i) from_value(gst_value_array_get_value(value, i), field[i]);
+
+/// A list may come in rows, and as any type of number. Otherwise these throw IgnoredValue, with its `name`.
+void from_value(const GValue* value, std::vector<double>& field, const char* name);
+void from_value(const GValue* value, std::vector<int>& field, const char* name);
+template <typename Field>
+void from_value(const GValue* value, Field& field, const char* /*name*/) {
+  from_value(value, field);
 }
 
 inline void to_value(GValue* value, bool field) { g_value_set_boolean(value, field); }
