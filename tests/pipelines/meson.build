@@ -4,7 +4,8 @@ mock_faulty_driver = shared_module('mock-faulty-driver', 'mock_faulty_driver.cpp
 
 pipeline_tests = executable(
   'pipeline-tests',
-  files('devices_tool_test.cpp', 'drivers_test.cpp', 'process_test.cpp', 'stock_elements_test.cpp'),
+  files('devices_tool_test.cpp', 'drivers_test.cpp', 'nvrtc_test.cpp', 'process_test.cpp',
+        'stock_elements_test.cpp'),
   cpp_args: with_cuda,
   include_directories: '../..',
   dependencies: [element_support_dep, gmock_dep, dependency('gio-2.0')],

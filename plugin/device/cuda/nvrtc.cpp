@@ -78,6 +78,11 @@ std::string load(Nvrtc& api) {
       count_architectures(&count) != 0)
     return "it is too old";
   api.version = std::to_string(major) + "." + std::to_string(minor);
+  // NVRTC seeks this by its bare name, which finds a library that is loaded, but not one that is beside it.
+  std::error_code unknown;
+  const auto file =
+      std::filesystem::canonical(os::Library::file_of(reinterpret_cast<void*>(version)), unknown);
+  os::Library::load(file.parent_path() / ("libnvrtc-builtins.so." + api.version));
   api.architectures.resize(count);
   return count > 0 && list_architectures(api.architectures.data()) == 0 ? "" : "it knows no GPU";
 }
@@ -96,23 +101,19 @@ const Nvrtc& nvrtc() {
 
 std::string translate(const Nvrtc& api, const Program& program, const std::string& target,
                       const Output& form) {
-  const auto check = [&](Result result) {
-    if (result != 0)
-      throw DeviceError(std::string("NVRTC failed: ") + api.describe(result) + ". Install it again.");
-  };
   Unit* made = nullptr;
-  check(api.create(&made, std::string(program.source).c_str(), "program", 0, nullptr, nullptr));
+  Result result = api.create(&made, std::string(program.source).c_str(), "program", 0, nullptr, nullptr);
+  if (result != 0)
+    throw DeviceError(std::string("NVRTC failed: ") + api.describe(result) + ". Install it again.");
   const std::shared_ptr<Unit> unit(made, [&api](Unit* done) { api.destroy(&done); });
   const std::array options = {target.c_str(), "--std=c++17", "--device-as-default-execution-space"};
-  const Result result = api.compile(made, options.size(), options.data());
-  if (result == kCompilationFailed) {
-    throw CompileError("NVRTC could not compile the " + std::string(program.name) + " kernels.",
-                       api.log.of(made).c_str());
-  }
-  check(result);
-  std::string module = form.of(made);
-  if (module.empty()) throw DeviceError("NVRTC gave no code. Install it again.");
-  return module;
+  result = api.compile(made, options.size(), options.data());
+  if (std::string module = result == 0 ? form.of(made) : ""; !module.empty()) return module;
+  const std::string log = api.log.of(made).c_str();
+  if (result == kCompilationFailed)
+    throw CompileError("NVRTC could not compile the " + std::string(program.name) + " kernels.", log);
+  throw DeviceError(std::string("NVRTC failed: ") + (result == 0 ? "it gave no code" : api.describe(result)) +
+                    ". Install it again." + (log.empty() ? "" : " It said: " + log));
 }
 
 }  // namespace
