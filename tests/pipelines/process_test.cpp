@@ -267,6 +267,26 @@ TEST(Host, IsToldInAChildThatWasForkedLater) {
   });
 }
 
+TEST(Host, IsToldOfTheForkOnStandardErrorToo) {
+  IN_A_NEW_PROCESS([] {
+    Harness inherited("gpuflip");
+    inherited.process(sample_picture());
+    const auto expect_one_line_from = [](const std::function<void()>& action) {
+      in_a_forked_child([&] {
+        testing::internal::CaptureStderr();
+        action();
+        const std::string text = testing::internal::GetCapturedStderr();
+        EXPECT_TRUE(text.find("made by fork") != std::string::npos && std::ranges::count(text, '\n') == 1)
+            << text;
+      });
+    };
+    expect_one_line_from([] { Harness("gpuflip").take_errors(); });
+    expect_one_line_from([&] {
+      for (int frame = 0; frame < 3; ++frame) inherited.push(sample_picture());
+    });
+  });
+}
+
 TEST(Host, KeepsItsCurrentCudaContext) {
   if (test_device().backend != "cuda") GTEST_SKIP() << "The back end is not CUDA";
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);

@@ -1,5 +1,7 @@
 #include "elements/base/reporter.hpp"
 
+#include <cstdio>
+
 #include "device/device_info.hpp"
 #include "memory/gst_ref.hpp"
 #include "memory/video_format.hpp"
@@ -55,7 +57,11 @@ void Reporter::fail(const std::exception& error) noexcept {
   if (!is_news) return;
   std::string text = error.what();
   const bool is_of_setting = dynamic_cast<const SettingError*>(&error) != nullptr;
-  if (!is_of_frame && !is_of_setting && dynamic_cast<const DeviceError*>(&error) == nullptr) {
+  const bool is_of_device = dynamic_cast<const DeviceError*>(&error) != nullptr;
+  // OpenCV and others drop the bus's messages, and nothing else would lead their users to the fork.
+  if (is_of_device && os::is_forked_from_driver_user())
+    std::fprintf(stderr, "gpufilters: %s\n", text.c_str());
+  if (!is_of_frame && !is_of_setting && !is_of_device) {
     text = "The filter failed: " + text + ". Check that the system has memory and threads to spare.";
   }
   post([is_of_frame, is_of_setting, text](GstElement* element) {
