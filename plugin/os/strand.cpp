@@ -14,7 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// One thread serves all jobs while they are short. Another joins in for each job that is not.
+/// One thread serves all jobs while they are short. Another joins in for each job that is not, and for each
+/// helper.
 class Threads {
  public:
   /// False if there is no thread for it, and the system has none to give.
@@ -24,6 +25,14 @@ class Threads {
     jobs_.push_back(std::move(job));
     posted_.notify_one();
     return true;
+  }
+
+  void start_helper(Strand::Task helper) {
+    const std::scoped_lock lock(mutex_);
+    if (room_for_helpers_ == 0 || !have_idle_thread()) return;
+    --room_for_helpers_;
+    helpers_.push_back(std::move(helper));
+    posted_.notify_one();
   }
 
  private:
@@ -42,22 +51,29 @@ class Threads {
   }
 
   void serve() {
+    const auto has_work = [this] { return !jobs_.empty() || !helpers_.empty(); };
     std::unique_lock lock(mutex_);
-    while (posted_.wait_for(lock, kLongestIdle, [this] { return !jobs_.empty(); })) {
-      if (!begun_.empty() && Clock::now() < begun_.back() + kShortJob) {
-        posted_.wait_until(lock, begun_.back() + kShortJob);
-        continue;
-      }
-      Strand::Task job = std::move(jobs_.front());
-      jobs_.pop_front();
-      const auto mine = begun_.insert(begun_.end(), Clock::now());
+    const auto run_first_of = [&](std::deque<Strand::Task>& waiting) {
+      Strand::Task task = std::move(waiting.front());
+      waiting.pop_front();
       --idle_;
-      if (!jobs_.empty() && have_idle_thread()) posted_.notify_one();
+      if (has_work() && have_idle_thread()) posted_.notify_one();
       lock.unlock();
-      std::exchange(job, nullptr)();
+      std::exchange(task, nullptr)();
       lock.lock();
-      begun_.erase(mine);
       ++idle_;
+    };
+    while (posted_.wait_for(lock, kLongestIdle, has_work)) {
+      if (!helpers_.empty()) {
+        run_first_of(helpers_);
+        ++room_for_helpers_;
+      } else if (!begun_.empty() && Clock::now() < begun_.back() + kShortJob) {
+        posted_.wait_until(lock, begun_.back() + kShortJob);
+      } else {
+        const auto mine = begun_.insert(begun_.end(), Clock::now());
+        run_first_of(jobs_);
+        begun_.erase(mine);
+      }
     }
     --idle_;
   }
@@ -65,7 +81,9 @@ class Threads {
   std::mutex mutex_;
   std::condition_variable posted_;
   std::deque<Strand::Task> jobs_;
+  std::deque<Strand::Task> helpers_;
   std::list<Clock::time_point> begun_;  ///< Of the jobs that are running.
+  unsigned room_for_helpers_ = std::thread::hardware_concurrency();
   int idle_ = 0;
 };
 
@@ -75,6 +93,8 @@ Threads& threads() {
 }
 
 }  // namespace
+
+void start_helper(Strand::Task helper) { threads().start_helper(std::move(helper)); }
 
 struct Strand::State : std::enable_shared_from_this<State> {
   /// Hold the mutex for these two.

@@ -32,4 +32,7 @@ class Strand {
   std::shared_ptr<State> state_;
 };
 
+/// Runs `helper` at once on one of the strands' threads, or never, if helpers already fill the processors.
+void start_helper(Strand::Task helper);
+
 }  // namespace gpufilters::os

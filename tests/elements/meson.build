@@ -46,6 +46,7 @@ element_tests = executable(
     'renegotiation_test.cpp',
     'scale_test.cpp',
     'settings_test.cpp',
+    'stripes_test.cpp',
     'timing_test.cpp',
     'warp_test.cpp',
   ),
