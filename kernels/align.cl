@@ -1,8 +1,17 @@
-// Copies a frame whose rows start anywhere into one whose rows start on words.
+// Copies of frames, within one format.
 #include "arguments/align.h"
 #include "common/grid.h"
 
-/// The launch has the rows of all planes, one after another.
+/// One plane's elements, whatever they mean.
+KERNEL copy_plane(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to) {
+  const int y = thread_y();
+  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
+    store_elements(target, to, x, y, 0, to.width, load_elements(source, from, x, y, 0, to.width));
+  }
+}
+
+/// From rows that start anywhere to rows that start on words. The launch has the rows of all planes, one
+/// after another.
 KERNEL align_rows(GLOBAL const uchar* source, GLOBAL uchar* target, Aligning aligning) {
   int y = thread_y();
   AlignedPlane own = aligning.plane[0];

@@ -1,4 +1,4 @@
-// What filters of any format need around their own kernels: conversions, copies, and a look at alpha.
+// What filters of any format need around their own kernels: a conversion, and a look at alpha.
 #include "arguments/rows.h"
 #include "common/grid.h"
 #include "common/load.h"
@@ -9,14 +9,6 @@ KERNEL convert(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* targe
   FOR_EACH_PATCH (place, to) {
     store_pixels(target, to, place,
                  convert_patch(load_pixels(source, from, place), matrix, from.chroma_shift_x));
-  }
-}
-
-/// One plane's elements, whatever they mean.
-KERNEL copy_plane(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target, SampleGrid to) {
-  const int y = thread_y();
-  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
-    store_elements(target, to, x, y, 0, to.width, load_elements(source, from, x, y, 0, to.width));
   }
 }
 

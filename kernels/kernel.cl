@@ -1,9 +1,10 @@
-// Runs a user's function on each pixel. Before this file the host defines the two formats' traits and
-// KEEPS_PREVIOUS. After it come the user's text, and `shaded`.
+// Runs a user's function on each pixel. Before this file the host defines the two formats' traits,
+// HAS_PREVIOUS and HAS_FEEDBACK. After it come the user's text, and `shaded`.
 #ifndef SOURCE_TRAITS  // Alone, it copies RGBA.
 #define SOURCE_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0, 0, 0x3210, 0x3210, 4, 4
 #define TARGET_TRAITS SOURCE_TRAITS
-#define KEEPS_PREVIOUS 1
+#define HAS_PREVIOUS 1
+#define HAS_FEEDBACK 1
 #define IS_ALONE
 #endif
 
@@ -24,6 +25,7 @@ FUNCTION DeepSpan shade_whole_span(user_Frame frame, int x, int y, FrameLayout t
     UNROLL
     for (int i = 0; i < GPU_SPAN; ++i) colors.color[first + i] = group[i];
   }
+  if (HAS_FEEDBACK) keep_feedback(frame.returned, x, y, &colors);
   return samples_of(&colors, to, from_rgb);
 }
 
@@ -31,55 +33,49 @@ FUNCTION DeepSpan shade_whole_span(user_Frame frame, int x, int y, FrameLayout t
 FUNCTION DeepSpan shade_any_span(user_Frame frame, int x, int y, FrameLayout to, RealMatrix from_rgb) {
   ColorSpan colors;
   KEEP_LOOP for (int i = 0; i < SPAN; ++i) colors.color[i] = shaded(frame, min(x + i, to.width - 1), y);
+  if (HAS_FEEDBACK) keep_feedback(frame.returned, x, y, &colors);
   return samples_of(&colors, to, from_rgb);
 }
 
-FUNCTION void store_block(GLOBAL uchar* data, FrameLayout layout, DeepPlace place, const DeepSpan* spans) {
-  store_deep(data, layout, &place, spans[0]);
-  place = next_deep_place(place, layout);
-  store_deep(data, layout, &place, spans[1]);
-}
-
-/// Two spans, the lower first. All their loads come before any store.
+/// Two spans, the lower first. All their loads come before the target's stores.
 FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
-                                RealMatrix from_rgb, GLOBAL uchar* kept) {
-  const DeepPlace lower = {x, top + 1};
-  DeepSpan inputs[2], outputs[2];
-#if KEEPS_PREVIOUS
-  inputs[0] = load_deep(frame.now.data, frame.now.layout, lower);
-  inputs[1] = load_deep(frame.now.data, frame.now.layout, next_deep_place(lower, to));
-#endif
+                                RealMatrix from_rgb) {
+  DeepSpan spans[2];
   UNROLL
-  for (int r = 0; r < 2; ++r) outputs[r] = shade_whole_span(frame, x, top + 1 - r, to, from_rgb);
-  if (KEEPS_PREVIOUS) store_block(kept, frame.before_layout, lower, inputs);
-  store_block(target, to, lower, outputs);
+  for (int r = 0; r < 2; ++r) spans[r] = shade_whole_span(frame, x, top + 1 - r, to, from_rgb);
+  DeepPlace place = {x, top + 1};
+  store_deep(target, to, &place, spans[0]);
+  place = next_deep_place(place, to);
+  store_deep(target, to, &place, spans[1]);
 }
 
-/// `before` has the last frame, and `kept` gets this one. Both have `history_layout`.
+/// `before` has the last frame, in the source's format.
 KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMatrix to_rgb,
                    GLOBAL uchar* target, FrameLayout target_layout, RealMatrix from_rgb,
-                   GLOBAL const uchar* before, GLOBAL uchar* kept, FrameLayout history_layout,
-                   Shading shading) {
+                   GLOBAL const uchar* before, FrameLayout before_layout, GLOBAL const uint2* feedback,
+                   GLOBAL uint2* next_feedback, Shading shading) {
   STARTS_EARLY;  // Only so that NVRTC, which gets this text as it is, has the next line.
   await_earlier_kernels();
-  const bool reads_words = source_layout.access != ACCESS_ANY,
-             writes_words = target_layout.access != ACCESS_ANY;
+  const bool writes_words = target_layout.access != ACCESS_ANY;
   // Copies, since on PoCL a group's threads would see each other's changes to an argument.
   const FrameLayout to = with_traits(target_layout, TARGET_TRAITS);
   FrameLayout from = with_traits(source_layout, SOURCE_TRAITS);
-  FrameLayout history = with_traits(history_layout, SOURCE_TRAITS);
-  from.width = history.width = to.width;  // So they are, and the compiler now knows it.
+  FrameLayout history = with_traits(before_layout, SOURCE_TRAITS);
+  // So they are, and the compiler now knows it.
+  from.width = history.width = to.width;
+  history.height = from.height;
   // A text may index these by a variable, which Mesa 22 allows only in a copy.
   float parameters[SHADING_PARAMETERS];
   UNROLL
   for (int i = 0; i < SHADING_PARAMETERS; ++i) parameters[i] = shading.parameter[i];
-  const user_Frame frame = {
-      to.width, to.height, shading.index, shading.time, parameters, {source, from, to_rgb}, before, history};
+  const Feedback returned = {feedback, next_feedback, shading.feedback_pitch, shading.has_feedback != 0};
+  const user_Frame frame = {to.width,     to.height,  shading.index,
+                            shading.time, parameters, {source, from, to_rgb},
+                            before,       history,    returned};
 
   const int x = first_across(SPAN), top = 2 * thread_y();
-  if (!IS_CPU_SHAPE && writes_words && (reads_words || !KEEPS_PREVIOUS) && x + SPAN <= to.width &&
-      top + 2 <= to.height) {
-    shade_whole_block(frame, x, top, target, to, from_rgb, kept);
+  if (!IS_CPU_SHAPE && writes_words && x + SPAN <= to.width && top + 2 <= to.height) {
+    shade_whole_block(frame, x, top, target, to, from_rgb);
     return;
   }
   FOR_EACH_DEEP_SPAN(place, to) {
@@ -89,13 +85,4 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
       store_deep(target, sample_by_sample(to), &place, shade_any_span(frame, place.x, place.y, to, from_rgb));
     }
   }
-#if KEEPS_PREVIOUS
-  FOR_EACH_DEEP_SPAN(place, to) {
-    if (IS_CPU_SHAPE && reads_words && place.x + SPAN <= to.width) {
-      store_deep(kept, history, &place, load_deep(source, from, place));
-    } else {
-      store_deep(kept, sample_by_sample(history), &place, load_deep(source, sample_by_sample(from), place));
-    }
-  }
-#endif
 }

@@ -13,5 +13,7 @@ enum { SHADING_PARAMETERS = 8 };
 typedef struct {
   int index;
   float time;
+  int has_feedback;
+  int feedback_pitch;  ///< In pixels.
   float parameter[SHADING_PARAMETERS];
 } Shading;

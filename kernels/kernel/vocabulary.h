@@ -1,7 +1,7 @@
 // All that a user's text may name. Functions are macros, so that a variable may have the same name.
 #pragma once
 
-#include "kernel/pictures.h"
+#include "kernel/feedback.h"
 
 typedef struct {
   int user_width;
@@ -12,6 +12,7 @@ typedef struct {
   Picture now;
   GLOBAL const uchar* before;
   FrameLayout before_layout;
+  Feedback returned;
 } user_Frame;
 
 /// Of any number, an int on the same side of the frame.
@@ -23,13 +24,17 @@ OVERLOADED int coordinate(float value) { return fmin(fmax(value, 0.0f), 65536.0f
 
 #define user_pixel(frame, x, y) pixel_of((frame).now, coordinate(x), coordinate(y))
 
-#if KEEPS_PREVIOUS
+#if HAS_PREVIOUS
 FUNCTION user_float4 previous_of(user_Frame frame, int x, int y) {
   frame.now.data = frame.before;
   frame.now.layout = frame.before_layout;
   return pixel_of(frame.now, x, y);
 }
 #define user_previous(frame, x, y) previous_of(frame, coordinate(x), coordinate(y))
+#endif
+
+#if HAS_FEEDBACK
+#define user_feedback(frame, x, y) feedback_of((frame).returned, (frame).now, coordinate(x), coordinate(y))
 #endif
 
 OVERLOADED float mixed(float a, float b, float share) { return a + (b - a) * share; }

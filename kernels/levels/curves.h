@@ -115,7 +115,7 @@ KERNEL shape_curve(GLOBAL const uint* totals, Curve curve, GLOBAL const Ends* be
                    GLOBAL int* table) {
   GROUP_SHARED Histogram histogram;
   GROUP_SHARED Ranked coarse[2], fine[2];
-  const Ends last = *before;
+  const Ends last = curve.smoothing != 0 ? *before : curve.given;
   Ends ends = curve.given;
   if (curve.is_counted) {
     find_coarse_ends(&histogram, totals, curve, coarse);

@@ -2,11 +2,12 @@
 
 #include <cstring>
 
+#include "application/lending.hpp"
 #include "device/cuda/backend.hpp"
 #include "filters/common/gatherer.hpp"
 #include "memory/allocator.hpp"
+#include "memory/kind.hpp"
 #include "memory/pipeline_context.hpp"
-#include "memory/pool.hpp"
 #include "memory/stripes.hpp"
 
 namespace gpufilters {
@@ -24,20 +25,11 @@ class PoolFeed final : public Feed {
   [[nodiscard]] bool is_current() const override { return allocator_after(source_) == allocator_; }
 
   Ref<GstBuffer> acquire(GstCaps* caps) override {
-    if (!pool_ || (caps != caps_.get() && !gst_caps_is_equal(caps, caps_.get()))) {
-      pool_.reset();
-      format_ = VideoFormat::of(caps);
-      if (!format_.memory->is_system())
-        throw StreamError(
-            "The caps name a kind of memory. Give plain caps: the frames stay on the device anyway.");
-      caps_ = share(caps);
-      pool_.emplace(make_frame_pool(GST_ALLOCATOR(allocator_.get()), Filler::Device), caps, 0);
-    }
-    return pool_->acquire();
+    return Ref<GstBuffer>(hand_over(new_frame(caps).release()));
   }
 
   Ref<GstBuffer> copy_from_host(GstCaps* caps, const std::byte* first, const ArraySteps& steps) override {
-    Ref<GstBuffer> buffer = acquire(caps);
+    Ref<GstBuffer> buffer = new_frame(caps);
     MirroredBuffer& storage = *storage_of(buffer.get());
     std::byte* target = storage.write_on_host();
     const FrameInfo& frame = format_.frame;
@@ -52,12 +44,12 @@ class PoolFeed final : public Feed {
 
   void* cuda_stream() override {
     Engine& engine = copier().engine;
-    engine.share_queue_of_this_thread();
+    engine.choose_queue();
     return engine.queue().native();
   }
 
   Ref<GstBuffer> copy_from_device(GstCaps* caps, const std::byte* first, const ArraySteps& steps) override {
-    Ref<GstBuffer> buffer = acquire(caps);
+    Ref<GstBuffer> buffer = new_frame(caps);
     MirroredBuffer& storage = *storage_of(buffer.get());
     Copier& own = copier();
     const std::unique_ptr<Buffer> array =
@@ -84,6 +76,18 @@ class PoolFeed final : public Feed {
     Moment copied;
   };
 
+  Ref<GstBuffer> new_frame(GstCaps* caps) {
+    if (!caps_ || (caps != caps_.get() && !gst_caps_is_equal(caps, caps_.get()))) {
+      caps_.reset();
+      format_ = VideoFormat::of(caps);
+      if (!format_.memory->is_system())
+        throw StreamError(
+            "The caps name a kind of memory. Give plain caps: the frames stay on the device anyway.");
+      caps_ = share(caps);
+    }
+    return allocate_frame(GST_ALLOCATOR(allocator_.get()), format_, Filler::Device);
+  }
+
   [[nodiscard]] const std::shared_ptr<Engine>& owner() const {
     return engine_of(GST_ALLOCATOR(allocator_.get()));
   }
@@ -93,7 +97,6 @@ class PoolFeed final : public Feed {
   Ref<GstObject> allocator_;
   Ref<GstCaps> caps_;
   VideoFormat format_;
-  std::optional<ActivePool> pool_;
   std::optional<Copier> copier_;
 };
 

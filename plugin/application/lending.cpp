@@ -22,26 +22,44 @@ std::shared_ptr<Timeline> timeline_for(Device& device, const LoanTerms& terms) {
       "gst_gpufilters_keep_on_device before the pipeline starts.");
 }
 
+GQuark handed_over() { return g_quark_from_static_string("gpufilters-handed-over"); }
+
+/// A sink still holds a buffer for a moment after it has given it out, so then only the memory's count tells.
+bool may_be_written(GstBuffer* buffer) {
+  const bool is_applications =
+      gst_mini_object_get_qdata(GST_MINI_OBJECT_CAST(buffer), handed_over()) != nullptr;
+  return (is_applications || gst_buffer_is_writable(buffer)) &&
+         is_unshared(gst_buffer_peek_memory(buffer, 0));
+}
+
 class FrameLoan final : public Loan {
  public:
   FrameLoan(GstBuffer* buffer, const LoanTerms& terms)
       : storage_(require_storage(buffer)), terms_(terms), timeline_(timeline_for(engine().device(), terms)) {
-    // A sink holds its buffer for a moment after it has given it out, so only the memory tells.
-    if (terms.writes && !is_unshared(gst_buffer_peek_memory(buffer, 0)))
+    if (terms.writes && !may_be_written(buffer))
       throw StreamError(
-          "Another buffer shares this frame, so it cannot be written. Map it only for reading.");
+          "Someone else shares this frame, so it cannot be written. Map it only for reading, or give the "
+          "marked sink "
+          "an element of its own after the tee.");
     Moments after;
     if (terms.reads) memory = storage_.begin_read(engine(), after).native();
     if (terms.writes) memory = storage_.begin_write(engine(), after).native();
-    timeline_->submit(after, [this] { queue = timeline_->queue().native(); });
+    Batch batch(timeline_, after);
+    queue = batch.queue().native();
+    batch.submit();
     device = engine().device().native();
     buffer_ = share(buffer);
   }
 
   ~FrameLoan() override {
+    if (terms_.uses_any_stream) {
+      storage_.end_read_in_unknown_queues();
+      return;
+    }
     Moment done;
     try {
-      done = end_of_work();
+      done = Batch(timeline_, {}).submit();
+      done.mark();  // The application's stream may be gone by the time that anyone waits.
     } catch (const std::exception&) {
       done = {};  // The device has failed or is a parent process's, and the frame's next user finds that out.
     }
@@ -55,16 +73,6 @@ class FrameLoan final : public Loan {
 
  private:
   [[nodiscard]] Engine& engine() const { return *storage_.owner(); }
-
-  Moment end_of_work() {
-    if (terms_.uses_any_stream)
-      timeline_ = engine().device().commons().applications_timeline(engine().device());
-    Moment end = timeline_->submit({}, [this] {
-      if (terms_.uses_any_stream) cuda::wait_for_context(timeline_->queue());
-    });
-    end.mark();  // The application's stream may be gone by the time that anyone waits.
-    return end;
-  }
 
   MirroredBuffer& storage_;
   LoanTerms terms_;
@@ -80,6 +88,13 @@ MirroredBuffer& require_storage(GstBuffer* buffer) {
       "The buffer is not on a device of gpufilters. End the pipeline in one of its elements, such as "
       "gpuscale, "
       "with plain caps, and call gst_gpufilters_keep_on_device on the sink.");
+}
+
+GstBuffer* hand_over(GstBuffer* owned) {
+  // Whoever else has the buffer, as after a tee, then counts as a user of its memory.
+  GstBuffer* buffer = gst_buffer_make_writable(owned);
+  gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(buffer), handed_over(), buffer, nullptr);
+  return buffer;
 }
 
 std::unique_ptr<Loan> make_loan(GstBuffer* buffer, const LoanTerms& terms) {

@@ -8,6 +8,9 @@ namespace gpufilters {
 /// As storage_of, but it throws for anyone else's buffer.
 MirroredBuffer& require_storage(GstBuffer* buffer);
 
+/// Takes a buffer, and gives one of the same memory that is the application's alone.
+GstBuffer* hand_over(GstBuffer* owned);
+
 std::unique_ptr<Loan> make_loan(GstBuffer* buffer, const LoanTerms& terms);
 
 }  // namespace gpufilters

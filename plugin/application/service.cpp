@@ -5,6 +5,7 @@
 #include "application/feed.hpp"
 #include "application/lending.hpp"
 #include "device/registry.hpp"
+#include "memory/allocator.hpp"
 #include "memory/consumer.hpp"
 #include "memory/gstcuda.hpp"
 #include "memory/video_format.hpp"
@@ -23,6 +24,12 @@ GstPadProbeReturn answer_as_application(GstPad* /*pad*/, GstPadProbeInfo* info, 
   if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
   Consumer{.is_ours = true, .is_application = true}.tell(query);
   return GST_PAD_PROBE_HANDLED;
+}
+
+GstPadProbeReturn hand_over_buffer(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+  if (GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info); storage_of(buffer) != nullptr)
+    info->data = hand_over(buffer);
+  return GST_PAD_PROBE_OK;
 }
 
 /// NVIDIA's elements have this property, where -1 means any device.
@@ -73,6 +80,7 @@ class PluginService final : public Service {
         sink.get(),
         static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH),
         answer_as_application, nullptr, nullptr);
+    gst_pad_add_probe(sink.get(), GST_PAD_PROBE_TYPE_BUFFER, hand_over_buffer, nullptr, nullptr);
     gst_pad_push_event(sink.get(), gst_event_new_reconfigure());
   }
 

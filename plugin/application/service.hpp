@@ -24,7 +24,7 @@ struct LoanTerms {
   bool reads;
   bool writes;
   void* cuda_stream = nullptr;
-  /// The borrower may go on to any stream of the CUDA context, and may destroy the first.
+  /// The borrower only reads, may go on to any stream of the CUDA context, and may destroy the first.
   bool uses_any_stream = false;
 };
 

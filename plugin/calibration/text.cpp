@@ -3,17 +3,13 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 
 #include "calibration/calibration.hpp"
+#include "os/read_file.hpp"
 
 namespace gpufilters::calibration {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMostMebibytes = 16;
 constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
@@ -23,11 +19,6 @@ void check_size(std::uintmax_t bytes) {
     throw CalibrationError("The file is over " + std::to_string(kMostMebibytes) +
                            " MiB. Save the calibration without its image points.");
   }
-}
-
-CalibrationError unreadable(int error_number) {
-  return CalibrationError(std::string("The file cannot be read: ") + g_strerror(error_number) +
-                          ". Check its path and permissions.");
 }
 
 std::string from_utf16(std::string_view bytes) {
@@ -67,22 +58,11 @@ std::string from_utf8(std::string_view bytes) {
 
 }  // namespace
 
-std::string bytes_of_file(const std::string& path) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (error) throw unreadable(error.value());
-  if (fs::is_directory(status)) throw CalibrationError("This is a folder. Name the calibration file in it.");
-  if (!fs::is_regular_file(status))
-    throw CalibrationError("This is a pipe, socket or device. Save the calibration as a regular file.");
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) throw unreadable(error.value());
-  check_size(size);
-
-  std::string bytes(size, '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file || file.read(bytes.data(), bytes.size()).bad()) throw unreadable(errno);
-  bytes.resize(file.gcount());
-  return bytes;
+std::string bytes_of_file(const std::string& path) try {
+  return os::read_file(path, (kMostMebibytes << 20) + 1);
+} catch (const os::FileError& error) {
+  throw CalibrationError(std::string("The file cannot be read: ") + error.what() +
+                         ". Check its path and permissions.");
 }
 
 std::string decoded(std::string_view bytes) {

@@ -6,7 +6,7 @@
 
 namespace gpufilters::calibration {
 
-/// Opens nothing but a regular file of an allowed size.
+/// Opens nothing but a regular file. One that is too large is cut, and `decoded` refuses it.
 std::string bytes_of_file(const std::string& path);
 
 /// Valid UTF-8 that is not blank. It has no byte-order mark, null, carriage return or no-break space.

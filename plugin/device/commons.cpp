@@ -1,6 +1,6 @@
 #include "device/commons.hpp"
 
-#include "os/process.hpp"
+#include "device/driver_guard.hpp"
 
 namespace gpufilters {
 
@@ -23,6 +23,16 @@ std::shared_ptr<Timeline> Commons::applications_timeline(Device& device) {
   const std::scoped_lock lock(mutex_);
   if (!applications_) applications_ = std::make_shared<Timeline>(device.create_queue(Timing::Off));
   return applications_;
+}
+
+void Commons::await_all_users(Device& device, std::uint64_t mark) {
+  if (have_all_users_passed(mark)) return;
+  refuse_after_fork();
+  const std::scoped_lock lock(awaiting_);
+  if (have_all_users_passed(mark)) return;
+  const std::uint64_t number = ++awaits_begun_;
+  device.await_all_users();
+  awaits_ended_ = number;
 }
 
 }  // namespace gpufilters

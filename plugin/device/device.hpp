@@ -136,8 +136,11 @@ class Queue : public Resource {
   /// Its CUstream or cl_command_queue. What others' code now submits to that follows the commands so far.
   virtual void* native() = 0;
 
-  /// Calls `commands`, which submits to this queue, in the way that costs least for several.
-  virtual void batch(const std::function<void()>& commands) { commands(); }
+  /// One thread gives the commands between these two, which the queue may then submit together.
+  virtual void begin_batch() {}
+  virtual void end_batch() {}
+  /// In place of `end_batch`, or after it has failed: drops what is not submitted yet.
+  virtual void drop_batch() noexcept {}
 
   /// Blocks until the commands so far are done; throws if one failed.
   void finish() { record(Timing::Off)->wait(); }
@@ -199,6 +202,8 @@ class Device : public Resource {
   }
   /// Null if the device has no such image.
   virtual std::unique_ptr<Image> create_image(const ImageFormat& format) = 0;
+  /// Blocks until all work that anyone has given to the context so far is done. It may hold up their next.
+  virtual void await_all_users() {}
   /// Throws unless it can build a program from its source alone.
   virtual void require_compiler() const {}
   /// Builds a program the first time that it meets its contents.

@@ -21,31 +21,24 @@ class OrdinaryMemory final : public HostBuffer {
 
 }  // namespace
 
-/// The bytes that are allocated now, and their peak.
-class Engine::Gauge : public std::enable_shared_from_this<Gauge> {
- public:
-  template <typename T>
-  std::shared_ptr<T> track(std::unique_ptr<T> allocation, std::size_t size) {
-    add(static_cast<std::int64_t>(size));
-    return {allocation.release(), [gauge = shared_from_this(), size](const T* released) {
-              delete released;
-              gauge->add(-static_cast<std::int64_t>(size));
-            }};
-  }
+Engine::Work::Work(Lane& lane, std::shared_ptr<Timeline> timeline, const Moments& after, bool is_timed)
+    : lane_(lane),
+      batch_(std::move(timeline), after),
+      start_(is_timed ? queue().record(Timing::On) : nullptr) {}
 
-  [[nodiscard]] std::uint64_t peak() const { return peak_; }
+Moment Engine::Work::submit() {
+  EventPtr end = start_ ? queue().record(Timing::On) : nullptr;
+  Moment done = batch_.submit();
+  const std::scoped_lock lock(lane_.mutex);
+  if (!done.is_implied_by(lane_.latest)) lane_.latest = done;  // Another thread may have come between.
+  if (end) lane_.intervals.emplace_back(std::move(start_), std::move(end));
+  return done;
+}
 
- private:
-  void add(std::int64_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    current_ += bytes;
-    peak_ = std::max<std::int64_t>(peak_, current_);
-  }
-
-  std::mutex mutex_;
-  std::int64_t current_ = 0;
-  std::atomic<std::int64_t> peak_ = 0;
-};
+void Engine::Lane::make_timeline(Device& device, bool timed) {
+  timeline = std::make_shared<Timeline>(device.create_queue(timed ? Timing::On : Timing::Off));
+  is_timed = timed;
+}
 
 void Engine::Lane::add_finished_intervals() {
   while (!intervals.empty() && intervals.front().second->finished()) {
@@ -72,98 +65,106 @@ std::uint64_t Engine::Lane::total_time() {
   return time.count();
 }
 
-Engine::Engine(std::shared_ptr<Device> device, Timing timing)
-    : device_(std::move(device)),
-      device_memory_(std::make_shared<Gauge>()),
-      pinned_memory_(std::make_shared<Gauge>()) {
-  kernels_.timeline = std::make_shared<Timeline>(device_->create_queue(timing));
-  kernels_.is_timed = timing == Timing::On;
+Engine::Engine(std::shared_ptr<Device> device, Timing timing) : device_(std::move(device)) {
+  kernels_.make_timeline(*device_, timing == Timing::On);
 }
 
-void Engine::share_queue_of_this_thread() {
-  if (profiling_ || (sharing_thread_ == std::this_thread::get_id() && !kernels_.is_timed)) return;
-  std::shared_ptr<Timeline> shared = device_->commons().timeline_of_this_thread(*device_);
+void Engine::choose_queue() {
+  refuse_after_fork();
   const std::scoped_lock lock(kernels_.mutex);
-  kernels_.timeline = std::move(shared);
-  kernels_.is_timed = false;
-  sharing_thread_ = std::this_thread::get_id();
+  if (profiling_) {
+    if (!kernels_.is_timed) kernels_.make_timeline(*device_, true);
+  } else if (sharing_thread_ != std::this_thread::get_id() || kernels_.is_timed) {
+    kernels_.timeline = device_->commons().timeline_of_this_thread(*device_);
+    kernels_.is_timed = false;
+    sharing_thread_ = std::this_thread::get_id();
+  }
 }
 
 std::shared_ptr<Timeline> Engine::unhurried_timeline() {
   refuse_after_fork();
-  const std::scoped_lock lock(kernels_.mutex);
-  return kernels_.timeline->is_unhurried() ? kernels_.timeline : nullptr;
+  std::unique_lock lock(kernels_.mutex);
+  const std::shared_ptr<Timeline> timeline = kernels_.timeline;
+  lock.unlock();
+  return timeline->is_unhurried() ? timeline : nullptr;
 }
 
-Moment Engine::submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands,
-                      std::shared_ptr<Timeline> instead) {
+Engine::Work Engine::begin(Lane& lane, Moments after, std::shared_ptr<Timeline> instead) {
   refuse_after_fork();
-  const std::scoped_lock lock(lane.mutex);
-  const bool timed = profiling_;
-  if (timed) instead = nullptr;
-  if (!instead && (!lane.timeline || (timed && !lane.is_timed))) {
-    lane.timeline = std::make_shared<Timeline>(device_->create_queue(timed ? Timing::On : Timing::Off));
-    lane.is_timed = timed;
+  std::unique_lock lock(lane.mutex);
+  // Only choose_queue changes the kernels' timeline, since their thread reads it without a lock.
+  const bool is_timed = profiling_ && (&lane != &kernels_ || lane.is_timed);
+  if (is_timed || !instead) {
+    if (!lane.timeline || (is_timed && !lane.is_timed)) lane.make_timeline(*device_, is_timed);
+    instead = lane.timeline;
   }
   lane.add_finished_intervals();
   after.push_back(lane.latest);  // It may be in another timeline.
-  Timeline& timeline = instead ? *instead : *lane.timeline;
-  Queue& queue = timeline.queue();
-  return lane.latest = timeline.submit(after, [&] {
-    if (!timed) return commands(queue);
-    EventPtr start = queue.record(Timing::On);
-    commands(queue);
-    lane.intervals.emplace_back(std::move(start), queue.record(Timing::On));
-  });
+  lock.unlock();
+  return {lane, std::move(instead), after, is_timed};
+}
+
+void Engine::expect_new_sizes(bool expects) {
+  device_memory_->set_keeping(expects);
+  pinned_memory_->set_keeping(expects);
 }
 
 std::shared_ptr<Buffer> Engine::allocate(std::size_t size) {
-  return device_memory_->track(device_->allocate(in_whole_words(size)), size);
+  return std::static_pointer_cast<Buffer>(
+      device_memory_->take(Stock::Block::Device, in_whole_words(size),
+                           [this](std::size_t bytes) { return device_->allocate(bytes); }));
 }
 
 std::shared_ptr<Buffer> Engine::allocate_shared(std::size_t size) {
-  return device_memory_->track(device_->allocate_shared(in_whole_words(size)), size);
+  return std::static_pointer_cast<Buffer>(
+      device_memory_->take(Stock::Block::Shared, in_whole_words(size),
+                           [this](std::size_t bytes) { return device_->allocate_shared(bytes); }));
 }
 
 std::shared_ptr<Image> Engine::create_image(const ImageFormat& format) {
   std::unique_ptr<Image> image = device_->create_image(format);
   if (!image) return nullptr;
   const std::size_t size = image->stride() * format.height;
-  return device_memory_->track(std::move(image), size);
+  return std::static_pointer_cast<Image>(device_memory_->count(std::move(image), size));
 }
 
 std::shared_ptr<HostBuffer> Engine::allocate_host(std::size_t size) {
-  if (device_->info().shape == Shape::Cpu) {
-    return device_memory_->track<HostBuffer>(std::make_unique<OrdinaryMemory>(size), size);
-  }
+  const auto ordinary = [](std::size_t bytes) { return std::make_unique<OrdinaryMemory>(bytes); };
+  if (device_->info().shape == Shape::Cpu)
+    return std::static_pointer_cast<HostBuffer>(device_memory_->take(Stock::Block::Host, size, ordinary));
   try {
-    return pinned_memory_->track(device_->allocate_pinned(size), size);
+    return std::static_pointer_cast<HostBuffer>(pinned_memory_->take(
+        Stock::Block::Host, size, [this](std::size_t bytes) { return device_->allocate_pinned(bytes); }));
   } catch (const DeviceError&) {
     pinned_memory_ran_out_ = true;
-    return std::make_shared<OrdinaryMemory>(size);
+    return ordinary(size);
   }
 }
 
 Moment Engine::upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after) {
   uploads_.count(size);
-  return submit(
-      uploads_, std::move(after), [&](Queue& queue) { queue.upload(target, source, size); },
-      unhurried_timeline());
+  Work work = begin(uploads_, std::move(after), unhurried_timeline());
+  work.queue().upload(target, source, size);
+  return work.submit();
 }
 
 Moment Engine::download(std::byte* target, const Buffer& source, std::size_t size, Moments after) {
   downloads_.count(size);
-  return submit(
-      downloads_, std::move(after), [&](Queue& queue) { queue.download(target, source, size); },
-      unhurried_timeline());
+  Work work = begin(downloads_, std::move(after), unhurried_timeline());
+  work.queue().download(target, source, size);
+  return work.submit();
 }
 
-Moment Engine::lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after) {
-  return submit(access == HostAccess::Write ? uploads_ : downloads_, std::move(after), commands);
+Moment Engine::clear(const Buffer& target, std::size_t size, Moments after) {
+  Work work = begin_kernels(std::move(after));
+  work.queue().clear(target, size);
+  return work.submit();
 }
 
 Moment Engine::compute(const std::function<void()>& launches, Moments after) {
-  return submit(kernels_, std::move(after), [&](Queue&) { launches(); });
+  Work work = begin_kernels(std::move(after));
+  launches();
+  return work.submit();
 }
 
 /// Waking from a sleep costs about as much as moving a frame, so a stream that runs flat out first polls. A

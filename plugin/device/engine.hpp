@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "device/stock.hpp"
 #include "device/timeline.hpp"
 
 namespace gpufilters {
@@ -32,17 +33,39 @@ struct Usage {
 /// it is first needed, and the account of what they cost. One thread at a time computes; all else is
 /// thread-safe.
 class Engine {
+  struct Lane;
+
  public:
+  /// A Batch that follows the engine's earlier ones of its kind, and is timed while the engine profiles.
+  class Work {
+   public:
+    [[nodiscard]] Queue& queue() const { return batch_.queue(); }
+    Moment submit();
+
+   private:
+    friend class Engine;
+    Work(Lane& lane, std::shared_ptr<Timeline> timeline, const Moments& after, bool is_timed);
+
+    Lane& lane_;
+    Batch batch_;
+    EventPtr start_;
+  };
+
   /// `timing` is for a caller that records events in queue() itself.
   explicit Engine(std::shared_ptr<Device> device, Timing timing = Timing::Off);
+  ~Engine() { expect_new_sizes(false); }
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::shared_ptr<Device>& shared_device() const { return device_; }
-  /// Where kernels run. Once it is shared, only `compute`'s launches may use it.
+  /// Where kernels run. Once it is shared, it is only for the thread that has Work open.
   [[nodiscard]] Queue& queue() const { return kernels_.timeline->queue(); }
-  /// From now on, kernels go to the queue that this thread's other engines use, unless they are profiled.
-  void share_queue_of_this_thread();
+  /// From now on, kernels go to the queue that this thread's other engines use, or if they are profiled, to
+  /// one of their own.
+  void choose_queue();
 
+  /// While this is on, memory that is let go is kept for the sizes to come.
+  void expect_new_sizes(bool expects);
+  /// No work may be using what these four give when it is let go.
   std::shared_ptr<Buffer> allocate(std::size_t size);
   std::shared_ptr<Buffer> allocate_shared(std::size_t size);
   /// Null if the device has no such image.
@@ -54,9 +77,15 @@ class Engine {
   /// Each of these starts once all of `after` have passed, and returns its own end.
   Moment upload(const Buffer& target, const std::byte* source, std::size_t size, Moments after);
   Moment download(std::byte* target, const Buffer& source, std::size_t size, Moments after);
+  Moment clear(const Buffer& target, std::size_t size, Moments after = {});
+
+  /// For launches in queue(). A thread has one Work open at a time.
+  Work begin_kernels(Moments after = {}) { return begin(kernels_, std::move(after)); }
   /// For the maps that take a shared buffer to the host, which count as no transfer.
-  Moment lend(HostAccess access, const std::function<void(Queue&)>& commands, Moments after);
-  /// `launches` submits to queue(). They also come after those of the calls before, and must not call this.
+  Work begin_maps(HostAccess access, Moments after) {
+    return begin(access == HostAccess::Write ? uploads_ : downloads_, std::move(after));
+  }
+  /// Submits a few launches as Work of their own.
   Moment compute(const std::function<void()>& launches, Moments after = {});
 
   /// Blocks until a frame is ready for the host. Throws if its work failed.
@@ -78,11 +107,12 @@ class Engine {
       ++transfers;
       bytes += size;
     }
-    /// Hold the mutex.
+    /// Hold the mutex for these two.
+    void make_timeline(Device& device, bool timed);
     void add_finished_intervals();
     std::uint64_t total_time();
 
-    std::mutex mutex;
+    std::mutex mutex;  ///< It is never held while a timeline's is taken.
     std::shared_ptr<Timeline> timeline;
     bool is_timed = false;
     Moment latest;
@@ -91,11 +121,9 @@ class Engine {
     std::atomic<std::uint64_t> transfers = 0;
     std::atomic<std::uint64_t> bytes = 0;
   };
-  class Gauge;
 
   /// `instead` stands in for the lane's own timeline, unless it is null.
-  Moment submit(Lane& lane, Moments after, const std::function<void(Queue&)>& commands,
-                std::shared_ptr<Timeline> instead = nullptr);
+  Work begin(Lane& lane, Moments after, std::shared_ptr<Timeline> instead = nullptr);
   /// The kernels' timeline while that is unhurried: transfers there need no events.
   std::shared_ptr<Timeline> unhurried_timeline();
 
@@ -104,8 +132,8 @@ class Engine {
   Lane kernels_;
   Lane downloads_;
   std::thread::id sharing_thread_;  ///< Whose queue the kernels go to, if anyone's.
-  std::shared_ptr<Gauge> device_memory_;
-  std::shared_ptr<Gauge> pinned_memory_;
+  std::shared_ptr<Stock> device_memory_ = std::make_shared<Stock>();
+  std::shared_ptr<Stock> pinned_memory_ = std::make_shared<Stock>();
   std::atomic<bool> profiling_ = false;
   std::atomic<bool> pinned_memory_ran_out_ = false;
 };

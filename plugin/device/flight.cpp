@@ -7,7 +7,7 @@ namespace gpufilters {
 void Flight::add(Frame frame) {
   const std::scoped_lock lock(mutex_);
   const Frame& added = frames_.emplace_back(std::move(frame));
-  if (!added.then && !added.loan) return;
+  if (!added.is_awaited()) return;
   for (const Moment& end : added.ends) end.mark();
   if (watched_) return;
   watcher_.watch([weak = weak_from_this()] {
@@ -17,9 +17,7 @@ void Flight::add(Frame frame) {
   watched_ = true;
 }
 
-bool Flight::is_awaited() const {
-  return std::ranges::any_of(frames_, [](const Frame& frame) { return frame.then || frame.loan; });
-}
+bool Flight::is_awaited() const { return std::ranges::any_of(frames_, &Frame::is_awaited); }
 
 void Flight::land_oldest(const std::exception_ptr& failure, Loans& loans) {
   Frame frame = std::move(frames_.front());
@@ -32,7 +30,7 @@ void Flight::land_oldest(const std::exception_ptr& failure, Loans& loans) {
     for (const Moment& end : frame.ends) end.outlast();
     on_error_(error);
   }
-  if (frame.loan) loans.push_back(std::move(frame.loan));
+  std::ranges::move(frame.loans, std::back_inserter(loans));
 }
 
 void Flight::land_finished() {

@@ -16,11 +16,14 @@ class Flight : public std::enable_shared_from_this<Flight> {
  public:
   /// Like `then`, it neither blocks nor runs the application's code.
   using ErrorHandler = std::function<void(const std::exception&)>;
+  using Loans = std::vector<std::shared_ptr<void>>;
 
   struct Frame {
     Moments ends;
     std::function<void()> then{};  ///< Runs if the work succeeds.
-    std::shared_ptr<void> loan{};  ///< Is let go when the work has ended, which may run anyone's code.
+    Loans loans{};                 ///< They are let go when the work has ended, which may run anyone's code.
+
+    [[nodiscard]] bool is_awaited() const { return then || !loans.empty(); }
   };
 
   Flight(Watcher& watcher, std::size_t limit, ErrorHandler on_error)
@@ -28,7 +31,7 @@ class Flight : public std::enable_shared_from_this<Flight> {
 
   /// Blocks until fewer than the limit are in flight.
   void wait_for_room() { wait_until_at_most(limit_ - 1); }
-  /// A frame with a `then` or a loan lands soon after its end. The others cost nothing until room is needed.
+  /// A frame with a `then` or loans lands soon after its end. The others cost nothing until room is needed.
   void add(Frame frame);
   /// Lands what is done, without waiting for the device.
   void collect();
@@ -36,8 +39,6 @@ class Flight : public std::enable_shared_from_this<Flight> {
   void drain();
 
  private:
-  using Loans = std::vector<std::shared_ptr<void>>;
-
   void wait_until_at_most(std::size_t count);
   /// Hold the mutex for these three.
   void land_oldest(const std::exception_ptr& failure, Loans& loans);

@@ -6,6 +6,7 @@ device_sources = files(
   'kernel_cache.cpp',
   'mirrored_buffer.cpp',
   'registry.cpp',
+  'stock.cpp',
   'timeline.cpp',
   'unused_gpus.cpp',
   'watcher.cpp',

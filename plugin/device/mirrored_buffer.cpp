@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/commons.hpp"
 #include "device/driver_guard.hpp"
 
 namespace gpufilters {
@@ -22,11 +23,14 @@ MirroredBuffer::MirroredBuffer(std::shared_ptr<Engine> owner, std::size_t size)
 
 MirroredBuffer::~MirroredBuffer() {
   outlast(all_work());
-  if (mapped_ == nullptr) return;
   try {
-    owner_->lend(mapped_for_, [this](Queue& queue) { queue.unmap(*shared_, mapped_); }, {}).outlast();
+    await_borrowers();
+    if (mapped_ == nullptr) return;
+    Engine::Work work = owner_->begin_maps(mapped_for_, {});
+    work.queue().unmap(*shared_, mapped_);
+    work.submit().outlast();
   } catch (const std::exception&) {
-    return;  // The mapping goes with the buffer.
+    owner_->expect_new_sizes(false);  // The memory is not fit to be kept.
   }
 }
 
@@ -61,30 +65,33 @@ void MirroredBuffer::bring_to_host(HostAccess access) {
         (mapped_for_ == access || (mapped_for_ == HostAccess::Write && host_writers_ > 0)))
       return;
     const Buffer& buffer = device_side();
-    const auto remap = [&](Queue& queue) {
-      if (mapped_ != nullptr) queue.unmap(buffer, mapped_);
-      mapped_ = nullptr;
-      mapped_ = queue.map(buffer, size_, access);
-      mapped_for_ = access;
-    };
-    downloaded_ = owner_->lend(
-        access, remap, access == HostAccess::Write ? all_work() : Moments{uploaded_, written_, downloaded_});
+    Engine::Work work = owner_->begin_maps(
+        access, access == HostAccess::Write ? all_work() : Moments{uploaded_, written_, downloaded_});
+    if (mapped_ != nullptr) work.queue().unmap(buffer, mapped_);
+    mapped_ = nullptr;
+    mapped_ = work.queue().map(buffer, size_, access);
+    mapped_for_ = access;
+    downloaded_ = work.submit();
   }
   downloaded_.mark();
 }
 
 void MirroredBuffer::unmap_for_kernels(Engine& engine) {
-  const auto unmap = [&] {
-    engine.queue().unmap(*shared_, mapped_);
-    mapped_ = nullptr;
-  };
-  uploaded_ = engine.compute(unmap, {downloaded_});
+  Engine::Work work = engine.begin_kernels({downloaded_});
+  work.queue().unmap(*shared_, mapped_);
+  mapped_ = nullptr;
+  uploaded_ = work.submit();
 }
 
 void MirroredBuffer::reserve_host() {
   const std::scoped_lock lock(mutex_);
   if (is_shared_) device_side();
   host_side();
+}
+
+void MirroredBuffer::reserve_device() {
+  const std::scoped_lock lock(mutex_);
+  device_side();
 }
 
 const std::byte* MirroredBuffer::read_on_host() {
@@ -99,6 +106,7 @@ const std::byte* MirroredBuffer::read_on_host() {
 }
 
 std::byte* MirroredBuffer::write_on_host() {
+  await_borrowers();
   const std::scoped_lock lock(mutex_);
   bring_to_host(HostAccess::Write);
   // Kernels that read a separate device side do not mind; the next upload waits for them.
@@ -156,6 +164,7 @@ const Buffer& MirroredBuffer::begin_read(Engine& engine, Moments& after) {
 }
 
 const Buffer& MirroredBuffer::begin_write(Engine& engine, Moments& after) {
+  await_borrowers();
   const std::scoped_lock lock(mutex_);
   if (is_shared_ && mapped_ != nullptr) unmap_for_kernels(engine);
   std::ranges::copy(all_work(), std::back_inserter(after));
@@ -167,6 +176,16 @@ void MirroredBuffer::end_read(Moment done) {
   // A still that is read again and again must not collect moments for ever.
   std::erase_if(reads_, [&](const Moment& earlier) { return earlier.is_implied_by(done); });
   reads_.push_back(std::move(done));
+}
+
+void MirroredBuffer::end_read_in_unknown_queues() { borrowers_ = device().commons().mark_all_users(); }
+
+bool MirroredBuffer::may_have_borrowers() const {
+  return !device().commons().have_all_users_passed(borrowers_);
+}
+
+void MirroredBuffer::await_borrowers() const {
+  device().commons().await_all_users(owner_->device(), borrowers_);
 }
 
 void MirroredBuffer::end_write(std::shared_ptr<Engine> writer, Moment done) {

@@ -24,8 +24,9 @@ class MirroredBuffer {
   /// It pays for the transfers that no element asks for.
   [[nodiscard]] const std::shared_ptr<Engine>& owner() const { return owner_; }
 
-  /// Allocates the host side now, so that asking for it later cannot fail for want of memory.
+  /// Allocate a side now, so that asking for it later cannot fail for want of memory.
   void reserve_host();
+  void reserve_device();
   /// Block until the host side is current. They throw if the work that made the contents failed.
   const std::byte* read_on_host();
   std::byte* write_on_host();
@@ -41,6 +42,10 @@ class MirroredBuffer {
   const Buffer& begin_read(Engine& engine, Moments& after);
   const Buffer& begin_write(Engine& engine, Moments& after);
   void end_read(Moment done);
+  /// In place of end_read, for a borrower who may have gone on to any queue of the context.
+  void end_read_in_unknown_queues();
+  /// Whether the next writer would have to wait on the host for all users of the device, because of that.
+  [[nodiscard]] bool may_have_borrowers() const;
   /// `writer` pays for the download.
   void end_write(std::shared_ptr<Engine> writer, Moment done);
 
@@ -58,6 +63,7 @@ class MirroredBuffer {
 
   std::byte* host_side();
   const Buffer& device_side();
+  void await_borrowers() const;
   void bring_to_host(HostAccess access);
   void unmap_for_kernels(Engine& engine);
   [[nodiscard]] Moments all_work() const;
@@ -66,6 +72,7 @@ class MirroredBuffer {
   std::size_t size_;
 
   std::atomic<bool> padding_kept_ = false;
+  std::atomic<std::uint64_t> borrowers_ = 0;  ///< A mark of Commons.
   std::mutex mutex_;
   std::shared_ptr<HostBuffer> host_;
   std::shared_ptr<Buffer> device_;

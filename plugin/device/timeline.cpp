@@ -52,28 +52,6 @@ void Moment::outlast() const noexcept {
   }
 }
 
-Moment Timeline::submit(const Moments& after, const std::function<void()>& commands) {
-  refuse_after_fork();
-  std::vector<EventPtr> foreign;
-  for (const Moment& moment : after) {
-    if (moment.timeline_.get() == this) continue;
-    if (EventPtr event = moment.event().first) foreign.push_back(std::move(event));
-  }
-
-  const std::scoped_lock lock(mutex_);
-  if (const Clock::time_point now = Clock::now(); is_resting(now)) woken_at_ = now;
-  try {
-    queue_->batch([&] {
-      for (const EventPtr& event : foreign) queue_->wait_for(*event);
-      commands();
-    });
-  } catch (...) {
-    queue_->drain();  // No moment guards what did get submitted.
-    throw;
-  }
-  return {shared_from_this(), ++submitted_};
-}
-
 void Timeline::note_passed(std::uint64_t position) {
   const std::scoped_lock lock(mutex_);
   passed_ = std::max<std::uint64_t>(passed_, position);
@@ -93,6 +71,38 @@ bool Timeline::is_unhurried() {
 
 void Timeline::drain() noexcept {
   if (!os::is_forked_from_driver_user()) queue_->drain();
+}
+
+Batch::Batch(std::shared_ptr<Timeline> timeline, const Moments& after) : timeline_(std::move(timeline)) {
+  refuse_after_fork();
+  std::vector<EventPtr> foreign;
+  for (const Moment& moment : after) {
+    if (moment.timeline_ == timeline_) continue;
+    if (EventPtr event = moment.event().first) foreign.push_back(std::move(event));
+  }
+
+  lock_ = std::unique_lock(timeline_->mutex_);
+  if (const auto now = Timeline::Clock::now(); timeline_->is_resting(now)) timeline_->woken_at_ = now;
+  try {
+    queue().begin_batch();
+    for (const EventPtr& event : foreign) queue().wait_for(*event);
+  } catch (...) {
+    drop();
+    throw;
+  }
+}
+
+Moment Batch::submit() {
+  queue().end_batch();
+  Moment end(timeline_, ++timeline_->submitted_);
+  lock_.unlock();
+  return end;
+}
+
+void Batch::drop() noexcept {
+  if (!lock_) return;
+  queue().drop_batch();
+  queue().drain();  // No moment guards what did get submitted.
 }
 
 }  // namespace gpufilters

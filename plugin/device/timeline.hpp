@@ -32,7 +32,7 @@ class Moment {
   [[nodiscard]] bool is_implied_by(const Moment& other) const;
 
  private:
-  friend class Timeline;
+  friend class Batch;
   Moment(std::shared_ptr<Timeline> timeline, std::uint64_t position)
       : timeline_(std::move(timeline)), position_(position) {}
 
@@ -45,14 +45,12 @@ class Moment {
 using Moments = std::vector<Moment>;
 
 /// A queue that several threads may use, with its submissions numbered.
-class Timeline : public std::enable_shared_from_this<Timeline> {
+class Timeline {
  public:
   explicit Timeline(std::unique_ptr<Queue> queue) : queue_(std::move(queue)) {}
 
-  /// For the commands given to `submit`.
+  /// For whoever has a Batch open.
   [[nodiscard]] Queue& queue() const { return *queue_; }
-  /// The commands start once all of `after` have passed. If they throw, nothing of them is left running.
-  Moment submit(const Moments& after, const std::function<void()>& commands);
   /// Blocks until nothing runs any more, and reports nothing.
   void drain() noexcept;
   /// Whether it rests, or has just been woken from a rest, as by a live stream. Work that comes so seldom has
@@ -60,6 +58,7 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   [[nodiscard]] bool is_unhurried();
 
  private:
+  friend class Batch;
   friend class Moment;
 
   using Clock = std::chrono::steady_clock;
@@ -75,6 +74,26 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
   Clock::time_point passed_at_ = Clock::now();
   Clock::time_point woken_at_;
   std::deque<std::pair<EventPtr, std::uint64_t>> events_;  ///< Each with the position that it follows.
+};
+
+/// Commands for a timeline, which start once all of `after` have passed. The thread has the queue to itself
+/// until it submits them, and meanwhile waits for no Moment. If it never does, nothing of them is left
+/// running.
+class Batch {
+ public:
+  Batch(std::shared_ptr<Timeline> timeline, const Moments& after);
+  Batch(Batch&&) = default;
+  ~Batch() { drop(); }
+
+  [[nodiscard]] Queue& queue() const { return timeline_->queue(); }
+  /// Once. Returns the commands' end.
+  Moment submit();
+
+ private:
+  void drop() noexcept;
+
+  std::shared_ptr<Timeline> timeline_;
+  std::unique_lock<std::mutex> lock_;
 };
 
 }  // namespace gpufilters

@@ -43,14 +43,11 @@ class BinarizeElement final : public FilterElement<Binarize> {
   }
 
  private:
-  /// The adaptive method has no single threshold, and reports the setting.
-  Completion report_threshold(const Settings& settings) {
+  Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) override {
+    run_filter(filter, job, settings);
+    // The adaptive method has no single threshold, and reports the setting.
     if (!settings.picks_threshold()) return threshold_.known(settings.threshold);
     return threshold_.fetched([&picked = filter.fetch_threshold()] { return picked; });
-  }
-
-  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
-    return {.work = running(settings, [this, &settings] { return report_threshold(settings); })};
   }
 
   Findings<int> threshold_{host};
@@ -61,8 +58,7 @@ class BinarizeElement final : public FilterElement<Binarize> {
 GType register_binarize() {
   return register_element<BinarizeElement>(
       {"GstGpuBinarize", "GPU threshold", "Filter/Effect/Video",
-       "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL"},
-      {.is_original = true});
+       "Turns video black and white at a fixed, automatic or local threshold, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

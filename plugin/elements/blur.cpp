@@ -76,20 +76,12 @@ class BlurElement final : public FilterElement<Blur, BlurElementSettings> {
   }
 
  private:
-  Plan plan(const Settings& settings, const Arrival& frame) override {
-    if (Blur::changes_nothing(settings))
-      return {.treatment = Treatment::Untouched, .work = running(settings)};
-    BlurSettings joined = settings;
-    if (frame.buffer != nullptr && settings.where != Where::Everywhere)
-      std::ranges::copy(regions_of(frame.buffer, frame.format, settings.region_label),
-                        std::back_inserter(joined.regions));
-    return {.treatment = settings.where == Where::Inside ? Treatment::InPlace : Treatment::Redrawn,
-            .work =
-                [this, joined = std::move(joined)](const Frame& source, const Frame* target) {
-                  filter.run(source, *target, joined);
-                  return nullptr;
-                },
-            .doubt = doubt_about(settings)};
+  [[nodiscard]] Plan plan(const Settings& settings, const Arrival& frame) const override {
+    Plan plan{.doubt = doubt_about(settings)};
+    if (settings.where != Where::Everywhere)
+      plan.regions = regions_of(frame.buffer, frame.input, settings.region_label);
+    plan.is_skipped = settings.where == Where::Inside && settings.regions.empty() && plan.regions.empty();
+    return plan;
   }
 };
 

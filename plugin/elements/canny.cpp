@@ -57,14 +57,11 @@ class CannyElement final : public FilterElement<Canny> {
   }
 
  private:
-  Completion report_thresholds(const Settings& settings) {
+  Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) override {
+    run_filter(filter, job, settings);
     if (!settings.auto_threshold) return thresholds_.known(given_thresholds(settings));
     return thresholds_.fetched(
         [&picked = filter.fetch_thresholds(), settings] { return from_magnitudes(picked, settings); });
-  }
-
-  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
-    return {.work = running(settings, [this, &settings] { return report_thresholds(settings); })};
   }
 
   Findings<GradientThresholds> thresholds_{host};
@@ -74,8 +71,7 @@ class CannyElement final : public FilterElement<Canny> {
 
 GType register_canny() {
   return register_element<CannyElement>({"GstGpuCanny", "GPU Canny edge detector", "Filter/Effect/Video",
-                                         "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL"},
-                                        {.is_original = true});
+                                         "Finds the same edges as OpenCV's Canny, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

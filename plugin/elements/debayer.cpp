@@ -35,7 +35,7 @@ GType register_debayer() {
   return register_element<DebayerElement>(
       {"GstGpuDebayer", "GPU demosaic", "Filter/Converter/Video",
        "Turns a Bayer camera's mosaic into colour video, on CUDA or OpenCL"},
-      {.intake = Intake::Bayer});
+      Intake::Bayer);
 }
 
 }  // namespace gpufilters

@@ -2,7 +2,6 @@
 #include "filters/flip.hpp"
 
 #include "elements/base/filter_element.hpp"
-#include "elements/flip_treatment.hpp"
 #include "elements/orientation_tags.hpp"
 
 namespace gpufilters {
@@ -84,13 +83,8 @@ class FlipElement final : public FilterElement<Flip, OrientedSettings> {
                                                active.direction == tags_.direction());
   }
 
-  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
-    return {.treatment = treatment_for(settings.direction),
-            .motion = motion_of(settings),
-            .work = running(settings),
-            .finish = [this, &settings](Ref<GstBuffer>&, const Moment&) {
-              tags_.correct(host.source_pad(), settings.applies_tag());
-            }};
+  void finish(const std::any& settings, Ref<GstBuffer>& /*output*/, const Moment& /*kernels*/) override {
+    tags_.correct(host.source_pad(), typed(settings).applies_tag());
   }
 
   OrientationTags tags_;
@@ -101,8 +95,7 @@ class FlipElement final : public FilterElement<Flip, OrientedSettings> {
 GType register_flip() {
   const GType type =
       register_element<FlipElement>({"GstGpuFlip", "GPU flip", "Filter/Effect/Video",
-                                     "Mirrors video or turns it by right angles, on CUDA or OpenCL"},
-                                    {.is_original = true});
+                                     "Mirrors video or turns it by right angles, on CUDA or OpenCL"});
   const GInterfaceInfo no_methods{};
   g_type_add_interface_static(type, GST_TYPE_VIDEO_DIRECTION, &no_methods);
   return type;

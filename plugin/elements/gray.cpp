@@ -21,8 +21,7 @@ class GrayElement final : public FilterElement<Gray> {
 
 GType register_gray() {
   return register_element<GrayElement>(
-      {"GstGpuGray", "GPU grayscale", "Filter/Effect/Video", "Turns video gray, on CUDA or OpenCL"},
-      {.is_original = true});
+      {"GstGpuGray", "GPU grayscale", "Filter/Effect/Video", "Turns video gray, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

@@ -105,39 +105,48 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
   using PendingReport = std::function<HistogramReport()>;
 
   Ref<GstEvent> on_event(Ref<GstEvent> event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) schedule_ = {};
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) {
+      schedule_ = {};
+      to_attach_ = nullptr;
+    }
     return event;
   }
 
-  Plan plan(const Settings& settings, const Arrival& frame) override {
-    const FrameTimes times = FrameTimes::of(frame.buffer, frame.segment);
-    const bool counts = schedule_.is_due(times.for_schedule(), settings.interval);
-    const bool reports = counts && (settings.post_messages || settings.attach_meta);
-    const auto report = std::make_shared<PendingReport>();
+  [[nodiscard]] Needs needs(const Settings& settings, const FrameInfo& input,
+                            const FrameInfo& output) const override {
+    Needs wanted = Histogram::needs(input, output, settings);
+    if (!wanted.draws() && !settings.post_messages && !settings.attach_meta)
+      wanted.treatment = Treatment::Untouched;
+    return wanted;
+  }
 
-    Plan plan{
-        .treatment = settings.chart != ChartPlace::None ? Treatment::InPlace
-                     : reports                          ? Treatment::Inspected
-                                                        : Treatment::Untouched,
-        .work = [=, this, &settings](const Frame& source, const Frame* target) -> Completion {
-          if (counts) {
-            schedule_.count(times.for_schedule(), settings.interval);
-            filter.count(source, settings);
-          }
-          if (reports) *report = fetch_report(times, source.info, settings.channels);
-          if (target != nullptr) filter.draw(source, *target, settings);
-          if (!reports || !settings.post_messages) return nullptr;
-          return [this, report] {
-            host.reporter().post([done = (*report)()](GstElement* element) { post_message(element, done); });
-          };
-        }};
-    if (reports && settings.attach_meta) {
-      plan.finish = [report](Ref<GstBuffer>& output, const Moment& kernels) {
-        kernels.wait();
-        attach_meta(output, (*report)());
-      };
+  [[nodiscard]] Plan plan(const Settings& settings, const Arrival& frame) const override {
+    const GstClockTime now = FrameTimes::of(frame.buffer, frame.segment).for_schedule();
+    return {.is_skipped = settings.chart == ChartPlace::None && !schedule_.is_due(now, settings.interval)};
+  }
+
+  Completion run(const Settings& settings, const Arrival& frame, const Job& job) override {
+    const FrameTimes times = FrameTimes::of(frame.buffer, frame.segment);
+    PendingReport report;
+    if (schedule_.is_due(times.for_schedule(), settings.interval)) {
+      schedule_.count(times.for_schedule(), settings.interval);
+      filter.count(job.source, settings);
+      if (settings.post_messages || settings.attach_meta)
+        report = fetch_report(times, job.source.info, settings.channels);
     }
-    return plan;
+    if (job.target) filter.draw(job.source, *job.target, settings);
+    to_attach_ = settings.attach_meta ? report : nullptr;
+    if (!report || !settings.post_messages) return nullptr;
+    return [this, report] {
+      host.reporter().post([done = report()](GstElement* element) { post_message(element, done); });
+    };
+  }
+
+  void finish(const std::any& /*settings*/, Ref<GstBuffer>& output, const Moment& kernels) override {
+    const PendingReport report = std::exchange(to_attach_, nullptr);
+    if (!report) return;
+    kernels.wait();
+    attach_meta(output, report());
   }
 
   PendingReport fetch_report(const FrameTimes& times, const FrameInfo& frame, Channels channels) {
@@ -146,6 +155,7 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
   }
 
   Schedule schedule_;
+  PendingReport to_attach_;  ///< To the frame that is going through.
 };
 
 }  // namespace
@@ -155,8 +165,7 @@ GType register_histogram() {
   gst_meta_register_custom(kMetaName, no_tags.data(), nullptr, nullptr, nullptr);
   return register_element<HistogramElement>(
       {"GstGpuHistogram", "GPU histogram", "Filter/Analyzer/Video",
-       "Counts, reports and charts the levels of video, on CUDA or OpenCL"},
-      {.is_original = true});
+       "Counts, reports and charts the levels of video, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

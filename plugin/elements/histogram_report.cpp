@@ -61,7 +61,6 @@ std::vector<std::string> names_of(Channels channels) {
 }  // namespace
 
 FrameTimes FrameTimes::of(const GstBuffer* buffer, const GstSegment& segment) {
-  if (buffer == nullptr) return {};
   if (segment.format != GST_FORMAT_TIME) return {buffer->pts, buffer->duration};
   return {buffer->pts, buffer->duration, gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, buffer->pts),
           gst_segment_to_running_time(&segment, GST_FORMAT_TIME, buffer->pts)};

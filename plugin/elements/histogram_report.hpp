@@ -7,7 +7,6 @@
 namespace gpufilters {
 
 struct FrameTimes {
-  /// `buffer` may be null.
   static FrameTimes of(const GstBuffer* buffer, const GstSegment& segment);
 
   /// Running time advances in reverse play too.

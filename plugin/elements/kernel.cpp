@@ -21,15 +21,23 @@ struct KernelSettings : UsersFilterSettings {
   std::weak_ptr<ShaderBuilder> builder;  ///< While the element runs.
 };
 
-void read_new_text(KernelSettings& settings) {
-  const std::shared_ptr<ShaderBuilder> builder = settings.builder.lock();
-  if (!builder) return;
+/// One of the two strings is empty. While the element is stopped, what is wrong with them waits for its
+/// start.
+Change read_text(const std::string& source, const std::string& location) {
+  KernelSettings read{{}, source, location, {}};
+  std::string mistake;
   try {
-    settings.text = read_kernel_text(settings.source, settings.location);
+    read.text = read_kernel_text(source, location);
   } catch (const TextError& error) {
-    throw IgnoredValue(std::string(error.what()) + "\nThe old text stays.");
+    mistake = error.what();
   }
-  builder->foresee(settings.text);
+  return [read, mistake](std::any& requested) {
+    auto& settings = std::any_cast<KernelSettings&>(requested);
+    const std::shared_ptr<ShaderBuilder> builder = settings.builder.lock();
+    if (builder && !mistake.empty()) throw IgnoredValue(mistake + "\nThe old text stays.");
+    settings.take_text_of(read);
+    if (builder) builder->foresee(settings.text);
+  };
 }
 
 bool is_flushing(GstPad* pad) {
@@ -43,10 +51,13 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
  public:
   explicit KernelElement(Host& running) try : FilterElement(running) {
     host.request([this](std::any& requested) {
-      Settings& settings = typed(requested);
-      settings.text = read_kernel_text(settings.source, settings.location);
-      settings.builder = builder_;
-      accepted_ = settings;
+      typed(requested).builder = builder_;
+      accepted_ = typed(requested);
+    });
+    const auto text = read_kernel_text(accepted_.source, accepted_.location);
+    // Another thread may have set a newer one meanwhile.
+    host.request([&, stale = std::exchange(accepted_.text, text)](std::any& requested) {
+      if (typed(requested).text == stale) typed(requested).take_text_of(accepted_);
     });
     // The formats are not known yet, but the text's mistakes are the same for all.
     if (accepted_.text) static_cast<void>(Shader{accepted_.text}.load(host.engine()));
@@ -55,17 +66,14 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
   }
 
   static Properties properties() {
-    const auto text = [](Label label, std::string Settings::*given, std::string Settings::*other) {
-      return checked(setting(label, given), [other](Settings& settings) {
-        (settings.*other).clear();
-        read_new_text(settings);
-      });
-    };
     Properties all = {
-        text({"source", "Source", "The text that defines float4 shade(Frame frame, int x, int y)"},
-             &Settings::source, &Settings::location),
-        text({"location", "Location", "A file with that text. Setting it again reads it again"},
-             &Settings::location, &Settings::source)};
+        read_first(
+            setting({"source", "Source", "The text that defines float4 shade(Frame frame, int x, int y)"},
+                    &Settings::source),
+            [](const std::string& source, bool) { return read_text(source, ""); }),
+        read_first(setting({"location", "Location", "A file with that text. Setting it again reads it again"},
+                           &Settings::location),
+                   [](const std::string& location, bool) { return read_text("", location); })};
     static constexpr std::array<const char*, kernel::SHADING_PARAMETERS> kNames = {"p0", "p1", "p2", "p3",
                                                                                    "p4", "p5", "p6", "p7"};
     for (std::size_t i = 0; i < kNames.size(); ++i) {
@@ -77,40 +85,21 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
   }
 
  private:
-  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
-    const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_CAPS) filter.forget();
-    return event;
-  }
-
-  Plan plan(const Settings& settings, const Arrival& frame) override {
-    if (frame.buffer == nullptr)
-      return {.treatment = settings.text ? Treatment::Redrawn : Treatment::Untouched, .work = nullptr};
-    // A frame that a stop or a flush has overtaken goes no further than the pad.
-    if (!catch_up(settings, frame))
-      return {.treatment = Treatment::Untouched, .work = [](auto&&...) { return nullptr; }};
-
-    const GstClockTime time =
-        frame.segment.format == GST_FORMAT_TIME
-            ? gst_segment_to_stream_time(&frame.segment, GST_FORMAT_TIME, GST_BUFFER_PTS(frame.buffer))
-            : GST_CLOCK_TIME_NONE;
-    const UsersFilter::Turn turn{static_cast<int>(frames_ % G_MAXINT),
-                                 GST_CLOCK_TIME_IS_VALID(time) ? static_cast<double>(time) / GST_SECOND : 0};
-    return {.treatment = filter.shader().text ? Treatment::Redrawn : Treatment::Untouched,
-            .work =
-                [this, &settings, turn](const Frame& source, const Frame* target) {
-                  filter.run(source, *target, settings, turn);
-                  return nullptr;
-                },
-            .finish = [this](Ref<GstBuffer>&, const Moment&) { ++frames_; }};
+  /// Before the first frame, the filter has no text yet.
+  [[nodiscard]] Needs needs(const Settings& settings, const FrameInfo& input,
+                            const FrameInfo& output) const override {
+    Needs wanted = filter.needs(input, output, settings);
+    if (!has_taken_ && settings.text) wanted.treatment = Treatment::Redrawn;
+    return wanted;
   }
 
   /// Gives the filter the newest text that is built for this frame's formats. Only a frame that has none
-  /// waits. False if the pad began to flush meanwhile.
-  bool catch_up(const Settings& settings, const Arrival& frame) {
-    Shader wanted{settings.text, &frame.format.frame.format->unpacked(),
-                  &frame.output_format.frame.format->unpacked()};
-    const bool has_shader = frames_ > 0 && filter.shader() == Shader{accepted_.text, wanted.from, wanted.to};
+  /// waits.
+  bool catch_up(const std::any& active, const Arrival& frame) override {
+    const Settings& settings = typed(active);
+    Shader wanted{settings.text, &frame.input.frame.format->unpacked(),
+                  &frame.output.frame.format->unpacked()};
+    const bool has_shader = has_taken_ && filter.shader() == Shader{accepted_.text, wanted.from, wanted.to};
     if (settings.text != accepted_.text) {
       try {
         if (take(wanted, !has_shader)) accepted_ = settings;
@@ -136,6 +125,7 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
     }
     if (shader.text) built->get();
     filter.take(shader);
+    has_taken_ = true;
     return true;
   }
 
@@ -149,7 +139,7 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
 
   std::shared_ptr<ShaderBuilder> builder_ = std::make_shared<ShaderBuilder>(host.engine().shared_device());
   Settings accepted_;  ///< The latest whose text compiled.
-  std::uint64_t frames_ = 0;
+  bool has_taken_ = false;
 };
 
 }  // namespace

@@ -3,28 +3,19 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
+
+#include "os/read_file.hpp"
 
 namespace gpufilters {
 namespace {
 
 constexpr std::size_t kMostBytes = 1 << 20;
 
-/// One byte too many, if the file has them. A pipe or a device is not opened, as that may never end.
-std::string start_of_file(const std::string& path, const std::string& name) {
-  const auto unreadable = [&](const std::string& reason) {
-    return TextError(name + ": the file cannot be read: " + reason + ". Check location.");
-  };
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error))
-    throw unreadable(error ? g_strerror(error.value()) : "It is a folder, a pipe or a device");
-  std::string bytes(kMostBytes + 1, '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file || file.read(bytes.data(), std::ssize(bytes)).bad()) throw unreadable(g_strerror(errno));
-  bytes.resize(file.gcount());
-  return bytes;
+/// One byte too many, if the file has them.
+std::string start_of_file(const std::string& path, const std::string& name) try {
+  return os::read_file(path, kMostBytes + 1);
+} catch (const os::FileError& error) {
+  throw TextError(name + ": the file cannot be read: " + error.what() + ". Check location.");
 }
 
 }  // namespace

@@ -50,19 +50,11 @@ class LevelsElement final : public FilterElement<Levels> {
   }
 
  private:
-  Ref<GstEvent> on_event(Ref<GstEvent> event) override {
-    const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_CAPS) filter.forget();
-    return event;
-  }
-
-  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
-    return {.treatment = Treatment::InPlace,
-            .work = [this, &settings](const Frame& source, const Frame* target) {
-              filter.run(source, *target, settings);
-              return settings.finds_ends(*source.info.format) ? ends_.fetched(filter.fetch_ends())
-                                                              : ends_.known(settings.fixed_ends(source.info));
-            }};
+  Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) override {
+    run_filter(filter, job, settings);
+    const FrameInfo& input = job.source.info;
+    return settings.finds_ends(*input.format) ? ends_.fetched(filter.fetch_ends())
+                                              : ends_.known(settings.fixed_ends(input));
   }
 
   Findings<Ends> ends_{host};

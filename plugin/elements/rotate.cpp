@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "elements/base/filter_element.hpp"
-#include "elements/flip_treatment.hpp"
 #include "elements/sampling_properties.hpp"
 
 namespace gpufilters {
@@ -35,7 +34,7 @@ class RotateElement final : public FilterElement<Rotate> {
   }
 
   static Motion motion_of(const Settings& settings) {
-    if (const auto flip = as_flip(settings)) return Motion::of(*flip);
+    if (const auto flip = Rotation::of({1, 1}, settings).flip) return Motion::of(*flip);
     const bool resizes = settings.canvas == Canvas::Expand || settings.canvas == Canvas::Crop;
     return {.resamples = true,
             .sizing = resizes ? Motion::Sizing::FromSettings : Motion::Sizing::Kept,
@@ -63,25 +62,13 @@ class RotateElement final : public FilterElement<Rotate> {
         throw IgnoredValue("The angle is not a finite number, and is ignored.");
     });
   }
-
-  static std::optional<Direction> as_flip(const Settings& settings) {
-    return Rotation::of({1, 1}, settings).flip;
-  }
-
-  Plan plan(const Settings& settings, const Arrival& /*frame*/) override {
-    const std::optional<Direction> flip = as_flip(settings);
-    return {.treatment = flip ? treatment_for(*flip) : Treatment::Redrawn,
-            .motion = motion_of(settings),
-            .work = running(settings)};
-  }
 };
 
 }  // namespace
 
 GType register_rotate() {
   return register_element<RotateElement>(
-      {"GstGpuRotate", "GPU rotate", "Filter/Effect/Video", "Turns video by any angle, on CUDA or OpenCL"},
-      {.is_original = true});
+      {"GstGpuRotate", "GPU rotate", "Filter/Effect/Video", "Turns video by any angle, on CUDA or OpenCL"});
 }
 
 }  // namespace gpufilters

@@ -48,20 +48,7 @@ class ScaleElement final : public FilterElement<Scale> {
   }
 
   static void copy_motion(const Settings& from, Settings& to) { to.fit = from.fit; }
-
- private:
-  Plan plan(const Settings& settings, const Arrival& frame) override {
-    if (Fitting::of(frame.input, frame.output, settings.fit).is_identity(frame.input, frame.output))
-      return {.treatment = Treatment::Untouched, .work = running(settings)};
-    const bool is_flagged =
-        frame.buffer != nullptr && GST_BUFFER_FLAG_IS_SET(frame.buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-    return {.motion = motion_of(settings),
-            .work = [this, &settings, is_flagged](Frame source, const Frame* target) {
-              if (source.info.scan == Scan::Mixed && !is_flagged) source.info.scan = Scan::Progressive;
-              filter.run(source, *target, settings);
-              return nullptr;
-            }};
-  }
+  static void fill_frame(Settings& settings) { settings.fit = Fit::Stretch; }
 };
 
 }  // namespace

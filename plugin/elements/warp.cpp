@@ -55,9 +55,7 @@ void accept_distortion(WarpElementSettings& settings) {
                        " numbers, and is ignored. Give at most 8.");
 }
 
-/// Throws CalibrationError.
-void read_file(WarpElementSettings& settings) {
-  const Calibration found = read_calibration(settings.calibration_file);
+void take(const Calibration& found, WarpElementSettings& settings) {
   settings.lens = found.is_fisheye ? LensModel::Fisheye : LensModel::Pinhole;
   settings.camera.assign(found.camera.begin(), found.camera.end());
   settings.distortion = found.distortion;
@@ -66,19 +64,24 @@ void read_file(WarpElementSettings& settings) {
   settings.has_read_file = true;
 }
 
-void set_file(WarpElementSettings& settings, const GValue* value) {
-  const bool had_file = !settings.calibration_file.empty();
-  from_value(value, settings.calibration_file);
-  settings.has_read_file = true;
+/// A file that cannot be read while the element is stopped is tried again when it starts.
+Change read_file(const std::string& path, bool is_running) {
+  std::optional<Calibration> found;
   try {
-    if (!settings.calibration_file.empty()) return read_file(settings);
+    if (!path.empty()) found = read_calibration(path);
   } catch (const CalibrationError& error) {
-    throw IgnoredValue(std::string(error.what()) + " The old calibration stays.");
+    if (is_running) throw IgnoredValue(std::string(error.what()) + " The old calibration stays.");
   }
-  if (!had_file) return;
-  settings.lens = LensModel::Pinhole;
-  settings.camera.clear();
-  settings.distortion.clear();
+  return [path, found](std::any& requested) {
+    auto& settings = std::any_cast<WarpElementSettings&>(requested);
+    const bool had_file = !std::exchange(settings.calibration_file, path).empty();
+    if (found) return take(*found, settings);
+    settings.has_read_file = path.empty();
+    if (!path.empty() || !had_file) return;
+    settings.lens = LensModel::Pinhole;
+    settings.camera.clear();
+    settings.distortion.clear();
+  };
 }
 
 /// What is odd about the lens for frames of this size, if anything.
@@ -101,14 +104,14 @@ std::string doubt_about(const WarpSettings& settings, const Geometry& input) {
 
 class WarpElement final : public FilterElement<Warp, WarpElementSettings> {
  public:
-  explicit WarpElement(Host& running) : FilterElement(running) {
-    host.request([](std::any& settings) {
-      try {
-        if (!typed(settings).has_read_file) read_file(typed(settings));
-      } catch (const CalibrationError& error) {
-        throw SettingError(error.what());
-      }
+  explicit WarpElement(Host& running) try : FilterElement(running) {
+    const Snapshot requested = host.settings().requested();
+    if (typed(*requested).has_read_file) return;
+    host.request([found = read_calibration(typed(*requested).calibration_file)](std::any& settings) {
+      if (!typed(settings).has_read_file) take(found, typed(settings));
     });
+  } catch (const CalibrationError& error) {
+    throw SettingError(error.what());
   }
 
   static Properties properties() {
@@ -130,7 +133,10 @@ class WarpElement final : public FilterElement<Warp, WarpElementSettings> {
         checked(setting({"distortion", "Distortion", "k1, k2, p1, p2, k3 to k6; for fisheye, k1 to k4"},
                         &Settings::distortion),
                 accept_distortion),
-        calibration_file(),
+        read_first(setting({"calibration-file", "Calibration file",
+                            "Sets lens, camera and distortion from OpenCV's or ROS's YAML, JSON or XML"},
+                           &Settings::calibration_file),
+                   read_file),
         setting({"zoom", "Zoom", "Multiplies the undistorted picture's focal lengths"}, &Settings::zoom, 0.1,
                 10.0),
     });
@@ -153,23 +159,8 @@ class WarpElement final : public FilterElement<Warp, WarpElementSettings> {
   }
 
  private:
-  static Property calibration_file() {
-    Property property = setting({"calibration-file", "Calibration file",
-                                 "Sets lens, camera and distortion from OpenCV's or ROS's YAML, JSON or XML"},
-                                &Settings::calibration_file);
-    property.postpone = [set = property.set](std::any& settings, const GValue* value) {
-      set(settings, value);
-      typed(settings).has_read_file = false;
-    };
-    property.set = [](std::any& settings, const GValue* value) { set_file(typed(settings), value); };
-    return property;
-  }
-
-  Plan plan(const Settings& settings, const Arrival& frame) override {
-    return {.treatment = settings.is_bare() ? Treatment::Untouched : Treatment::Redrawn,
-            .motion = motion_of(settings),
-            .work = running(settings),
-            .doubt = doubt_about(settings, frame.input)};
+  [[nodiscard]] Plan plan(const Settings& settings, const Arrival& frame) const override {
+    return {.doubt = doubt_about(settings, frame.input.frame.geometry())};
   }
 };
 

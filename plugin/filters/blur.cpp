@@ -6,11 +6,10 @@
 namespace gpufilters {
 namespace {
 
-/// The same samples, in planes whose channels all have one resolution.
-FrameInfo in_plain_planes(const FrameInfo& frame) {
-  if (frame.format->arrangement != Arrangement::Packed422) return frame;
-  return frame.relaid(format_named(frame.format->is_deep() ? "I422_10LE" : "Y42B"), frame.width,
-                      frame.height);
+/// For the same samples, in planes whose channels all have one resolution.
+const Format& in_plain_planes(const Format& format) {
+  if (format.arrangement != Arrangement::Packed422) return format;
+  return format_named(format.is_deep() ? "I422_10LE" : "Y42B");
 }
 
 Extent shift_of(const Format& format, char component) {
@@ -54,8 +53,7 @@ kernel::SampleGrid bytes_of(const kernel::ByteRows& rows) {
 
 }  // namespace
 
-Blur::Blur(Engine& engine)
-    : plane_blur_(engine), join_with_alpha_(engine), copier_(engine), converter_(engine) {
+Blur::Blur(Engine& engine) : plane_blur_(engine), join_with_alpha_(engine), copier_(engine) {
   using enum BlurMethod;
   rehearse(engine, *this,
            {{.where = Where::Outside}, {.method = Box}, {.method = Median}, {.method = Pixelate}});
@@ -63,38 +61,36 @@ Blur::Blur(Engine& engine)
 
 bool Blur::changes_nothing(const Settings& settings) { return PlaneBlur::keeps({{}, "Y", {0, 0}}, settings); }
 
-void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+Needs Blur::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.treatment = changes_nothing(settings)         ? Treatment::Untouched
+                       : settings.where == Where::Inside ? Treatment::InPlace
+                                                         : Treatment::Redrawn,
+          .may_copy = true,
+          .format = &in_plain_planes(*input.format)};
+}
+
+void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                    const Settings& settings) {
-  const FrameInfo planar = in_plain_planes(input);
-  converter_.build_for(input, planar);
-  converter_.build_for(planar, output);
   if (joins_alpha(*input.format, {}) && join_with_alpha_.build())
     rehearse(join_with_alpha_.engine(), *this, {Settings{}}, "A420");
   if (changes_nothing(settings)) return;
 
-  converter_.reserve_staging(workspace, planar, output);
-  if (planar.format != input.format) workspace.take(planar_, planar.end());
   const bool joins = joins_alpha(*input.format, settings);
-  plane_blur_.reserve(workspace, planar, joins ? joined_planes_of(planar) : planes_of(planar, planar),
-                      settings);
+  plane_blur_.reserve(workspace, input, joins ? joined_planes_of(input) : planes_of(input, input), settings);
   if (!joins) return;
   for (Scratch<>& joined : joined_) workspace.take(joined, std::size_t{4} * input.width * input.height);
 }
 
-void Blur::run(const Frame& source, const Frame& target, const Settings& settings) {
-  if (changes_nothing(settings) || !plane_blur_.begin_frame(settings)) {
-    if (&source.buffer == &target.buffer) return;
-    return needs_conversion(source.info, target.info) ? converter_.run(source, target)
-                                                      : copier_.run(source, target);
+void Blur::run(const Job& job, const Settings& settings) {
+  const Frame& source = job.source;
+  const Frame& target = job.target.value();
+  if (!plane_blur_.begin_frame(settings, job.regions)) {
+    if (&source.buffer != &target.buffer) copier_.run(source, target);
+  } else if (joins_alpha(*source.info.format, settings)) {
+    blur_joined_with_alpha(source, target, settings);
+  } else {
+    blur_planes(source, target, settings);
   }
-
-  const FrameInfo info = in_plain_planes(source.info);
-  const Frame planar{info.format == source.info.format ? source.buffer : *planar_, info};
-  if (info.format != source.info.format) converter_.run(source, planar);
-  converter_.after(info, target, [&](const Frame& blurred) {
-    if (joins_alpha(*info.format, settings)) return blur_joined_with_alpha(planar, blurred, settings);
-    blur_planes(planar, blurred, settings);
-  });
 }
 
 void Blur::blur_planes(const Frame& source, const Frame& target, const Settings& settings) {

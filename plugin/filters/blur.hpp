@@ -5,7 +5,7 @@
 
 namespace gpufilters {
 
-/// Blurs or sharpens a frame, or regions of it, in its own format, and then converts.
+/// Blurs or sharpens a frame, or regions of it.
 class Blur {
  public:
   using Settings = BlurSettings;
@@ -15,13 +15,12 @@ class Blur {
   /// Whether every frame stays as it is.
   static bool changes_nothing(const Settings& settings);
 
+  static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   /// The regions do not matter to it.
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
-  /// With Where::Inside, `source` may be `target`.
-  void run(const Frame& source, const Frame& target, const Settings& settings);
-
-  Converter& converter() { return converter_; }
+  /// The job's regions join those of the settings.
+  void run(const Job& job, const Settings& settings);
 
  private:
   void blur_planes(const Frame& source, const Frame& target, const Settings& settings);
@@ -30,8 +29,6 @@ class Blur {
   PlaneBlur plane_blur_;
   LateLauncher<kernel::JoinWithAlpha> join_with_alpha_;
   Copier copier_;
-  Converter converter_;
-  Scratch<> planar_;                 ///< Packed 4:2:2, in planes.
   std::array<Scratch<>, 2> joined_;  ///< Planes with their alpha, before and after.
 };
 

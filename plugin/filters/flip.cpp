@@ -70,27 +70,22 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
 
 }  // namespace
 
-Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine), converter_(engine) {
+Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine) {
   rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
   const FrameInfo odd = FrameInfo::packed(format_named("GRAY8"), 3, 3);
   rehearse(engine, *this, {{Direction::Horizontal}}, odd, odd);
 }
 
-void Flip::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
-                   const Settings& settings) {
-  converter_.build_for(input, output);
-  if (settings.direction != Direction::Identity) converter_.reserve_staging(workspace, input, output);
+Needs Flip::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.treatment = settings.direction == Direction::Identity       ? Treatment::Untouched
+                       : Reflections::of(settings.direction).transpose ? Treatment::Redrawn
+                                                                       : Treatment::InPlace,
+          .may_copy = true,
+          .format = input.format};
 }
 
 void Flip::run(const Frame& source, const Frame& target, const Settings& settings) {
-  if (settings.direction == Direction::Identity && needs_conversion(source.info, target.info))
-    return converter_.run(source, target);
-  converter_.after(source.info, target, [&](const Frame& moved) {
-    move_planes(source, moved, Reflections::of(settings.direction));
-  });
-}
-
-void Flip::move_planes(const Frame& source, const Frame& target, Reflections reflections) {
+  const Reflections reflections = Reflections::of(settings.direction);
   const bool is_apart = &source.buffer != &target.buffer;
   for (const Move& move : plan(source.info, target.info, reflections, is_apart)) {
     if (reflections.transpose) {

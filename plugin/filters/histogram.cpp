@@ -57,14 +57,19 @@ kernel::Chart chart_for(const Rectangle& panel, ChartPlace place, Channels chann
 
 }  // namespace
 
-Histogram::Histogram(Engine& engine)
-    : counter_(engine), copier_(engine), converter_(engine), shape_curves_(engine), draw_chart_(engine) {
+Histogram::Histogram(Engine& engine) : counter_(engine), shape_curves_(engine), draw_chart_(engine) {
   rehearse(engine, *this, {{.chart = ChartPlace::Full}});
 }
 
-void Histogram::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
+Needs Histogram::needs(const FrameInfo& /*input*/, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.treatment = settings.chart == ChartPlace::None     ? Treatment::Inspected
+                       : settings.chart == ChartPlace::Corner ? Treatment::Overlaid
+                                                              : Treatment::InPlace,
+          .may_copy = true};
+}
+
+void Histogram::reserve(Workspace& workspace, const FrameInfo& /*input*/, const FrameInfo& /*output*/,
                         const Settings& settings) {
-  converter_.build_for(input, output);
   readback_.reserve(workspace);
   if (settings.chart != ChartPlace::None)
     workspace.take(curves_, sizeof(int) * kernel::MAX_CHANNELS * kernel::CURVE_PITCH);
@@ -98,13 +103,6 @@ void Histogram::count(const Frame& source, const Settings& settings) {
 }
 
 void Histogram::draw(const Frame& source, const Frame& target, const Settings& settings) {
-  if (settings.chart != ChartPlace::Full && &source.buffer != &target.buffer) {
-    if (needs_conversion(source.info, target.info)) {
-      converter_.run(source, target);
-    } else {
-      copier_.run(source, target);
-    }
-  }
   if (settings.chart == ChartPlace::None) return;
 
   const int logarithmic = settings.scale == ChartScale::Log ? 1 : 0;

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "filters/common/converter.hpp"
 #include "filters/common/counter.hpp"
+#include "filters/common/filter.hpp"
 
 namespace gpufilters {
 
@@ -28,26 +28,22 @@ class Histogram {
 
   explicit Histogram(Engine& engine);
 
+  static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
   void count(const Frame& source, const Settings& settings);
   /// The latest count, as Readback gives it.
   const Bins& fetch_bins() { return readback_.fetch(draw_chart_.queue(), counter_.totals()); }
-  /// Copies or converts the video, under a chart of the latest count if one is wanted. `source` may be
-  /// `target`.
+  /// Draws a chart of the latest count over `target`, if one is wanted.
   void draw(const Frame& source, const Frame& target, const Settings& settings);
 
-  void run(const Frame& source, const Frame& target, const Settings& settings) {
-    count(source, settings);
-    draw(source, target, settings);
+  void run(const Job& job, const Settings& settings) {
+    count(job.source, settings);
+    if (job.target) draw(job.source, *job.target, settings);
   }
-
-  Converter& converter() { return converter_; }
 
  private:
   Counter counter_;
-  Copier copier_;
-  Converter converter_;
   Launcher<kernel::ShapeCurves> shape_curves_;
   Launcher<kernel::DrawChart> draw_chart_;
   Scratch<> curves_;

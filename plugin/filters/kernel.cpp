@@ -9,43 +9,37 @@
 namespace gpufilters {
 namespace {
 
-bool uses_previous(const std::shared_ptr<const KernelText>& text) { return text && text->uses_previous(); }
+bool uses_feedback(const std::shared_ptr<const KernelText>& text) { return text && text->uses_feedback(); }
 
-FrameInfo history_info(const FrameInfo& input) {
-  return input.relaid(*input.format, round_up(input.width, 16), input.height)
-      .cropped({0, 0, input.width, input.height});
-}
+/// In pixels. A row has room for whole spans.
+int feedback_pitch(const FrameInfo& frame) { return round_up(frame.width, kernel::CPU_SPAN); }
 
 }  // namespace
 
-UsersFilter::UsersFilter(Engine& engine) : engine_(engine), copier_(engine), converter_(engine) {
-  engine.device().require_compiler();
-}
-
 void UsersFilter::take(const Shader& shader) {
   if (shader.text) shade_.emplace(shader.load(engine_));
-  if (!uses_previous(shader.text)) forget();
   shader_ = shader;
 }
 
-void UsersFilter::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
-                          const Settings& settings) {
-  if (!shader_.text || !settings.text) converter_.build_for(input, output);
-  if (!uses_previous(shader_.text) && !uses_previous(settings.text)) return;
-  for (Scratch<>& frame : history_) {
-    if (workspace.take(frame, history_info(input).end(), Workspace::Contents::Zeros)) forget();
-  }
+Needs UsersFilter::needs(const FrameInfo& input, const FrameInfo& /*output*/,
+                         const Settings& settings) const {
+  const bool may_feed_back = uses_feedback(shader_.text) || uses_feedback(settings.text);
+  return {.treatment = shader_.text ? Treatment::Redrawn : Treatment::Untouched,
+          .may_copy = true,
+          .keeps_frame = shader_.text && shader_.text->uses_previous(),
+          .state_bytes = may_feed_back ? sizeof(std::uint64_t) * feedback_pitch(input) * input.height : 0,
+          .keeps_state = uses_feedback(shader_.text)};
 }
 
-void UsersFilter::run(const Frame& source, const Frame& target, const Settings& settings, Turn turn) {
-  if (!shader_.text)
-    return needs_conversion(source.info, target.info) ? converter_.run(source, target)
-                                                      : copier_.run(source, target);
-
-  const bool keeps = uses_previous(shader_.text);
-  const FrameInfo history = history_info(source.info);
-  if (keeps && !std::exchange(remembers_, true)) copier_.run(source, {*history_[0], history});
-  kernel::Shading shading{.index = turn.index, .time = static_cast<float>(turn.seconds), .parameter = {}};
+void UsersFilter::run(const Job& job, const Settings& settings) {
+  const Frame& source = job.source;
+  const Frame& target = job.target.value();
+  const Frame& previous = job.previous ? *job.previous : source;
+  kernel::Shading shading{.index = static_cast<int>(job.index % std::numeric_limits<int>::max()),
+                          .time = static_cast<float>(job.seconds),
+                          .has_feedback = job.state != nullptr ? 1 : 0,
+                          .feedback_pitch = feedback_pitch(source.info),
+                          .parameter = {}};
   std::ranges::transform(settings.parameters, shading.parameter, [](double value) {
     constexpr double kLargest = std::numeric_limits<float>::max();
     return static_cast<float>(std::clamp(value, -kLargest, kLargest));
@@ -56,11 +50,11 @@ void UsersFilter::run(const Frame& source, const Frame& target, const Settings& 
                                         .target = target.buffer,
                                         .target_layout = layout_of(target.info),
                                         .from_rgb = from_unit_rgb(target.info.sample_scale()),
-                                        .before = keeps ? history_[0].get() : nullptr,
-                                        .kept = keeps ? history_[1].get() : nullptr,
-                                        .history_layout = layout_of(history),
+                                        .before = previous.buffer,
+                                        .before_layout = layout_of(previous.info),
+                                        .feedback = job.state,
+                                        .next_feedback = job.next_state,
                                         .shading = shading});
-  std::swap(history_[0], history_[1]);
 }
 
 }  // namespace gpufilters

@@ -79,6 +79,12 @@ Levels::Levels(Engine& engine)
   rehearse(engine, *this, {Settings{}, {.method = LevelsMethod::Equalize}, {.method = LevelsMethod::Clahe}});
 }
 
+Needs Levels::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.treatment = Treatment::InPlace,
+          .state_bytes = sizeof(kernel::Ends),
+          .keeps_state = settings.finds_ends(*input.format)};
+}
+
 void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                      const Settings& settings) {
   const Format& format = *input.format;
@@ -92,8 +98,6 @@ void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameIn
   if ((!stays_in_planes && map_deep_.build()) || counts_deep_now)
     rehearse(engine, *this, {{.method = LevelsMethod::Equalize}}, format.is_deep() ? "GRAY16_LE" : "RGB");
 
-  if (ends_[0].get() == nullptr) forget();
-  for (Scratch<>& ends : ends_) workspace.take(ends, sizeof(kernel::Ends), Workspace::Contents::Zeros);
   readback_.reserve(workspace);
   workspace.take(curve_, sizeof(int) << format.coding.bits);
   workspace.take(equalizer_, sizeof(int) * kernel::BINS);
@@ -104,10 +108,10 @@ void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameIn
     workspace.take(*plane, levels_info(input).planes[0].stride * input.height, Workspace::Contents::Zeros);
 }
 
-void Levels::run(const Frame& source, const Frame& target, const Settings& settings) {
-  const bool finds_ends = settings.finds_ends(*source.info.format);
-  if (finds_ends || !settings.equalizes()) shape_curve(source, settings);
-  has_history_ = finds_ends;
+void Levels::run(const Job& job, const Settings& settings) {
+  const Frame& source = job.source;
+  const Frame& target = job.target.value();
+  if (settings.finds_ends(*source.info.format) || !settings.equalizes()) shape_curve(job, settings);
   if (settings.equalizes()) return equalize(source, target, settings);
   if (!maps_bytes(source.info, target.info)) return map_deep(source, target, true, false);
   for (int plane = 0; plane < source.info.format->planes(); ++plane)
@@ -115,13 +119,14 @@ void Levels::run(const Frame& source, const Frame& target, const Settings& setti
 }
 
 std::function<Ends()> Levels::fetch_ends() {
-  return [&ends = readback_.fetch(shape_curve_.queue(), *ends_[0])] {
+  return [&ends = readback_.fetch(shape_curve_.queue(), *latest_ends_)] {
     const auto whole = [](int end) { return (end + (1 << (kernel::END_BITS - 1))) >> kernel::END_BITS; };
     return Ends{whole(ends.black), whole(ends.white)};
   };
 }
 
-void Levels::shape_curve(const Frame& source, const Settings& settings) {
+void Levels::shape_curve(const Job& job, const Settings& settings) {
+  const Frame& source = job.source;
   const FrameInfo& frame = source.info;
   const Ends given = settings.fixed_ends(frame);
   const kernel::Curve curve{
@@ -129,7 +134,7 @@ void Levels::shape_curve(const Frame& source, const Settings& settings) {
       .given = {given.black << kernel::END_BITS, given.white << kernel::END_BITS},
       .pixels = pixels_of(frame),
       .clipped = static_cast<unsigned>(pixels_of(frame) * settings.clip / 100),
-      .smoothing = has_history_ ? fixed(settings.smoothing, kernel::SMOOTHING_BITS) : 0,
+      .smoothing = job.state != nullptr ? fixed(settings.smoothing, kernel::SMOOTHING_BITS) : 0,
       .exponent = fixed(settings.equalizes() ? 1 : 1 / settings.gamma, kernel::EXPONENT_BITS),
       .bits = frame.format->coding.bits,
       .range = range_of(frame)};
@@ -148,12 +153,12 @@ void Levels::shape_curve(const Frame& source, const Settings& settings) {
   } else if (curve.is_counted != 0) {
     counter_.run(source.buffer, luma);
   }
-  std::swap(ends_[0], ends_[1]);
+  latest_ends_ = job.next_state;
   shape_curve_.in_groups({1 << (curve.bits - 8), 1}, kernel::BINS,
                          {.totals = frame.format->is_deep() ? *deep_totals_ : counter_.totals(),
                           .curve = curve,
-                          .before = *ends_[1],
-                          .used = *ends_[0],
+                          .before = job.state,
+                          .used = job.next_state,
                           .table = *curve_});
 }
 

@@ -41,18 +41,17 @@ class Levels {
 
   explicit Levels(Engine& engine);
 
+  static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
-  /// `source` may be `target`.
-  void run(const Frame& source, const Frame& target, const Settings& settings);
+  /// Its state is the frame's ends.
+  void run(const Job& job, const Settings& settings);
 
-  /// The next frame's ends are not smoothed.
-  void forget() { has_history_ = false; }
   /// The ends of the latest run, once its frame is done.
   std::function<Ends()> fetch_ends();
 
  private:
-  void shape_curve(const Frame& source, const Settings& settings);
+  void shape_curve(const Job& job, const Settings& settings);
   void equalize(const Frame& source, const Frame& target, const Settings& settings);
   void equalize_plane(const Frame& source, const Frame& target, const Settings& settings);
   void map_plane(const Frame& source, const Frame& target, int plane, const Buffer& table);
@@ -70,11 +69,10 @@ class Levels {
   Scratch<> curve_;
   Scratch<> equalizer_;
   Scratch<> deep_totals_;
-  std::array<Scratch<>, 2> ends_;  ///< The latest frame's are first.
+  const Buffer* latest_ends_ = nullptr;
   Readback<kernel::Ends> readback_;
   Scratch<> levels_before_;
   Scratch<> levels_after_;
-  bool has_history_ = false;
 };
 
 }  // namespace gpufilters

@@ -14,6 +14,7 @@ filter_sources = files(
   'common/repacker.cpp',
   'common/resampler.cpp',
   'common/sampled_plane.cpp',
+  'common/steps.cpp',
   'common/table.cpp',
   'common/tiling.cpp',
   'common/translucency.cpp',

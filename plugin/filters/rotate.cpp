@@ -13,22 +13,23 @@ ResamplerSettings resampling_for(const Rotation& rotation, const RotateSettings&
 
 }  // namespace
 
+Needs Rotate::needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings) {
+  if (const auto flip = Rotation::of(input.geometry(), settings).flip)
+    return Flip::needs(input, output, {*flip});
+  return {.may_copy = true, .format = input.format};
+}
+
 void Rotate::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                      const Settings& settings) {
   resampler_.build_for(*input.format);
   const Rotation rotation = Rotation::of(input.geometry(), settings);
-  if (rotation.flip) return flip_.reserve(workspace, input, output, {*rotation.flip});
-  converter().build_for(input, output);
-  converter().reserve_staging(workspace, input, output);
-  resampler_.reserve(workspace, input, output, resampling_for(rotation, settings));
+  if (!rotation.flip) resampler_.reserve(workspace, input, output, resampling_for(rotation, settings));
 }
 
 void Rotate::run(const Frame& source, const Frame& target, const Settings& settings) {
   const Rotation rotation = Rotation::of(source.info.geometry(), settings);
   if (rotation.flip) return flip_.run(source, target, {*rotation.flip});
-  converter().after(source.info, target, [&](const Frame& turned) {
-    resampler_.run(source, turned, resampling_for(rotation, settings));
-  });
+  resampler_.run(source, target, resampling_for(rotation, settings));
 }
 
 }  // namespace gpufilters

@@ -141,8 +141,6 @@ Scale::Scale(Engine& engine)
       convert_picture_(engine),
       scale_with_alpha_(engine),
       weighting_(engine),
-      copier_(engine),
-      converter_(engine),
       tables_(engine) {
   for (const Extent size : {Extent{8, 4}, Extent{1, 1}}) {
     rehearse(engine, *this, {Settings{}, {.method = ScaleMethod::Nearest}},
@@ -175,6 +173,15 @@ FrameInfo Scale::staged_info(const FrameInfo& output) const {
   return staged;
 }
 
+Needs Scale::needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings) {
+  if (input.width != output.width || input.height != output.height) return {};
+  // With one size, another fit can make a scaling a plain conversion.
+  const Geometry from = input.geometry(), to = output.geometry();
+  return {.treatment = Fitting::of(from, to, settings.fit).is_identity(from, to) ? Treatment::Untouched
+                                                                                 : Treatment::Redrawn,
+          .may_copy = true};
+}
+
 void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
@@ -184,8 +191,6 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
     weighting_.reserve(workspace);
   }
   const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);
-  // With one size, another fit can make a scaling a plain conversion.
-  if (input.width == output.width && input.height == output.height) converter_.build_for(input, output);
   if (fitting.is_identity(input.geometry(), output.geometry())) return;
 
   const Key key{input, output, fitting, settings.method, settings.antialias};
@@ -237,12 +242,8 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
 }
 
 void Scale::run(const Frame& source, const Frame& target, const Settings& settings) {
-  const Fitting fitting = Fitting::of(source.info.geometry(), target.info.geometry(), settings.fit);
   const bool converts = needs_conversion(source.info, target.info);
-  if (fitting.is_identity(source.info.geometry(), target.info.geometry()))
-    return converts ? converter_.run(source, target) : copier_.run(source, target);
-
-  const Rectangle& picture = fitting.picture;
+  const Rectangle& picture = key_.value().fitting.picture;
   if (!converts) {
     resample(source, {target.buffer, target.info.cropped(picture)});
     if (picture.width < target.info.width || picture.height < target.info.height)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/common/converter.hpp"
+#include "filters/common/filter.hpp"
 #include "filters/common/table.hpp"
 #include "filters/scale/tables.hpp"
 #include "filters/scale/weighting.hpp"
@@ -21,12 +21,12 @@ class Scale {
 
   explicit Scale(Engine& engine);
 
+  static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
-  /// A source is scaled field by field unless its scan is progressive.
+  /// The picture lies where `reserve` has put it. A source is scaled field by field unless its scan is
+  /// progressive.
   void run(const Frame& source, const Frame& target, const Settings& settings);
-
-  Converter& converter() { return converter_; }
 
  private:
   /// All that the tables depend on.
@@ -65,8 +65,6 @@ class Scale {
   LateLauncher<kernel::ConvertPicture> convert_picture_;
   LateLauncher<kernel::ScaleWithAlpha> scale_with_alpha_;
   ScaleWeighting weighting_;
-  Copier copier_;
-  Converter converter_;
 
   std::optional<Key> key_;
   Table tables_;

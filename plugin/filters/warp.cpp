@@ -2,22 +2,21 @@
 
 namespace gpufilters {
 
+Needs Warp::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.treatment = settings.is_bare() ? Treatment::Untouched : Treatment::Redrawn,
+          .may_copy = true,
+          .format = input.format};
+}
+
 void Warp::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                    const Settings& settings) {
   resampler_.build_for(*input.format);
-  converter_.build_for(input, output);
-  if (settings.is_bare()) return;
-  converter_.reserve_staging(workspace, input, output);
-  resampler_.reserve(workspace, input, output, {settings.source_map(input.geometry()), settings});
+  if (!settings.is_bare())
+    resampler_.reserve(workspace, input, output, {settings.source_map(input.geometry()), settings});
 }
 
 void Warp::run(const Frame& source, const Frame& target, const Settings& settings) {
-  if (settings.is_bare())
-    return needs_conversion(source.info, target.info) ? converter_.run(source, target)
-                                                      : copier_.run(source, target);
-  converter_.after(source.info, target, [&](const Frame& warped) {
-    resampler_.run(source, warped, {settings.source_map(source.info.geometry()), settings});
-  });
+  resampler_.run(source, target, {settings.source_map(source.info.geometry()), settings});
 }
 
 }  // namespace gpufilters

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <utility>
 
 #include "video/host_samples.hpp"
@@ -14,21 +15,29 @@ class Recycler {
   Recycler(std::shared_ptr<Engine> engine, FailureHandler handler)
       : on_failure(std::move(handler)), engine_(std::move(engine)) {}
 
-  std::unique_ptr<MirroredBuffer> take(std::size_t size) {
+  std::unique_ptr<MirroredBuffer> take(std::size_t size, Filler filler) {
+    Spares outgrown;  // They wait for their work, so they go after the lock.
     const std::scoped_lock lock(mutex_);
-    if (size != size_) spare_.clear();
-    size_ = size;
-    if (spare_.empty()) return std::make_unique<MirroredBuffer>(engine_, size);
-    std::unique_ptr<MirroredBuffer> storage = std::move(spare_.back());
-    spare_.pop_back();
+    if (std::exchange(size_, size) != size) outgrown.swap(spare_);
+    if (spare_.size() < spares_wanted(filler)) return std::make_unique<MirroredBuffer>(engine_, size);
+    std::unique_ptr<MirroredBuffer> storage = std::move(spare_.front());
+    spare_.pop_front();
     storage->discard();
     return storage;
   }
 
-  void give_back(std::unique_ptr<MirroredBuffer> storage) {
-    constexpr std::size_t kMostSpare = 4;
+  void give_back(std::unique_ptr<MirroredBuffer>& storage, Filler filler) {
     const std::scoped_lock lock(mutex_);
-    if (storage->size() == size_ && spare_.size() < kMostSpare) spare_.push_back(std::move(storage));
+    if (storage->size() != size_ || is_stopped_) return;
+    if (filler == Filler::Host) storage->expect_host_write();
+    spare_.push_back(std::move(storage));
+  }
+
+  void stop() {
+    Spares unwanted;
+    const std::scoped_lock lock(mutex_);
+    is_stopped_ = true;
+    unwanted.swap(spare_);
   }
 
   [[nodiscard]] const std::shared_ptr<Engine>& engine() const { return engine_; }
@@ -36,10 +45,22 @@ class Recycler {
   const FailureHandler on_failure;
 
  private:
+  using Spares = std::deque<std::unique_ptr<MirroredBuffer>>;
+
+  /// The oldest is taken only from among so many. The host then fills one frame while others are uploaded,
+  /// and one wait for all users of the device frees many frames that were lent.
+  [[nodiscard]] std::size_t spares_wanted(Filler filler) const {
+    constexpr std::size_t kLentBytes = 128 << 20;
+    if (!spare_.empty() && spare_.front()->may_have_borrowers())
+      return std::clamp<std::size_t>(kLentBytes / size_, 4, 32);
+    return filler == Filler::Host ? kFramesInFlight : 1;
+  }
+
   std::shared_ptr<Engine> engine_;
   std::mutex mutex_;
   std::size_t size_ = 0;
-  std::vector<std::unique_ptr<MirroredBuffer>> spare_;
+  Spares spare_;
+  bool is_stopped_ = false;
 };
 
 struct FrameAllocator {
@@ -51,6 +72,7 @@ struct FrameAllocator {
 struct FrameMemory : GstMemory {
   std::unique_ptr<MirroredBuffer> storage;
   FrameInfo frame;
+  Filler filler;
 };
 
 Recycler& recycler_of(GstAllocator* allocator) {
@@ -109,7 +131,7 @@ GstMemory* share_memory(GstMemory* memory, gssize offset, gssize size) {
 
 void free_memory(GstAllocator* allocator, GstMemory* memory) {
   const std::unique_ptr<FrameMemory> frame(static_cast<FrameMemory*>(memory));
-  if (frame->storage) recycler_of(allocator).give_back(std::move(frame->storage));
+  if (frame->storage) recycler_of(allocator).give_back(frame->storage, frame->filler);
 }
 
 void init_class(gpointer klass, gpointer /*data*/) {
@@ -145,12 +167,23 @@ Ref<GstAllocator> make_frame_allocator(std::shared_ptr<Engine> engine, FailureHa
   return Ref<GstAllocator>(&allocator->parent);
 }
 
+void stop_recycling(GstAllocator* allocator) { recycler_of(allocator).stop(); }
+
 const std::shared_ptr<Engine>& engine_of(GstAllocator* allocator) { return recycler_of(allocator).engine(); }
 
-Ref<GstMemory> allocate_frame(GstAllocator* allocator, const FrameInfo& frame, std::size_t size) {
-  auto* memory = new FrameMemory{{}, recycler_of(allocator).take(size), frame};
-  gst_memory_init(memory, GstMemoryFlags{}, allocator, nullptr, size, 63, 0, size);
-  return Ref<GstMemory>(memory);
+Ref<GstBuffer> allocate_frame(GstAllocator* allocator, const VideoFormat& format, Filler filler,
+                              bool has_video_meta) {
+  GstVideoInfo video = format.video;
+  auto* memory = new FrameMemory{{}, recycler_of(allocator).take(video.size, filler), format.frame, filler};
+  gst_memory_init(memory, GstMemoryFlags{}, allocator, nullptr, video.size, 63, 0, video.size);
+  Ref<GstBuffer> buffer(gst_buffer_new());
+  gst_buffer_append_memory(buffer.get(), memory);
+  if (has_video_meta && !format.frame.format->is_bayer()) {
+    gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(&video),
+                                   video.width, video.height, GST_VIDEO_INFO_N_PLANES(&video), video.offset,
+                                   video.stride);
+  }
+  return buffer;
 }
 
 MirroredBuffer* storage_of(GstBuffer* buffer) {

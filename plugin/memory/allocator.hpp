@@ -3,13 +3,22 @@
 #pragma once
 
 #include "device/mirrored_buffer.hpp"
-#include "memory/kind.hpp"
+#include "memory/gst_ref.hpp"
+#include "memory/video_format.hpp"
 
 namespace gpufilters {
 
-/// It keeps a few freed frames for the next pool, since some decoders ask for a new one with every frame.
-/// A frame whose device work failed maps as black, and `on_failure` is told.
+/// The most frames that one element has the device work on at once: one each for upload, kernels and
+/// download.
+inline constexpr guint kFramesInFlight = 3;
+
+/// Told, from any thread and at any time, that a frame could not be given to the host.
+using FailureHandler = std::function<void(const std::exception&)>;
+
+/// It uses freed frames of the latest size again, until `stop_recycling`. A frame whose device work failed
+/// maps as black, and `on_failure` is told.
 Ref<GstAllocator> make_frame_allocator(std::shared_ptr<Engine> engine, FailureHandler on_failure);
+void stop_recycling(GstAllocator* allocator);
 
 /// An element answers a context query of this type with its allocator for input, in the field "allocator".
 inline constexpr const char* kAllocatorContextType = "gst.gpufilters.allocator";
@@ -17,8 +26,12 @@ inline constexpr const char* kAllocatorContextType = "gst.gpufilters.allocator";
 /// That which was given to make_frame_allocator.
 const std::shared_ptr<Engine>& engine_of(GstAllocator* allocator);
 
-/// `allocator` is from make_frame_allocator, and `size` covers the frame.
-Ref<GstMemory> allocate_frame(GstAllocator* allocator, const FrameInfo& frame, std::size_t size);
+enum class Filler { Host, Device };
+
+/// `allocator` is from make_frame_allocator. The buffer has `format.video.size` bytes, and belongs to no
+/// pool.
+Ref<GstBuffer> allocate_frame(GstAllocator* allocator, const VideoFormat& format, Filler filler,
+                              bool has_video_meta = true);
 
 /// The bytes of a buffer that is one whole memory of ours; otherwise null.
 MirroredBuffer* storage_of(GstBuffer* buffer);

@@ -1,6 +1,7 @@
 // Frames in GStreamer's CUDAMemory, and the context that they share with the rest of the pipeline.
 #include <algorithm>
 
+#include "device/beside_captures.hpp"
 #include "device/cuda/backend.hpp"
 #include "device/registry.hpp"
 #include "memory/gstcuda.hpp"
@@ -22,7 +23,11 @@ class Mapping {
   }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() { gst_buffer_unmap(buffer_.get(), &map_); }
+  ~Mapping() {
+    const BesideCaptures exemption;  // It may be on any thread, and the last user of a pool that has stopped.
+    gst_buffer_unmap(buffer_.get(), &map_);
+    buffer_.reset();
+  }
 
   [[nodiscard]] const Buffer& memory() const { return *memory_; }
 
@@ -39,26 +44,9 @@ class Mapping {
   std::unique_ptr<Buffer> memory_;
 };
 
-/// The stream of the latest frame on one pad. A pool's frames all have the same.
-class BorrowedStream {
+class CudaGate final : public Gate {
  public:
-  /// Null if `stream` is.
-  const std::shared_ptr<Timeline>& timeline(const Device& device, void* stream) {
-    if (stream != stream_)
-      timeline_ =
-          stream != nullptr ? std::make_shared<Timeline>(cuda::borrow_stream(device, stream)) : nullptr;
-    stream_ = stream;
-    return timeline_;
-  }
-
- private:
-  void* stream_ = nullptr;
-  std::shared_ptr<Timeline> timeline_;
-};
-
-class CudaPort final : public Port {
- public:
-  CudaPort(std::shared_ptr<Device> device, Ref<GstObject> context)
+  CudaGate(std::shared_ptr<Device> device, std::shared_ptr<GstObject> context)
       : device_(std::move(device)), context_(std::move(context)) {}
 
   bool answer(GstQuery* query) const override {
@@ -89,31 +77,41 @@ class CudaPort final : public Port {
     return suits ? std::move(offered) : input_pool();
   }
 
-  std::optional<Lease> acquire(GstBuffer* buffer, const VideoFormat& format, Access access,
-                               Moments& after) override {
+  std::optional<Lease> acquire(GstBuffer* buffer, const VideoFormat& format, Access access) override {
     if (access == Access::Change || !can_map(buffer)) return std::nullopt;
     const FrameInfo frame = format.frame_in(buffer);
     if (!is_addressable(frame)) return std::nullopt;
 
-    const bool reads = access == Access::Read;
+    const bool reads = access != Access::Write;
     auto mapping = std::make_shared<Mapping>(*device_, buffer, reads ? GST_MAP_READ : GST_MAP_WRITE);
-    const auto stream = (reads ? input_stream_ : output_stream_).timeline(*device_, mapping->stream());
-    if (stream) after.push_back(stream->submit({}, [] {}));
-    if (reads)
-      return Lease{{mapping->memory(), frame}, [](const Moment& kernels, bool) { return kernels; }, mapping};
-
+    const std::shared_ptr<Timeline> stream = timeline_of(mapping->stream());
+    Lease lease{{mapping->memory(), frame}, stream ? Moments{Batch(stream, {}).submit()} : Moments{}};
+    if (reads) {
+      lease.loan = mapping;
+      return lease;
+    }
     // The mapping ends with the lease, before the frame is pushed.
-    return Lease{{mapping->memory(), frame}, [mapping, stream](const Moment& kernels, bool) {
-                   if (stream) {
-                     stream->submit({kernels}, [] {});
-                   } else {
-                     kernels.wait();
-                   }
-                   return kernels;
-                 }};
+    lease.release = [mapping, stream](const Moment& kernels, bool) {
+      if (stream) {
+        Batch(stream, {kernels}).submit();
+      } else {
+        kernels.wait();
+      }
+      return kernels;
+    };
+    return lease;
   }
 
  private:
+  /// Null if `stream` is. A pool's frames all have the same one.
+  const std::shared_ptr<Timeline>& timeline_of(void* stream) {
+    if (stream != stream_)
+      timeline_ =
+          stream != nullptr ? std::make_shared<Timeline>(cuda::borrow_stream(*device_, stream)) : nullptr;
+    stream_ = stream;
+    return timeline_;
+  }
+
   [[nodiscard]] bool is_same_context(GstObject* other) const {
     return gstcuda()->context_get_handle(other) == gstcuda()->context_get_handle(context_.get());
   }
@@ -128,9 +126,9 @@ class CudaPort final : public Port {
   }
 
   std::shared_ptr<Device> device_;
-  Ref<GstObject> context_;  ///< A GstCudaContext.
-  BorrowedStream input_stream_;
-  BorrowedStream output_stream_;
+  std::shared_ptr<GstObject> context_;  ///< A GstCudaContext.
+  void* stream_ = nullptr;
+  std::shared_ptr<Timeline> timeline_;
 };
 
 /// Null unless the context is on a GPU that the element may take.
@@ -142,14 +140,19 @@ std::shared_ptr<Device> device_in(GstObject* context, const Opening& opening) {
   return std::ranges::count(allowed, device->info()) > 0 ? device : nullptr;
 }
 
+GateMaker gates_in(const std::shared_ptr<Device>& device, const std::shared_ptr<GstObject>& context) {
+  return [device, context](GstAllocator*) { return std::make_unique<CudaGate>(device, context); };
+}
+
 /// Takes the pipeline's context if it suits. Otherwise it gives the pipeline the chosen device's primary one.
-std::unique_ptr<Port> open(Opening& opening) {
+GateMaker open(Opening& opening) {
   const GstCuda* api = opening.chosen.backend == Backend::Cuda ? gstcuda() : nullptr;
   if (api == nullptr) return nullptr;
+  const BesideCaptures exemption;  // The driver may have started only just now.
   const Ref<GstContext> found = find_context(opening.element, kCudaContextType);
   Ref<GstObject> context = object_in(found, kCudaContextType);
   if (context) opening.device = device_in(context.get(), opening);
-  if (opening.device) return std::make_unique<CudaPort>(opening.device, std::move(context));
+  if (opening.device) return gates_in(opening.device, std::move(context));
 
   opening.device = open_device(opening.chosen);
   context = wrap_cuda_context(opening.device);
@@ -158,7 +161,7 @@ std::unique_ptr<Port> open(Opening& opening) {
     gst_element_post_message(opening.element, gst_message_new_have_context(GST_OBJECT(opening.element),
                                                                            api->context_for(context.get())));
   }
-  return std::make_unique<CudaPort>(opening.device, std::move(context));
+  return gates_in(opening.device, std::move(context));
 }
 
 /// Its pool aborts on any other format.

@@ -1,13 +1,6 @@
 #include "memory/kind.hpp"
 
-#include "device/registry.hpp"
-
 namespace gpufilters {
-
-const std::shared_ptr<Engine>& Opening::engine() {
-  if (!opened) opened = std::make_shared<Engine>(device ? device : open_device(chosen));
-  return opened;
-}
 
 const MemoryKind& MemoryKind::of(const GstCapsFeatures* features) {
   for (const MemoryKind* kind : kMemoryKinds) {

@@ -11,10 +11,9 @@ namespace {
 
 struct PoolState {
   Ref<GstAllocator> allocator;
-  Filler filler;
   VideoFormat format{};
-  std::size_t size = 0;
   bool adds_meta = false;
+  bool has_maximum = false;
 };
 
 struct FramePool {
@@ -42,24 +41,16 @@ gboolean set_config(GstBufferPool* pool, GstStructure* config) {
   } catch (const StreamError&) {
     return FALSE;
   }
-  state.size = std::max<std::size_t>(size, state.format.video.size);
-  state.adds_meta = !state.format.frame.format->is_bayer() &&
-                    gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  gst_buffer_pool_config_set_params(config, caps, state.size, minimum, maximum);
+  state.format.video.size = std::max<std::size_t>(size, state.format.video.size);
+  state.adds_meta = gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  state.has_maximum = maximum != 0;
+  gst_buffer_pool_config_set_params(config, caps, state.format.video.size, minimum, maximum);
   return parent_class()->set_config(pool, config);
 }
 
 GstFlowReturn alloc_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams* /*params*/) {
   PoolState& state = state_of(pool);
-  GstVideoInfo& video = state.format.video;
-  *buffer = gst_buffer_new();
-  gst_buffer_append_memory(*buffer,
-                           allocate_frame(state.allocator.get(), state.format.frame, state.size).release());
-  if (state.adds_meta) {
-    gst_buffer_add_video_meta_full(*buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(&video),
-                                   video.width, video.height, GST_VIDEO_INFO_N_PLANES(&video), video.offset,
-                                   video.stride);
-  }
+  *buffer = allocate_frame(state.allocator.get(), state.format, Filler::Host, state.adds_meta).release();
   return GST_FLOW_OK;
 }
 
@@ -68,13 +59,13 @@ GstFlowReturn acquire_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferP
   MirroredBuffer* storage = result == GST_FLOW_OK ? storage_of(*buffer) : nullptr;
   if (storage == nullptr) return result;
   storage->discard();  // Otherwise a producer's map for writing would first download the frame that was here.
-  if (state_of(pool).filler == Filler::Device || reserve_host_side(*buffer)) return GST_FLOW_OK;
+  if (reserve_host_side(*buffer)) return GST_FLOW_OK;  // Many producers crash on one that cannot be mapped.
   parent_class()->release_buffer(pool, std::exchange(*buffer, nullptr));
   return GST_FLOW_ERROR;
 }
 
 void release_buffer(GstBufferPool* pool, GstBuffer* buffer) {
-  MirroredBuffer* storage = state_of(pool).filler == Filler::Host ? storage_of(buffer) : nullptr;
+  MirroredBuffer* storage = storage_of(buffer);
   if (storage != nullptr && is_sole_owner(buffer)) storage->expect_host_write();
   parent_class()->release_buffer(pool, buffer);
 }
@@ -92,15 +83,25 @@ void init_class(gpointer klass, gpointer /*data*/) {
   };
 }
 
-}  // namespace
-
-Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator, Filler filler) {
+GType pool_type() {
   static const GType type =
       g_type_register_static_simple(GST_TYPE_BUFFER_POOL, "GstGpuFiltersPool", sizeof(GstBufferPoolClass),
                                     init_class, sizeof(FramePool), nullptr, GTypeFlags{});
-  auto* pool = static_cast<FramePool*>(g_object_ref_sink(g_object_new(type, nullptr)));
-  pool->state = new PoolState{share(allocator), filler};
+  return type;
+}
+
+}  // namespace
+
+Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator) {
+  auto* pool = static_cast<FramePool*>(g_object_ref_sink(g_object_new(pool_type(), nullptr)));
+  pool->state = new PoolState{share(allocator)};
   return Ref<GstBufferPool>(&pool->parent);
+}
+
+Ref<GstBuffer> detach_from_pool(Ref<GstBuffer> buffer) {
+  GstBufferPool* pool = buffer->pool;
+  if (pool == nullptr || G_OBJECT_TYPE(pool) != pool_type() || state_of(pool).has_maximum) return buffer;
+  return Ref<GstBuffer>(gst_buffer_copy(buffer.get()));
 }
 
 guint configure_pool(GstBufferPool* pool, GstCaps* caps, guint minimum) {

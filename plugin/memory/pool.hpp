@@ -4,17 +4,14 @@
 
 namespace gpufilters {
 
-/// The most frames that one element has the device work on at once: one each for upload, kernels and
-/// download.
-inline constexpr guint kFramesInFlight = 3;
+/// A pool of frames in GStreamer's default layout, for upstream to fill on the host. They come from
+/// `allocator`, whichever one its configuration names. It has no alignment option, so decoders copy into its
+/// frames and keep none of them mapped.
+Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator);
 
-/// Who fills a pool's frames. Many producers crash on a buffer that cannot be mapped, so they get none.
-enum class Filler { Host, Device };
-
-/// A pool of frames in GStreamer's default layout. They come from `allocator`, whichever one its
-/// configuration names. It has no alignment option, so decoders copy into its frames and keep none of them
-/// mapped.
-Ref<GstBufferPool> make_frame_pool(GstAllocator* allocator, Filler filler);
+/// The same frame in a buffer that does not keep such a pool, and its two file descriptors, alive. A pool
+/// that has a maximum keeps count of its buffers, so they stay.
+Ref<GstBuffer> detach_from_pool(Ref<GstBuffer> buffer);
 
 /// Sets any pool up for `caps`, with video metas and no maximum. Returns the size of its buffers.
 guint configure_pool(GstBufferPool* pool, GstCaps* caps, guint minimum);

@@ -3,32 +3,31 @@
 namespace gpufilters {
 
 Transaction::~Transaction() {
-  if (input_) engine_.quiesce();
+  work_.reset();
+  if (!is_committed_) engine_.quiesce();
 }
 
-Transaction::Result Transaction::commit(const Work& work, Flight& flight) {
-  if (!source_ && !target_) return {.output = std::move(input_), .input = nullptr};
+Lease& Transaction::add(Lease lease, bool host_is_next) {
+  return leases_.emplace_back(std::move(lease), host_is_next).first;
+}
 
-  Flight::Frame frame;
-  const auto launches = [&] {
-    frame.then = work((source_ ? source_ : target_)->frame, target_ ? &target_->frame : nullptr);
-  };
-  const Moment kernels = engine_.compute(launches, std::move(after_));
-  frame.ends = {kernels};
-  if (source_) {
-    source_->release(kernels, false);
-    frame.loan = source_->loan;
+void Transaction::begin() {
+  Moments after;
+  for (auto& [lease, host_is_next] : leases_) std::ranges::move(lease.after, std::back_inserter(after));
+  work_.emplace(engine_.begin_kernels(std::move(after)));
+}
+
+Moment Transaction::commit(Flight& flight, Completion completion) {
+  Moment kernels = work_.value().submit();
+  Flight::Frame frame{{kernels}, std::move(completion)};
+  for (const auto& [lease, host_is_next] : leases_) {
+    const Moment end = lease.release ? lease.release(kernels, host_is_next) : kernels;
+    if (!end.is_implied_by(kernels)) frame.ends.push_back(end);
+    if (lease.loan) frame.loans.push_back(lease.loan);
   }
-  if (target_) frame.ends.push_back(target_->release(kernels, !consumer_is_ours_));
   flight.add(std::move(frame));
-
-  const bool was_drawn = target_.has_value();
-  // A copy that is on the device already spares the next element of ours its upload.
-  if (!was_drawn && consumer_is_ours_) output_ = std::move(source_->copy);
-  source_.reset();
-  target_.reset();
-  if (!output_) std::swap(output_, input_);
-  return {std::move(output_), std::move(input_), was_drawn, kernels};
+  is_committed_ = true;
+  return kernels;
 }
 
 }  // namespace gpufilters

@@ -1,45 +1,41 @@
 #pragma once
 
+#include <list>
+
 #include "device/flight.hpp"
-#include "memory/kind.hpp"
+#include "memory/gate.hpp"
 
 namespace gpufilters {
 
-/// One frame's way through an element, from FrameExchange::open. If it goes without having been committed,
-/// whatever was submitted ends before the frame's memory is let go.
+/// The launches that make one result, with all the frames that they read and write:
+///
+///   Transaction transaction(engine);
+///   const Lease& source = transaction.add(input.read(buffer));  // And any others.
+///   transaction.begin();
+///   filter.run(source.frame, ...);
+///   transaction.commit(flight, completion);
+///
+/// If it goes without having been committed, whatever was submitted ends before the frames are let go.
 class Transaction {
  public:
-  /// Runs on any thread once the frame is done. It neither blocks nor calls the application.
+  /// Runs on any thread once the work is done. It neither blocks nor calls the application.
   using Completion = std::function<void()>;
-  /// Submits a frame's kernels. `target` is null if the frame is passed on; otherwise it must be written,
-  /// whatever the treatment. What it returns may be empty.
-  using Work = std::function<Completion(const FrameIn<Buffer>& source, const FrameIn<Buffer>* target)>;
 
-  struct Result {
-    Ref<GstBuffer> output;
-    Ref<GstBuffer> input;  ///< Null if that is the output. Otherwise the output has no times or metas yet.
-    bool was_drawn = false;
-    Moment kernels{};
-  };
-
-  Transaction(Transaction&& other) = default;
+  explicit Transaction(Engine& engine) : engine_(engine) { engine.choose_queue(); }
   ~Transaction();
 
-  /// Submits the work, unless the frame is passed on untouched, and adds the frame to those in flight.
-  Result commit(const Work& work, Flight& flight);
+  /// `host_is_next` has a written frame start for the host as soon as it is made.
+  Lease& add(Lease lease, bool host_is_next = false);
+  /// From here on, the engine's queue is this thread's, and its launches follow all that the frames wait for.
+  void begin();
+  /// Submits the launches, and adds them to the work in flight. Returns their end. `completion` may be empty.
+  Moment commit(Flight& flight, Completion completion);
 
  private:
-  friend class FrameExchange;
-  Transaction(Engine& engine, Ref<GstBuffer> input, bool consumer_is_ours)
-      : engine_(engine), consumer_is_ours_(consumer_is_ours), input_(std::move(input)) {}
-
   Engine& engine_;
-  bool consumer_is_ours_;
-  Ref<GstBuffer> input_;         ///< Null once it is committed.
-  Ref<GstBuffer> output_;        ///< If it is a new one.
-  std::optional<Lease> source_;  ///< Empty if the frame is changed in place.
-  std::optional<Lease> target_;  ///< Empty if it is passed on.
-  Moments after_;
+  std::list<std::pair<Lease, bool>> leases_;
+  std::optional<Engine::Work> work_;
+  bool is_committed_ = false;
 };
 
 }  // namespace gpufilters

@@ -143,6 +143,12 @@ bool VideoFormat::is_cropped_from(GstBuffer* buffer) const {
          std::cmp_equal(crop->height, frame.height);
 }
 
+bool VideoFormat::is_part_of(GstBuffer* buffer) const {
+  const GstVideoMeta* whole = is_cropped_from(buffer) ? gst_buffer_get_video_meta(buffer) : nullptr;
+  return whole != nullptr &&
+         (std::cmp_not_equal(whole->width, frame.width) || std::cmp_not_equal(whole->height, frame.height));
+}
+
 FrameInfo VideoFormat::frame_in(GstBuffer* buffer) const {
   const std::size_t size = gst_buffer_get_size(buffer);
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);

@@ -28,6 +28,8 @@ struct VideoFormat {
   /// Whether the buffer's crop meta gives the frame's place in larger planes. A crop of any other size than
   /// the caps' only marks part of the frame, and travels on with it.
   [[nodiscard]] bool is_cropped_from(GstBuffer* buffer) const;
+  /// Whether that crop leaves something out, so that the frame is wrong for whoever ignores it.
+  [[nodiscard]] bool is_part_of(GstBuffer* buffer) const;
   [[nodiscard]] bool has_padding() const { return video.size != frame.sample_bytes(); }
 
   GstVideoInfo video{};

@@ -51,8 +51,10 @@ void* runtimes_unwinder() noexcept {
 
 }  // namespace
 
-/// Weak, since a binary with an unwinder linked in needs no other.
-extern "C" [[gnu::used, gnu::weak, gnu::visibility("hidden")]] void _Unwind_Resume(void* exception) {
+/// Weak, since a binary with an unwinder linked in needs no other. A sanitizer's clean-up would call it
+/// again.
+extern "C" [[gnu::used, gnu::weak, gnu::visibility("hidden"), gnu::no_sanitize("address", "thread")]] void
+_Unwind_Resume(void* exception) {
   static const auto resume = reinterpret_cast<void (*)(void*)>(dlsym(runtimes_unwinder(), "_Unwind_Resume"));
   resume(exception);
 }

@@ -23,8 +23,7 @@ Fitting Fitting::of(const Geometry& input, const Geometry& output, Fit fit) {
   // The source's shape, in the target's pixels. Products of whole numbers keep equal shapes equal.
   const double wide = 1.0 * input.width * input.pixel_aspect.numerator * output.pixel_aspect.denominator;
   const double high = 1.0 * input.height * input.pixel_aspect.denominator * output.pixel_aspect.numerator;
-  if (fit == Fit::Stretch || output.has_source_shape || wide * output.height == high * output.width)
-    return fitting;
+  if (fit == Fit::Stretch || wide * output.height == high * output.width) return fitting;
 
   const bool is_wider = wide * output.height > high * output.width;
   Rectangle& picture = fitting.picture;

@@ -14,8 +14,6 @@ constexpr Coding little(int bits) { return {.bits = bits}; }
 constexpr Coding big(int bits) { return {.bits = bits, .is_big_endian = true}; }
 constexpr Coding high(int bits) { return {.bits = bits, .is_high = true}; }
 
-constexpr std::size_t kOriginalFormats = 27;
-
 constexpr auto kRawFormats = std::to_array<Format>({
     {"BGRx", Interleaved, "BGRx"},
     {"RGBx", Interleaved, "RGBx"},
@@ -38,13 +36,6 @@ constexpr auto kRawFormats = std::to_array<Format>({
     {"Y444", Planar, "YUV"},
     {"A420", Planar, "YUVA", 1, 1},
     {"GRAY8", Planar, "Y"},
-    {"P010_10LE", SemiPlanar, "YUV", 1, 1, high(10)},
-    {"I420_10LE", Planar, "YUV", 1, 1, little(10)},
-    {"I422_10LE", Planar, "YUV", 1, 0, little(10)},
-    {"ARGB64", Interleaved, "ARGB", 0, 0, little(16)},
-    {"GRAY16_LE", Planar, "Y", 0, 0, little(16)},
-    {"GRAY16_BE", Planar, "Y", 0, 0, big(16)},
-
     {"RGBP", Planar, "RGB"},
     {"BGRP", Planar, "BGR"},
     {"GBR", Planar, "GBR"},
@@ -53,6 +44,12 @@ constexpr auto kRawFormats = std::to_array<Format>({
     {"NV24", SemiPlanar, "YUV"},
     {"AYUV", Interleaved, "AYUV"},
     {"VUYA", Interleaved, "VUYA"},
+    {"P010_10LE", SemiPlanar, "YUV", 1, 1, high(10)},
+    {"I420_10LE", Planar, "YUV", 1, 1, little(10)},
+    {"I422_10LE", Planar, "YUV", 1, 0, little(10)},
+    {"ARGB64", Interleaved, "ARGB", 0, 0, little(16)},
+    {"GRAY16_LE", Planar, "Y", 0, 0, little(16)},
+    {"GRAY16_BE", Planar, "Y", 0, 0, big(16)},
     {"P012_LE", SemiPlanar, "YUV", 1, 1, high(12)},
     {"P016_LE", SemiPlanar, "YUV", 1, 1, little(16)},
     {"I420_10BE", Planar, "YUV", 1, 1, big(10)},
@@ -137,10 +134,6 @@ int Format::block_pixels() const {
 
 const Format& Format::unpacked() const {
   return is_bit_packed() ? *std::ranges::find(kUnpackedFormats, name, &Format::name) : *this;
-}
-
-bool Format::is_original() const {
-  return std::ranges::count(raw_formats().first(kOriginalFormats), name, &Format::name) > 0;
 }
 
 std::span<const Format> raw_formats() { return kRawFormats; }

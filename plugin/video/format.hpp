@@ -51,12 +51,9 @@ struct Format {
   /// A sensor's mosaic lies in memory as gray does. Its name begins with the colours of its first 2x2
   /// samples.
   [[nodiscard]] bool is_bayer() const { return name.find_first_not_of("rgb") >= 4; }
-  /// Whether release 1.0 had it.
-  [[nodiscard]] bool is_original() const;
 };
 
-/// The original formats and then the others; in each, common ones first, and among those the ones that lose
-/// the least.
+/// Common ones first, and among those the ones that lose the least.
 std::span<const Format> raw_formats();
 std::span<const Format> bayer_formats();
 

@@ -135,7 +135,6 @@ FrameInfo FrameInfo::relaid(const Format& as, int new_width, int new_height) con
   FrameInfo info = packed(as, new_width, new_height);
   info.color = color;
   info.pixel_aspect = pixel_aspect;
-  info.has_source_shape = has_source_shape;
   info.scan = scan;
   return info;
 }

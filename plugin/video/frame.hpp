@@ -63,7 +63,7 @@ struct FrameInfo {
   /// The bytes that hold samples. A buffer with more has padding.
   [[nodiscard]] std::size_t sample_bytes() const;
   [[nodiscard]] Geometry geometry() const {
-    return {width, height, pixel_aspect, format->chroma_shift_x != 0, has_source_shape};
+    return {width, height, pixel_aspect, format->chroma_shift_x != 0};
   }
   [[nodiscard]] ColorSpace color_space() const { return ColorSpace::of(*format, color); }
   [[nodiscard]] SampleScale sample_scale() const { return {color_space(), format->coding.bits}; }
@@ -79,7 +79,6 @@ struct FrameInfo {
   int height = 0;
   Colorimetry color;
   Ratio pixel_aspect;
-  bool has_source_shape = false;
   Scan scan = Scan::Progressive;
   std::array<Plane, 4> planes{};
   int crop_x = 0;  ///< The frame's first pixel within its planes.

@@ -15,9 +15,7 @@ struct Geometry {
   int width = 0;
   int height = 0;
   Ratio pixel_aspect{};
-  // How a picture is fitted into it depends on these too.
-  bool is_subsampled = false;
-  bool has_source_shape = false;  ///< But for a rounding of its size.
+  bool is_subsampled = false;  ///< How a picture is fitted into it depends on this too.
 
   bool operator==(const Geometry& other) const {
     return width == other.width && height == other.height && pixel_aspect == other.pixel_aspect;

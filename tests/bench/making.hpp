@@ -1,7 +1,7 @@
 // From a filter class and a reference function to a Workload's two halves.
 #pragma once
 
-#include "filters/common/prepared.hpp"
+#include "filters/prepared.hpp"
 #include "jobs.hpp"
 #include "reference/reference.hpp"
 

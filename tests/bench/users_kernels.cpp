@@ -29,8 +29,15 @@ const Workload& shading(const std::string& name, const std::string& body,
              auto made = std::make_shared<Prepared<UsersFilter>>(engine);
              made->filter.take({settings.text, input.format, output.format});
              made->prepare(input, output, settings);
-             return Launchable{
-                 [=](const Frame& source, const Frame& target) { made->run(source, target, settings); }};
+             // The last frame has the same picture, in memory of its own.
+             const auto last = settings.text->uses_previous() ? engine.allocate(input.end()) : nullptr;
+             return Launchable{[=, &engine, is_new = std::make_shared<bool>(true)](const Frame& source,
+                                                                                   const Frame& target) {
+               if (last && std::exchange(*is_new, false))
+                 engine.queue().copy(*last, source.buffer, input.end());
+               made->run({source, target, last ? std::optional(Frame{*last, input}) : std::nullopt},
+                         settings);
+             }};
            },
        .expect =
            [color_at](const Picture& input, const reference::Encoding& to) {

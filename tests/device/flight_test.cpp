@@ -57,9 +57,7 @@ class ManualQueue final : public Queue {
 };
 
 struct Work {
-  Moment more(const Moments& after = {}) const {
-    return timeline->submit(after, [] {});
-  }
+  Moment more(const Moments& after = {}) const { return Batch(timeline, after).submit(); }
 
   std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>(std::make_unique<ManualQueue>());
   ManualQueue& queue = static_cast<ManualQueue&>(timeline->queue());
@@ -67,8 +65,8 @@ struct Work {
 };
 
 /// Calls `action` when the last copy goes.
-std::shared_ptr<void> loan_that(std::function<void()> action) {
-  return {&action, [action](void*) { action(); }};
+Flight::Loans loan_that(std::function<void()> action) {
+  return {std::shared_ptr<void>(&action, [action](void*) { action(); })};
 }
 
 TEST(Timelines, RecordAnEventOnlyForAWaiterElsewhereAndOnlyOnce) {
@@ -95,10 +93,10 @@ TEST(Flights, KeepOrderAndReportFailuresInTheirPlace) {
   Watcher watcher;
   const auto flight = std::make_shared<Flight>(
       watcher, 8, [&](const std::exception& error) { log.emplace_back(error.what()); });
-  flight->add({{work[0].end}, [&] { log.emplace_back("first"); }, held});
-  flight->add({{work[1].end}, [&] { log.emplace_back("never"); }, held});
-  flight->add({{work[2].end}, [] { throw std::runtime_error("the callback failed"); }, held});
-  flight->add({{work[3].end}, [&] { log.emplace_back("last"); }, held});
+  flight->add({{work[0].end}, [&] { log.emplace_back("first"); }, {held}});
+  flight->add({{work[1].end}, [&] { log.emplace_back("never"); }, {held}});
+  flight->add({{work[2].end}, [] { throw std::runtime_error("the callback failed"); }, {held}});
+  flight->add({{work[3].end}, [&] { log.emplace_back("last"); }, {held}});
 
   work[3].queue.end->succeed();
   work[2].queue.end->succeed();

@@ -77,10 +77,10 @@ TEST_P(Queues, BatchesThatComeAgainSeeNewContentsAndArguments) {
     const Buffer& target = *buffers[turn < 20 ? 1 - turn % 2 : 1];
     std::vector<std::byte> bytes(kShort, static_cast<std::byte>(turn));
     queue->upload(source, bytes.data(), kShort);
-    queue->batch([&] {
-      add(*queue, *kernel, target, source, kShort, 3);
-      add(*queue, *kernel, target, target, kShort, amount);
-    });
+    queue->begin_batch();
+    add(*queue, *kernel, target, source, kShort, 3);
+    add(*queue, *kernel, target, target, kShort, amount);
+    queue->end_batch();
     queue->download(bytes.data(), target, kShort);
     queue->finish();
     ASSERT_EQ(std::ranges::count(bytes, static_cast<std::byte>(turn + 3 + amount)), kShort) << turn;
@@ -93,26 +93,23 @@ TEST_P(Queues, ABatchKeepsLaunchesAndOtherCommandsInOrder) {
   const auto first = device().allocate(kSize);
   const auto second = device().allocate(kSize);
   std::vector<std::byte> bytes = ramp(0);
-  queue->batch([&] {
-    queue->upload(*first, bytes.data(), kSize);
-    for (int i = 0; i < 40; ++i) add(*queue, *kernel, *first, *first, kSize, 1);
-    queue->copy(*second, *first, kSize);
-    add(*queue, *kernel, *second, *second, kSize, 2);
-    queue->download(bytes.data(), *second, kSize);
-  });
+  queue->begin_batch();
+  queue->upload(*first, bytes.data(), kSize);
+  for (int i = 0; i < 40; ++i) add(*queue, *kernel, *first, *first, kSize, 1);
+  queue->copy(*second, *first, kSize);
+  add(*queue, *kernel, *second, *second, kSize, 2);
+  queue->download(bytes.data(), *second, kSize);
+  queue->end_batch();
   queue->finish();
   EXPECT_TRUE(holds_ramp(bytes.data(), 42));
 }
 
-TEST_P(Queues, ABatchThatThrowsLeavesNothingForTheNext) {
-  const auto queue = device().create_queue(Timing::Off);
+TEST_P(Queues, ABatchThatIsNeverSubmittedLeavesNothingForTheNext) {
+  const auto timeline = std::make_shared<Timeline>(device().create_queue(Timing::Off));
+  Queue* queue = &timeline->queue();
   const auto kernel = adder();
   const auto buffer = device().allocate(kSize);
-  const auto failing = [&] {
-    add(*queue, *kernel, *buffer, *buffer, kSize, 100);
-    throw std::runtime_error("stop");
-  };
-  EXPECT_THROW(queue->batch(failing), std::runtime_error);
+  add(Batch(timeline, {}).queue(), *kernel, *buffer, *buffer, kSize, 100);
   std::vector<std::byte> bytes = ramp(0);
   queue->upload(*buffer, bytes.data(), kSize);
   add(*queue, *kernel, *buffer, *buffer, kSize, 1);
@@ -124,7 +121,9 @@ TEST_P(Queues, ABatchThatThrowsLeavesNothingForTheNext) {
 TEST_P(Queues, ATimelineIsUnhurriedOnlyAfterARest) {
   const auto timeline = std::make_shared<Timeline>(device().create_queue(Timing::Off));
   const auto buffer = device().allocate(kSize);
-  const Moment cleared = timeline->submit({}, [&] { timeline->queue().clear(*buffer, kSize); });
+  Batch batch(timeline, {});
+  batch.queue().clear(*buffer, kSize);
+  const Moment cleared = batch.submit();
   std::this_thread::sleep_for(5ms);
   EXPECT_FALSE(timeline->is_unhurried()) << "nobody has seen its work end";
   cleared.wait();
@@ -438,6 +437,7 @@ TEST_P(MirroredBuffers, WorkIsTimedOnlyWhenAsked) {
   submit(engine, frame, frame, 1);
   EXPECT_EQ(engine->usage().kernel_time, 0U);
   engine->set_profiling(true);
+  engine->choose_queue();
   submit(engine, frame, frame, 1);
   EXPECT_TRUE(holds_ramp(frame.read_on_host(), 2));
   EXPECT_GT(engine->usage().kernel_time, 0U);
@@ -449,7 +449,7 @@ TEST_P(MirroredBuffers, WorkIsTimedOnlyWhenAsked) {
 
 TEST_P(MirroredBuffers, EnginesOfOneThreadShareAQueueAndKeepTheirOrderWhenTheyMove) {
   const auto second = another_engine();
-  for (const auto& user : {engine, second}) user->share_queue_of_this_thread();
+  for (const auto& user : {engine, second}) user->choose_queue();
   EXPECT_EQ(&engine->queue(), &second->queue());
 
   // Nothing but the engine orders these, as with a filter's working memory.
@@ -460,7 +460,7 @@ TEST_P(MirroredBuffers, EnginesOfOneThreadShareAQueueAndKeepTheirOrderWhenTheyMo
   engine->compute([] {}, {latest});
   for (int turn = 0; turn < 10; ++turn) {
     const auto step = [&] {
-      engine->share_queue_of_this_thread();
+      engine->choose_queue();
       latest = engine->compute([&] { add(engine->queue(), *kernel, *scratch, *scratch, kSize, 1); });
     };
     step();

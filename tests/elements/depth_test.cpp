@@ -91,14 +91,11 @@ std::string chosen(const std::string& element, const char* from, const char* all
   return Harness(element, only(allowed)).process(sample_picture(from)).format().name;
 }
 
-TEST(FormatChoice, StaysThatOfRelease1) {
-  EXPECT_EQ(chosen("gpuflip", "ARGB64", "{RGBA64_LE,BGRx}"), "BGRx");
-  EXPECT_EQ(chosen("gpuflip", "YUY2", "{NV16,I420}"), "I420");
-  EXPECT_EQ(chosen("gpuflip", "GRAY16_LE", "{ARGB64,I420_10LE}"), "I420_10LE");
+TEST(FormatChoice, LosesLeast) {
+  EXPECT_EQ(chosen("gpuflip", "ARGB64", "{RGBA64_LE,BGRx}"), "RGBA64_LE");
+  EXPECT_EQ(chosen("gpuflip", "YUY2", "{NV16,I420}"), "NV16");
+  EXPECT_EQ(chosen("gpuflip", "GRAY16_LE", "{ARGB64,I420_10LE}"), "ARGB64");
   EXPECT_EQ(chosen("gpuflip", "YUY2", "{RGB16,NV16}"), "NV16");
-}
-
-TEST(FormatChoice, LosesLeastOfTheLaterFormats) {
   EXPECT_EQ(chosen("gpuflip", "v210", "{UYVY,P010_10LE,Y444_16LE,I422_10LE}"), "I422_10LE");
   EXPECT_EQ(chosen("gpuflip", "I420_12LE", "{P010_10LE,P016_LE,P012_LE}"), "P012_LE");
   EXPECT_EQ(chosen("gpuflip", "RGBP", "{RGB16,NV12}"), "NV12");

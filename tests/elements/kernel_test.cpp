@@ -90,13 +90,46 @@ TEST(UsersKernel, ForgetsTheLastFrameAtAFlushOrNewCapsAndHoldsNoBuffer) {
     EXPECT_TRUE(same(harness.process(other), other));
 }
 
-TEST(UsersKernel, TakesMemoryForTheLastFrameOnlyIfTheTextWantsIt) {
-  const auto memory = [](const std::string& text) {
-    Harness harness(with_text(text));
-    harness.process(noise("RGBA", 512, 128));
+TEST(UsersKernel, KeepsTheLastFrameWhereItIs) {
+  const ScopedOwnMemory own_memory;
+  const auto cost = [](const std::string& text) {
+    const seam::Watch driver;
+    Harness harness("gpuflip video-direction=90r ! " + with_text(text));
+    for (unsigned seed = 0; seed < 6; ++seed) harness.process(noise("RGBA", 512, 128, seed));
+    EXPECT_EQ(harness.total("uploads"), 6);
+    EXPECT_EQ(driver.calls({"clEnqueueCopyBuffer", "cuMemcpyDtoDAsync"}), 0);
     return harness.total("device-memory");
   };
-  EXPECT_EQ(memory(kDelaying) - memory(kCounting), 2 * 512 * 128 * 4);
+  EXPECT_EQ(cost(kDelaying) - cost(kCounting), 512 * 128 * 4);
+}
+
+TEST(UsersKernel, KeepsTheLastFrameWhoeverHasItsMemory) {
+  for (const char* format : {"RGBA", "RGB10A2_LE"}) {
+    Harness harness(with_text(kDelaying));
+    const auto input = [&](int number) { return noise(format, 21, 6, std::max(number, 0)); };
+    harness.set_input(caps_of(input(0)));
+    for (int number = 0; number < 7; ++number) {
+      const auto padded = reference::padded_layout(input(0).format(), 21, 6, 3, 5);
+      const auto output = harness.process(number % 3 == 0   ? harness.pooled(input(number))
+                                          : number % 3 == 1 ? buffer_of(input(number), padded)
+                                                            : buffer_of(input(number)));
+      EXPECT_TRUE(same(read_picture(output.get(), harness.output_caps().get()), input(number - 1))) << number;
+    }
+  }
+}
+
+TEST(UsersKernel, FeedsBackMoreThanTheOutputHoldsUntilAFlushOrNewCaps) {
+  Harness harness(with_text(returning("feedback(frame, x, y) + 0.32 / 255")));
+  const auto levels = [&](int count, int width) {
+    std::vector<int> seen;
+    while (count-- > 0)
+      seen.push_back(harness.process(flat("GRAY8", width, 6, 0xff0a0a0a)).components[0].values.back());
+    return seen;
+  };
+  EXPECT_EQ(levels(4, 21), (std::vector{10, 11, 11, 11}));
+  EXPECT_EQ(levels(3, 50), (std::vector{10, 11, 11}));
+  harness.flush();
+  EXPECT_EQ(levels(6, 50), (std::vector{10, 11, 11, 11, 12, 12}));
 }
 
 TEST(UsersKernel, GoesOnWithTheOldTextUntilANewOneIsBuilt) {

@@ -130,6 +130,25 @@ TEST_F(Library, TheHostSeesWhatWasWrittenAndPaysForOneDownload) {
   EXPECT_EQ(pipeline.total("downloads"), 1);
 }
 
+TEST_F(Library, NoWriteReachesAFrameThatATeeShares) {
+  for (const bool are_marked : {true, false}) {
+    Pipeline pipeline(
+        between_app_elements("gpugray ! tee name=t ! queue") +
+        " t. ! queue ! appsink name=other sync=false enable-last-sample=false wait-on-eos=false");
+    for (const char* sink : {"out", "other"})
+      ASSERT_TRUE(!are_marked || gst_gpufilters_keep_on_device(pipeline.element(sink), nullptr));
+    ASSERT_TRUE(pipeline.set_state(GST_STATE_PLAYING));
+    pipeline.push(sample_picture());
+    for (const auto& sample : {pipeline.pull(), pipeline.pull("other")}) {
+      const std::string refusal = error_of([&](GError** error) {
+        map(gst_sample_get_buffer(sample.get()), gst_sample_get_caps(sample.get()), GST_MAP_WRITE, error);
+      });
+      EXPECT_NE(refusal.find("only for reading"), std::string::npos) << are_marked;
+      EXPECT_TRUE(same(read_on_device(sample.get()), reference::gray(sample_picture(), "NV12")));
+    }
+  }
+}
+
 TEST_F(Library, AMappedFrameOutlivesItsSampleAndItsPipeline) {
   Mapped frame(nullptr, gst_gpufilters_unmap);
   {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "device/registry.hpp"
+#include "memory/allocator.hpp"
 #include "seam.hpp"
 #include "support/checks.hpp"
 
@@ -51,11 +52,11 @@ TEST_P(Pool, IsOfferedWithTheVideoMetaAndNoUpperLimit) {
 
 TEST_P(Pool, BuffersAreRecycledAndShowTheirNewContents) {
   Harness harness(filter().description());
-  std::set<GstMemory*> memories;
+  std::set<gpufilters::MirroredBuffer*> memories;
   for (int frame = 0; frame < 12; ++frame) {
     const Picture input = reference::scene("I420", 33, 17, frame);
     auto buffer = harness.pooled(input);
-    memories.insert(gst_buffer_peek_memory(buffer.get(), 0));
+    memories.insert(gpufilters::storage_of(buffer.get()));
     EXPECT_TRUE(filters(harness, std::move(buffer), input));
   }
   EXPECT_LE(memories.size(), 6);
@@ -103,8 +104,9 @@ TEST_P(Pool, FramesInFlightAreBoundedWhenNobodyMapsThem) {
   Pipeline pipeline(
       "videotestsrc pattern=black num-buffers=100 ! video/x-raw,format=GRAY8,width=320,height=240 ! " +
       filter().description() + " name=filter ! fakesink enable-last-sample=false");
-  std::set<GstBuffer*> buffers;
-  watch_output(pipeline.element(), [&](GstBuffer* buffer) { buffers.insert(buffer); });
+  std::set<gpufilters::MirroredBuffer*> buffers;
+  watch_output(pipeline.element(),
+               [&](GstBuffer* buffer) { buffers.insert(gpufilters::storage_of(buffer)); });
   pipeline.run();
   EXPECT_EQ(pipeline.total("frames"), 100);
   EXPECT_LE(buffers.size(), 10);

@@ -30,6 +30,7 @@ element_tests = executable(
   files(
     'blur_test.cpp',
     'cameras_test.cpp',
+    'crop_test.cpp',
     'cuda_memory_test.cpp',
     'depth_test.cpp',
     'extension_test.cpp',
@@ -42,6 +43,7 @@ element_tests = executable(
     'interface_test.cpp',
     'kernel_test.cpp',
     'lists_test.cpp',
+    'live_test.cpp',
     'memory_test.cpp',
     'renegotiation_test.cpp',
     'scale_test.cpp',

@@ -132,6 +132,32 @@ TEST(Scale, LetsASourceMakeTheSizeItself) {
   EXPECT_EQ(field_of(caps.get(), "width"), "100");
 }
 
+TEST(Scale, ScalesAPictureThatUpstreamWouldCutToSize) {
+  REQUIRE_ELEMENTS("compositor videocrop videobox");
+  const Picture input = reference::scene("RGBA", 64, 48);
+  const std::string scale = "gpuscale ! video/x-raw,format=RGBA,width=32,height=24";
+  const Picture want = Harness(scale).process(input);
+  for (const char* before :
+       {"compositor ! video/x-raw,format=RGBA ! queue ! ", "videocrop right=-1 bottom=-1 ! ",
+        "videobox autocrop=true ! gpuflip video-direction=identity ! "}) {
+    Pipeline pipeline(between_app_elements(before + scale));
+    EXPECT_TRUE(same(pipeline.run({input}).at(0), want, 1)) << before;
+  }
+}
+
+TEST(Scale, FillsAFrameOfThePicturesShapeAfterAnyChangeOfFit) {
+  const Picture input = reference::flat("RGBA", 192, 108, 0xff636363);
+  for (const char* width : {"31", "33", "35"}) {
+    Harness harness("gpuscale fit=stretch", std::string("video/x-raw,width=") + width);
+    for (const char* fit : {"stretch", "pad", "crop", "stretch", "crop", "pad"}) {
+      harness.set(std::string("fit=") + fit);
+      harness.process(reference::flat("RGBA", 192, 108, 0xffffffff));
+      const Picture output = harness.process(input);
+      EXPECT_TRUE(same(output, reference::flat("RGBA", output.width, output.height, 0xff636363))) << fit;
+    }
+  }
+}
+
 TEST(Scale, MindsTheChromaSitesInTheCaps) {
   const Picture input = noise("I420", 64, 48);
   Harness harness("gpuscale", raw("width=32,chroma-site=v-cosited"));

@@ -4,11 +4,12 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <list>
 #include <sstream>
 
 #include "device/cuda/backend.hpp"
-#include "filters/common/prepared.hpp"
 #include "filters/kernel_texts.hpp"
+#include "filters/prepared.hpp"
 #include "filters/rig.hpp"
 
 namespace gpufilters::test {
@@ -41,15 +42,20 @@ class Shading : public TargetTest {
     Prepared<UsersFilter> shading(*engine);
     const UsersFilterSettings settings{text_of(text), parameters};
     const DeviceFrame target(*engine, to, inputs[0].size(), placement);
-    const Frame drawn = target.frame();
+    std::list<DeviceFrame> sources;
     for (const Picture& input : inputs) {
-      const DeviceFrame source(*engine, input, placement);
+      const std::optional<Frame> previous =
+          sources.empty() ? std::nullopt : std::optional(sources.back().frame());
+      const DeviceFrame& source = sources.emplace_back(*engine, input, placement);
       const FrameInfo from = source.frame().info, into = target.frame().info;
       shading.filter.take({settings.text, &from.format->unpacked(), &into.format->unpacked()});
       shading.prepare(from, into, settings);
-      shading.with_frames(source.frame(), &drawn, [&](const Frame& a, const Frame* b) {
-        shading.filter.run(a, *b, settings, {3, 1.5});
-      });
+      shading.run({.source = source.frame(),
+                   .target = target.frame(),
+                   .previous = settings.text->uses_previous() ? previous : std::nullopt,
+                   .index = 3,
+                   .seconds = 1.5},
+                  settings);
       EXPECT_EQ(source.read(kSourceFillers), input);
     }
     return target.read();
@@ -168,6 +174,14 @@ TEST(KernelText, UsesPreviousOnlyIfItMayCallIt) {
   EXPECT_TRUE(text_of("#define LAST previous\n" + shade_with(""))->uses_previous());
 }
 
+TEST(KernelText, UsesFeedbackUnlessTheUserHasAFunctionOfThatName) {
+  const std::string calling = shade_with("feedback(frame, x, y);");
+  EXPECT_TRUE(text_of(calling)->uses_feedback());
+  EXPECT_FALSE(text_of(shade_with("float feedback = 0;"))->uses_feedback());
+  EXPECT_FALSE(text_of("int feedback(Frame frame, int x, int y) { return x; }" + calling)->uses_feedback());
+  EXPECT_FALSE(text_of("#define feedback(frame, x, y) x\n" + calling)->uses_feedback());
+}
+
 TEST(KernelText, UnrollsOnlyLightLoopsOverAFewPixels) {
   const std::string three = "for (int i = -1; i <= 1; ++i) ", five = "for (int j = 0; j < 5; j++) ";
   const std::string read = "x += luma(pixel(frame, x, y));";
@@ -218,6 +232,44 @@ TEST_P(Shading, ReadsAndWritesEveryFormatAtItsDepth) {
           << inputs[0] << " to " << to_string(to) << ", " << placement;
     }
   }
+}
+
+TEST_P(UsersTexts, FeedBackWhatTheyReturnedWith16Bits) {
+  const char* text = R"(float4 shade(Frame frame, int x, int y) {
+                          return mix(feedback(frame, x - 1, y + 1), pixel(frame, x, y), 0.25);
+                        })";
+  for (const Size size : {Size{37, 7}, {32, 4}, {1, 1}}) {
+    std::vector<Picture> inputs = {noise("RGBA", size.width, size.height, 0)};
+    Picture want = convert(inputs[0], "RGBA64_LE");
+    for (const unsigned seed : {0, 1, 2}) {
+      if (seed > 0) inputs.push_back(noise("RGBA", size.width, size.height, seed));
+      want = shade("RGBA64_LE", size, [&](int x, int y) {
+        Rgba color = rgba_at(want, x - 1, y + 1);
+        for (int c = 0; c < 4; ++c) color[c] = std::lerp(color[c], rgba_at(inputs.back(), x, y)[c], 0.25);
+        return color;
+      });
+    }
+    EXPECT_EQ(difference(run(text, inputs, "RGBA64_LE"), want, 2), "") << inputs[0];
+  }
+}
+
+TEST_P(Shading, TheDenoiserCalmsAStillPictureAndLeavesNoTrail) {
+  if (is_slow() && GetParam() != Target::OpenClCpuShape) GTEST_SKIP() << "The other shape runs them";
+  const auto grainy = [](int level, unsigned seed) {
+    Picture picture = noise("GRAY8", 32, 32, seed);
+    for (auto& value : picture.components[0].values) value = level + value % 17 - 8;
+    return picture;
+  };
+  const auto spread = [](const Picture& picture, int level) {
+    double sum = 0;
+    for (const int value : picture.components[0].values) sum += (value - level) * (value - level);
+    return std::sqrt(sum / (32 * 32));
+  };
+  std::vector<Picture> inputs;
+  for (unsigned seed = 0; seed < 30; ++seed) inputs.push_back(grainy(100, seed));
+  EXPECT_LT(spread(run(example("denoise"), inputs, "GRAY8", {0.06}), 100), 0.35 * spread(inputs.back(), 100));
+  inputs.push_back(grainy(160, 30));
+  EXPECT_EQ(difference(run(example("denoise"), inputs, "GRAY8", {0.06}), inputs.back()), "");
 }
 
 TEST_P(Shading, SeesWhiteAsExactlyOneAndGrayAsNeutral) {

@@ -6,11 +6,11 @@
 #include "filters/binarize.hpp"
 #include "filters/blur.hpp"
 #include "filters/canny.hpp"
-#include "filters/common/prepared.hpp"
 #include "filters/debayer.hpp"
 #include "filters/gray.hpp"
 #include "filters/levels.hpp"
 #include "filters/morphology.hpp"
+#include "filters/prepared.hpp"
 #include "filters/rotate.hpp"
 #include "filters/scale.hpp"
 #include "filters/warp.hpp"
@@ -333,9 +333,7 @@ std::vector<reference::Bins> Rig::count(const reference::HistogramSettings& sett
   const DeviceFrame source(engine_, input, from);
   auto& histogram =
       filters_->histogram.prepared(engine_, source.frame().info, source.frame().info, translate(settings));
-  histogram.with_frames(source.frame(), nullptr, [&](const Frame& frame, const Frame*) {
-    histogram.filter.count(frame, translate(settings));
-  });
+  histogram.run({source.frame(), std::nullopt}, translate(settings));
   const Histogram::Bins& all = histogram.filter.fetch_bins();
   EXPECT_EQ(difference(source.read(kSourceFillers), input), "") << "The source has changed.";
 

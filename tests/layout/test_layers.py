@@ -20,7 +20,7 @@ ALLOWED = {
     "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/', r'"application/service\.hpp'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
-    "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", '"calibration/'],
+    "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", r'"calibration/|"os/read_file\.hpp'],
     "plugin/device": [STANDARD, r'"os/|"device/\w+\.hpp', r'"device/\w+/backend\.hpp'],
     "plugin/device/cuda": [STANDARD, r'"os/|"device/(cuda/)?\w+\.hpp', r"<cuda\.h"],
     "plugin/device/opencl": [STANDARD, r'"os/|"device/(opencl/)?\w+\.hpp', "<CL/"],
@@ -30,7 +30,7 @@ ALLOWED = {
     "plugin/application": [STANDARD,
                            r'"(video|memory|filters/common|application)/|"device/(\w+|cuda/backend)\.hpp'],
     "plugin/elements": [STANDARD, GSTREAMER, '"(video|memory|filters|elements)/',
-                        r'"calibration/calibration\.hpp'],
+                        r'"calibration/calibration\.hpp|"os/read_file\.hpp'],
     "plugin/elements/base": [STANDARD, GSTREAMER,
                              r'"(os|video|memory|filters/common|elements/base)/|"device/\w+\.hpp'],
 }

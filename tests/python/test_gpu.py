@@ -1,5 +1,6 @@
 """PyTorch and CuPy, each on a stream of its own."""
 import os
+import threading
 
 import numpy as np
 import pytest
@@ -65,6 +66,52 @@ def test_a_thousand_tensors_equal_the_hosts_bytes(library):
     for copy, frame in zip(copies, gpufilters.frames(f"{SNOW} ! {FILTERS}")):
         assert np.array_equal(library.to_host(copy), frame)
     assert not np.array_equal(library.to_host(copies[0]), library.to_host(copies[1]))
+
+
+def test_a_tensor_stays_valid_for_work_in_a_stream_that_we_never_saw(library):
+    other = type(library)()
+    picture = noise(360, 640)
+    chain = gpufilters.Chain("gpuflip")
+    copies = []
+    for number in range(200):
+        tensor = library.api.from_dlpack(chain(picture + np.uint8(number)))
+        library.to_host(tensor[:1, :1])  # Now it is ready for any stream.
+        with other.stream:
+            for _ in range(10):
+                other.delay()
+            copies.append(tensor + 0)
+    with other.stream:
+        for number, copy in enumerate(copies):
+            assert np.array_equal(other.to_host(copy), picture[:, ::-1] + np.uint8(number))
+
+
+@pytest.mark.parametrize("description", [
+    "gpucanny", "gpucanny backend=opencl", "gpurotate angle=9 ! video/x-raw(memory:CUDAMemory) ! gpugray"])
+def test_a_graph_may_be_captured_while_pipelines_start_run_and_stop(description):
+    torch = pytest.importorskip("torch")
+    picture = noise(90, 160, 3)
+    want = np.asarray(gpufilters.Chain(description)(picture))
+    held = [torch.from_dlpack(gpufilters.Chain("gpugray")(picture))]
+    right = []
+
+    def use_a_chain():
+        with gpufilters.Chain(description) as chain:
+            for _ in range(40):
+                frame = chain(picture)
+                frame.__dlpack__()
+                right.append(np.array_equal(frame, want))
+
+    ones, graph = torch.ones(1024, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        twos = ones * 2
+        worker = threading.Thread(target=use_a_chain)
+        worker.start()
+        worker.join()
+        use_a_chain()
+        held.clear()
+    graph.replay()
+    assert twos.sum().item() == 2048
+    assert right == [True] * 80
 
 
 def test_a_chain_waits_for_a_tensor_and_is_done_with_it_when_it_returns(library):

@@ -48,9 +48,8 @@ struct Format {
   int span_y(int component) const { return is_chroma(component) ? chroma_height : 1; }
 };
 
-/// All raw formats. Release 1.0 had the first kOriginalFormats.
+/// All raw formats.
 const std::vector<Format>& formats();
-constexpr size_t kOriginalFormats = 27;
 
 /// A format with the range and matrix of its samples. Converts from a name, so `"NV12"` will do for one.
 struct Encoding {

@@ -1,4 +1,5 @@
 // Takes the CUDA back end's place in a build without nvcc.
+#include "device/beside_captures.hpp"
 #include "device/cuda/backend.hpp"
 
 namespace gpufilters::cuda {
@@ -18,7 +19,13 @@ std::string compile(const Program&, int) { throw DeviceError(kProblem); }
 std::unique_ptr<Buffer> borrow_memory(const Device&, void*) { throw DeviceError(kProblem); }
 std::unique_ptr<Queue> borrow_stream(const Device&, void*) { throw DeviceError(kProblem); }
 bool is_stream_of(const Device&, void*) { throw DeviceError(kProblem); }
-void wait_for_context(Queue&) { throw DeviceError(kProblem); }
 std::unique_ptr<GlBridge> bridge_to_current_gl(const Device&) { throw DeviceError(kProblem); }
 
 }  // namespace gpufilters::cuda
+
+namespace gpufilters {
+
+BesideCaptures::BesideCaptures() = default;
+BesideCaptures::~BesideCaptures() = default;
+
+}  // namespace gpufilters

@@ -82,6 +82,9 @@ class CudaDevice final : public Device {
     return std::make_unique<CudaImage>(context_, format, alignment);
   }
 
+  /// cuCtxSynchronize and cuCtxRecordEvent would end anyone's capture of a graph. A free waits just the same.
+  void await_all_users() override { const CudaBuffer freed(context_, 1); }
+
   void require_compiler() const override { require_nvrtc(); }
 
   std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) override {
@@ -151,6 +154,7 @@ Survey survey() {
 
 std::shared_ptr<Device> open(const DeviceInfo& info) {
   const CUdevice device = device_at(info.index);
+  const BesideCaptures exemption;
   CUcontext primary = nullptr;
   check(driver().cuDevicePrimaryCtxRetain(&primary, device), "open the device");
   const std::shared_ptr<void> owner(primary, [device](void*) { driver().cuDevicePrimaryCtxRelease(device); });

@@ -26,9 +26,6 @@ std::unique_ptr<Buffer> borrow_memory(const Device& device, void* address);
 std::unique_ptr<Queue> borrow_stream(const Device& device, void* stream);
 bool is_stream_of(const Device& device, void* stream);
 
-/// Holds later commands back until all that any stream of the context has been given so far is done.
-void wait_for_context(Queue& queue);
-
 /// Copies between the device's buffers and the objects of one GL context, without the host. That context must
 /// be current for every call, and wherever a registration ends.
 class GlBridge : public Resource {

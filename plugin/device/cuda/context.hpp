@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "device/beside_captures.hpp"
 #include "device/cuda/driver.hpp"
 #include "os/process.hpp"
 
@@ -36,6 +37,7 @@ class Context {
 
    private:
     static inline thread_local const Context* entered_ = nullptr;
+    BesideCaptures exemption_;
     const Context* outer_;
     CUresult result_ = CUDA_SUCCESS;
   };

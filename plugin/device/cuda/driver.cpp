@@ -1,10 +1,16 @@
 #include "device/cuda/driver.hpp"
 
+#include <atomic>
+
+#include "device/beside_captures.hpp"
 #include "device/device_info.hpp"
 #include "os/library.hpp"
+#include "os/process.hpp"
 
 namespace gpufilters::cuda {
 namespace {
+
+std::atomic<bool> has_started = false;
 
 std::string describe(const Driver& api, CUresult result) {
   const char* text = nullptr;
@@ -24,7 +30,6 @@ std::string load(Driver& api) {
 #define GPUFILTERS_QUOTE(name) #name
 #define GPUFILTERS_FIND(function) complete &= library->find(api.function, GPUFILTERS_QUOTE(function));
   GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_FIND)
-  library->find(api.cuCtxRecordEvent, "cuCtxRecordEvent");
   library->find(api.cuGLGetDevices, "cuGLGetDevices_v2");
   library->find(api.cuGraphicsGLRegisterBuffer, "cuGraphicsGLRegisterBuffer");
   library->find(api.cuGraphicsGLRegisterImage, "cuGraphicsGLRegisterImage");
@@ -47,6 +52,7 @@ const Driver& driver() {
   static const Driver* const api = [] {
     auto* loaded = new Driver;
     loaded->problem = load(*loaded);
+    has_started = loaded->problem.empty();
     return loaded;
   }();
   return *api;
@@ -96,3 +102,20 @@ void check(CUresult result, const char* action) {
 }
 
 }  // namespace gpufilters::cuda
+
+namespace gpufilters {
+
+BesideCaptures::BesideCaptures() {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  if (cuda::has_started && !os::is_forked_from_driver_user() &&
+      cuda::driver().cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS)
+    outer_mode_ = mode;
+}
+
+BesideCaptures::~BesideCaptures() {
+  if (!outer_mode_) return;
+  auto mode = static_cast<CUstreamCaptureMode>(*outer_mode_);
+  cuda::driver().cuThreadExchangeStreamCaptureMode(&mode);
+}
+
+}  // namespace gpufilters

@@ -21,7 +21,6 @@ namespace gpufilters::cuda {
   X(cuCtxGetDevice)                      \
   X(cuCtxPopCurrent)                     \
   X(cuCtxPushCurrent)                    \
-  X(cuCtxSynchronize)                    \
   X(cuDeviceGet)                         \
   X(cuDeviceGetAttribute)                \
   X(cuDeviceGetCount)                    \
@@ -70,7 +69,8 @@ namespace gpufilters::cuda {
   X(cuStreamSynchronize)                 \
   X(cuStreamWaitEvent)                   \
   X(cuTexObjectCreate)                   \
-  X(cuTexObjectDestroy)
+  X(cuTexObjectDestroy)                  \
+  X(cuThreadExchangeStreamCaptureMode)
 
 struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
@@ -78,8 +78,7 @@ struct Driver {
   GPUFILTERS_CUDA_FUNCTIONS(GPUFILTERS_DECLARE)
 #undef GPUFILTERS_DECLARE
 
-  // Any of these may be null. The first came with CUDA 12.5, and the others' header needs those of GL.
-  CUresult (*cuCtxRecordEvent)(CUcontext, CUevent) = nullptr;
+  // Any of these may be null. Their header needs those of GL.
   CUresult (*cuGLGetDevices)(unsigned* count, CUdevice*, unsigned room, int which) = nullptr;
   CUresult (*cuGraphicsGLRegisterBuffer)(CUgraphicsResource*, unsigned name, unsigned flags) = nullptr;
   CUresult (*cuGraphicsGLRegisterImage)(CUgraphicsResource*, unsigned name, unsigned target,

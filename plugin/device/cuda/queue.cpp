@@ -1,6 +1,7 @@
 #include "device/cuda/queue.hpp"
 
-#include "device/cuda/backend.hpp"
+#include <optional>
+
 #include "device/cuda/launches.hpp"
 
 namespace gpufilters::cuda {
@@ -47,7 +48,7 @@ class CudaQueue final : public Queue {
 
   void launch(Kernel& kernel, const Grid& grid, std::initializer_list<Argument> arguments) override {
     launches_.add(static_cast<CudaKernel&>(kernel), grid, arguments);
-    if (!is_in_batch_ || launches_.is_full()) submit_launches();
+    if (!batch_ || launches_.is_full()) submit_launches();
   }
 
   EventPtr record(Timing timing) override {
@@ -69,26 +70,16 @@ class CudaQueue final : public Queue {
     return stream_.get();
   }
 
-  void wait_for_context() {
-    if (driver().cuCtxRecordEvent == nullptr)
-      return context().call("order its work", driver().cuCtxSynchronize);
-    const auto event = events_->take(stream_.context(), Timing::Off);
-    context().call("record an event", driver().cuCtxRecordEvent, context().handle(), event->handle.get());
-    wait_for(*event);
+  void begin_batch() override { batch_.emplace(context()); }
+
+  void end_batch() override {
+    submit_launches();
+    batch_.reset();
   }
 
-  void batch(const std::function<void()>& commands) override {
-    const Context::Entry entry(context());
-    is_in_batch_ = true;
-    try {
-      commands();
-    } catch (...) {
-      is_in_batch_ = false;
-      launches_.forget();
-      throw;
-    }
-    is_in_batch_ = false;
-    submit_launches();
+  void drop_batch() noexcept override {
+    launches_.forget();
+    batch_.reset();
   }
 
  private:
@@ -104,7 +95,7 @@ class CudaQueue final : public Queue {
 
   Handle<CUstream> stream_;
   Launches launches_{stream_.context()};
-  bool is_in_batch_ = false;
+  std::optional<Context::Entry> batch_;
   std::shared_ptr<EventPool> events_ = std::make_shared<EventPool>();
 };
 
@@ -117,7 +108,5 @@ std::unique_ptr<Queue> make_queue(ContextPtr context) {
 std::unique_ptr<Queue> make_queue(ContextPtr context, CUstream borrowed) {
   return std::make_unique<CudaQueue>(std::move(context), borrowed);
 }
-
-void wait_for_context(Queue& queue) { static_cast<CudaQueue&>(queue).wait_for_context(); }
 
 }  // namespace gpufilters::cuda

@@ -6,12 +6,11 @@ namespace gpufilters {
 namespace {
 
 /// Empty if the kind holds none of them.
-Ref<GstCaps> formats_in(const MemoryKind& kind, Intake intake, bool original) {
+Ref<GstCaps> formats_in(const MemoryKind& kind, Intake intake) {
   const std::span<const Format> formats = intake == Intake::Bayer ? bayer_formats() : raw_formats();
   std::string list;
   for (const Format& format : formats) {
-    if (format.is_original() == original && kind.holds(format))
-      list += (list.empty() ? "" : ", ") + std::string(format.name);
+    if (kind.holds(format)) list += (list.empty() ? "" : ", ") + std::string(format.name);
   }
   if (list.empty()) return Ref<GstCaps>(gst_caps_new_empty());
   const std::string side = "(int)[1, " + std::to_string(kMaxFrameSide) + "]";
@@ -86,10 +85,7 @@ void transform_fields(GstStructure* structure, GstPadDirection direction, const 
 
 Ref<GstCaps> template_caps(Intake intake) {
   GstCaps* caps = gst_caps_new_empty();
-  for (const MemoryKind* kind : kMemoryKinds) {
-    for (const bool original : {true, false})
-      gst_caps_append(caps, formats_in(*kind, intake, original).release());
-  }
+  for (const MemoryKind* kind : kMemoryKinds) gst_caps_append(caps, formats_in(*kind, intake).release());
   return Ref<GstCaps>(caps);
 }
 
@@ -120,10 +116,10 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
     }
     gst_structure_remove_field(structure.get(), "texture-target");
     // Best of all, upstream makes the very frames that downstream wants.
-    if (direction == GST_PAD_SRC && rules.motion.is_sized_downstream()) add(same_format, structure.get());
+    if (direction == GST_PAD_SRC && rules.asks_for_size) add(same_format, structure.get());
     if (!transform_size(structure.get(), direction, rules)) continue;
     transform_fields(structure.get(), direction, rules.motion);
-    if (rules.formats.intake == Intake::Bayer) {
+    if (rules.intake == Intake::Bayer) {
       gst_structure_set_name(structure.get(), direction == GST_PAD_SRC ? "video/x-bayer" : "video/x-raw");
       gst_structure_remove_fields(structure.get(), "format", "colorimetry", "chroma-site", nullptr);
     }
@@ -135,17 +131,16 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
     add(any_format, structure.get());
   }
 
-  const Intake other = direction == GST_PAD_SRC ? rules.formats.intake : Intake::Raw;
+  const Intake other = direction == GST_PAD_SRC ? rules.intake : Intake::Raw;
   Ref<GstCaps> result(gst_caps_new_empty());
   if (gst_caps_is_empty(any_format.get())) return result;
   for (const MemoryKind* kind : rules.kinds) {
-    const std::array generations = {formats_in(*kind, other, true), formats_in(*kind, other, false)};
+    const Ref<GstCaps> formats = formats_in(*kind, other);
     for (const GstCaps* frames : {same_format.get(), any_format.get()}) {
       const Ref<GstCaps> in_kind(gst_caps_copy(frames));
       if (!kind->is_system())
         gst_caps_set_features_simple(in_kind.get(), gst_caps_features_new(kind->feature, nullptr));
-      for (const Ref<GstCaps>& formats : generations)
-        result.reset(gst_caps_merge(result.release(), intersect(in_kind, formats.get()).release()));
+      result.reset(gst_caps_merge(result.release(), intersect(in_kind, formats.get()).release()));
     }
   }
   return result;
@@ -153,7 +148,7 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
 
 Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
                         const CapsRules& rules) {
-  const Ref<GstCaps> own = template_caps(direction == GST_PAD_SINK ? rules.formats.intake : Intake::Raw);
+  const Ref<GstCaps> own = template_caps(direction == GST_PAD_SINK ? rules.intake : Intake::Raw);
   const Ref<GstCaps> possible(gst_pad_get_pad_template_caps(other_pad));
   Ref<GstCaps> asked = filter != nullptr
                            ? transform_caps(intersect(share(filter), own.get()).get(), direction, rules)

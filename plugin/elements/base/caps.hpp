@@ -13,18 +13,13 @@ namespace gpufilters {
 /// What an element's sink pad takes. Every source pad gives raw video.
 enum class Intake { Raw, Bayer };
 
-/// How an element negotiates formats.
-struct FormatRules {
-  Intake intake = Intake::Raw;
-  /// An element of release 1.0 gives an original format wherever it did then.
-  bool is_original = false;
-};
-
 /// All that decides it. A query is answered by one such value, whatever changes meanwhile.
 struct CapsRules {
   Motion motion;
   std::vector<const MemoryKind*> kinds;
-  FormatRules formats;
+  Intake intake;
+  /// Whether upstream hears of the size that downstream wants, where that decides the output's.
+  bool asks_for_size = false;
   /// Otherwise an input whose output would pass the size limit is let in, to get an error that names the
   /// cause.
   bool refuses_oversize = false;
@@ -35,7 +30,7 @@ struct CapsRules {
 Ref<GstCaps> template_caps(Intake intake);
 
 /// What the other pad can have when the pad of `direction` has `caps`. Kinds of memory keep their order, and
-/// within each the same format comes first, and the original formats before the others.
+/// within each the same format comes first.
 Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules);
 
 /// What the pad of `direction` can have, given the peer of `other_pad`. `filter` may be null.

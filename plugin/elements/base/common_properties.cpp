@@ -39,7 +39,7 @@ std::vector<CommonProperty> Element::common_properties() {
   const auto set_profile = [](Element& element, const GValue* value) {
     const std::scoped_lock lock(element.mutex_);
     from_value(value, element.shared_.profile);
-    if (element.shared_.stream) element.shared_.stream->engine().set_profiling(element.shared_.profile);
+    if (element.shared_.host) element.shared_.host->engine().set_profiling(element.shared_.profile);
   };
 
   return {
@@ -66,13 +66,13 @@ std::vector<CommonProperty> Element::common_properties() {
 
 Ref<GstStructure> Element::stats() const {
   const Shared state = shared(std::identity{});
-  const Usage usage = state.stream ? state.stream->engine().usage() : state.final_usage;
+  const Usage usage = state.host ? state.host->engine().usage() : state.final_usage;
   Ref<GstStructure> stats(gst_structure_new_empty("gpufilters-stats"));
   const auto add = [&](std::initializer_list<std::pair<const char*, guint64>> fields) {
     for (const auto& [name, value] : fields)
       gst_structure_set(stats.get(), name, G_TYPE_UINT64, value, nullptr);
   };
-  add({{"frames", state.stream ? state.stream->frames() : state.final_frames},
+  add({{"frames", state.host ? state.host->frames() : state.final_frames},
        {"uploads", usage.uploads},
        {"downloads", usage.downloads},
        {"bytes-uploaded", usage.bytes_uploaded},

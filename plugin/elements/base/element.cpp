@@ -12,7 +12,7 @@ namespace {
 /// belong to the stream hold this lock, and so meet an element that is either wholly running or stopped.
 class StreamLock {
  public:
-  explicit StreamLock(GstBaseTransform* transform) : pad_(transform->sinkpad) { GST_PAD_STREAM_LOCK(pad_); }
+  explicit StreamLock(GstPad* pad) : pad_(pad) { GST_PAD_STREAM_LOCK(pad_); }
   StreamLock(const StreamLock&) = delete;
   StreamLock& operator=(const StreamLock&) = delete;
   ~StreamLock() { GST_PAD_STREAM_UNLOCK(pad_); }
@@ -23,25 +23,22 @@ class StreamLock {
 
 }  // namespace
 
-Element::Element(GstBaseTransform* transform, const ElementDescription& description,
-                 const Properties& properties)
-    : transform_(transform), description_(description), settings_(properties, description.defaults()) {
-  shared_.reporter = std::make_shared<Reporter>(GST_ELEMENT_CAST(transform));
-  gst_base_transform_set_qos_enabled(transform, TRUE);
+Element::Element(GstElement* element, GstPad* streaming_pad, const Properties& properties, std::any defaults)
+    : element_(element), streaming_pad_(streaming_pad), settings_(properties, std::move(defaults)) {
+  shared_.reporter = std::make_shared<Reporter>(element);
   os::expect_exit_on_this_thread();
 }
 
 void Element::set(const Property& property, const GValue* value) {
   try {
-    for (GParamSpec* changed :
-         settings_.request([&](std::any& settings) { property.set(settings, value); })) {
-      if (changed != property.spec) g_object_notify_by_pspec(G_OBJECT(transform_), changed);
+    const Change change = property.read ? property.read(value, host() != nullptr)
+                                        : [&](std::any& settings) { property.set(settings, value); };
+    for (GParamSpec* changed : settings_.request(change)) {
+      if (changed != property.spec) g_object_notify_by_pspec(G_OBJECT(element_), changed);
     }
   } catch (const IgnoredValue& reason) {
-    if (property.postpone && !stream()) {
-      settings_.request([&](std::any& settings) { property.postpone(settings, value); });
-    } else if (Ref<GstBus>(gst_element_get_bus(GST_ELEMENT_CAST(transform_)))) {
-      post_warning(GST_ELEMENT_CAST(transform_), reason.what());
+    if (Ref<GstBus>(gst_element_get_bus(element_))) {
+      post_warning(element_, reason.what());
     } else {
       const std::scoped_lock lock(mutex_);
       if (std::ranges::count(unheard_, reason.what()) == 0) unheard_.emplace_back(reason.what());
@@ -51,7 +48,7 @@ void Element::set(const Property& property, const GValue* value) {
 
 void Element::get(const Property& property, GValue* value) const {
   // Whoever has just mapped a frame expects that frame's findings.
-  if (const auto running = property.set ? nullptr : stream()) running->collect();
+  if (const auto running = property.set ? nullptr : host()) running->flight().collect();
   settings_.get(property, value);
 }
 
@@ -60,41 +57,40 @@ std::vector<std::string> Element::take_unheard() {
   return std::exchange(unheard_, {});
 }
 
-void Element::start() {
-  const auto reporter = std::make_shared<Reporter>(GST_ELEMENT_CAST(transform_));
+void Element::start(const HostMaker& make_host) {
+  const auto reporter = std::make_shared<Reporter>(element_);
   {
     const std::scoped_lock lock(mutex_);
     shared_ = {.request = shared_.request, .profile = shared_.profile, .reporter = reporter};
   }
   reporter->notify(settings_.publish({}));
-  for (const std::string& text : take_unheard()) post_warning(GST_ELEMENT_CAST(transform_), text);
+  for (const std::string& text : take_unheard()) post_warning(element_, text);
   std::string warning;
   {
-    const StreamLock stream_lock(transform_);
+    const StreamLock stream_lock(streaming_pad_);
     const DeviceRequest request = shared(&Shared::request);
-    std::shared_ptr<Stream> started;
+    std::shared_ptr<Host> started;
     warning = start_on_best_device(request, [&](const DeviceInfo& chosen) {
-      started = std::make_shared<Stream>(Stream::Setup{transform_, description_, settings_, reporter}, chosen,
-                                         request.index < 0);
+      started = make_host({{element_, chosen, request.index < 0}, settings_, reporter});
     });
     reporter->begin_run();
     const DeviceInfo& device = started->engine().device().info();
     const std::scoped_lock lock(mutex_);
     started->engine().set_profiling(shared_.profile);
-    shared_.stream = std::move(started);
+    shared_.host = std::move(started);
     shared_.backend = name_of(device.backend);
     shared_.device_name = device.name;
   }
-  if (!warning.empty()) post_warning(GST_ELEMENT_CAST(transform_), warning);
-  g_object_notify(G_OBJECT(transform_), "active-backend");
-  g_object_notify(G_OBJECT(transform_), "device-name");
+  if (!warning.empty()) post_warning(element_, warning);
+  g_object_notify(G_OBJECT(element_), "active-backend");
+  g_object_notify(G_OBJECT(element_), "device-name");
 }
 
 void Element::stop() {
-  const std::shared_ptr<Stream> running = stream();
+  const std::shared_ptr<Host> running = host();
   if (!running) return;
   {
-    const StreamLock stream_lock(transform_);
+    const StreamLock stream_lock(streaming_pad_);
     if (os::is_forked_from_driver_user()) {
       static_cast<void>(new std::shared_ptr(running));  // What it would wait for is in the parent.
     } else {
@@ -104,42 +100,9 @@ void Element::stop() {
     const std::scoped_lock lock(mutex_);
     shared_.final_frames = running->frames();
     shared_.final_usage = usage;
-    shared_.stream = nullptr;
+    shared_.host = nullptr;
   }
   running->reporter().end_run();
-}
-
-Snapshot Element::settings_for_caps() const {
-  const std::shared_ptr<Stream> running = stream();
-  return running ? running->settings_for_caps() : settings_.requested();
-}
-
-CapsRules Element::caps_rules(const Snapshot& settings) const {
-  if (const std::shared_ptr<Stream> running = stream()) return running->caps_rules(settings);
-  CapsRules rules{description_.motion_of(*settings), {}, description_.formats};
-  std::ranges::copy_if(kMemoryKinds, std::back_inserter(rules.kinds),
-                       [backend = shared(&Shared::request).backend](const MemoryKind* kind) {
-                         return kind->may_go_with(backend);
-                       });
-  return rules;
-}
-
-Ref<GstCaps> Element::other_caps(GstPadDirection direction, GstCaps* caps) const {
-  return transform_caps(caps, direction, caps_rules(settings_for_caps()));
-}
-
-Ref<GstCaps> Element::answer_caps_query(GstPadDirection direction, GstCaps* filter) const {
-  GstPad* other_pad = direction == GST_PAD_SINK ? transform_->srcpad : transform_->sinkpad;
-  constexpr int kMostTries = 4;
-  for (int tries = 1;; ++tries) {
-    const Snapshot settings = settings_for_caps();
-    CapsRules rules = caps_rules(settings);
-    rules.refuses_oversize = gst_pad_has_current_caps(transform_->srcpad);
-    Ref<GstCaps> answer = query_caps(direction, other_pad, filter, rules);
-    // A neighbour's answer may go with newer settings of ours than the question did.
-    if (!gst_caps_is_empty(answer.get()) || settings == settings_for_caps() || tries == kMostTries)
-      return answer;
-  }
 }
 
 void Element::post_stats() const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/registry.hpp"
-#include "elements/base/stream.hpp"
+#include "elements/base/host.hpp"
 
 namespace gpufilters {
 
@@ -14,24 +14,28 @@ struct CommonProperty {
   std::function<void(Element&, GValue*)> get;
 };
 
-/// The C++ object behind every element: what it is between runs, and what other threads see of its Stream.
+/// The C++ object behind every element: what it is between runs, and what other threads see of its Host.
 /// Its methods throw; element_type.cpp calls them and turns that into errors. Thread-safe.
 class Element {
  public:
-  Element(GstBaseTransform* transform, const ElementDescription& description, const Properties& properties);
+  using HostMaker = std::function<std::shared_ptr<Host>(const Host::Setup&)>;
+
+  /// Frames go through under the stream lock of `streaming_pad`.
+  Element(GstElement* element, GstPad* streaming_pad, const Properties& properties, std::any defaults);
 
   static std::vector<CommonProperty> common_properties();
   void set(const Property& property, const GValue* value);
   void get(const Property& property, GValue* value) const;
 
-  void start();
+  /// Tries the devices in turn, until a host can be made on one.
+  void start(const HostMaker& make_host);
   void stop();
-  /// Null while it is stopped. That does not change while the sink pad's stream lock is held.
-  [[nodiscard]] std::shared_ptr<Stream> stream() const { return shared(&Shared::stream); }
+  /// Null while it is stopped. That does not change while that stream lock is held.
+  [[nodiscard]] std::shared_ptr<Host> host() const { return shared(&Shared::host); }
   [[nodiscard]] std::shared_ptr<Reporter> reporter() const { return shared(&Shared::reporter); }
+  [[nodiscard]] Backend requested_backend() const { return shared(&Shared::request).backend; }
+  [[nodiscard]] Snapshot requested_settings() const { return settings_.requested(); }
 
-  Ref<GstCaps> other_caps(GstPadDirection direction, GstCaps* caps) const;
-  Ref<GstCaps> answer_caps_query(GstPadDirection direction, GstCaps* filter) const;
   /// If `profile` asks for that.
   void post_stats() const;
 
@@ -40,7 +44,7 @@ class Element {
     DeviceRequest request;
     bool profile = false;
     std::shared_ptr<Reporter> reporter;
-    std::shared_ptr<Stream> stream{};
+    std::shared_ptr<Host> host{};
     std::string backend{};
     std::string device_name{};
     std::uint64_t final_frames = 0;
@@ -54,12 +58,10 @@ class Element {
   }
 
   std::vector<std::string> take_unheard();
-  [[nodiscard]] Snapshot settings_for_caps() const;
-  [[nodiscard]] CapsRules caps_rules(const Snapshot& settings) const;
   [[nodiscard]] Ref<GstStructure> stats() const;
 
-  GstBaseTransform* transform_;
-  const ElementDescription& description_;
+  GstElement* element_;
+  GstPad* streaming_pad_;
   LiveSettings settings_;
   mutable std::mutex mutex_;
   Shared shared_;

@@ -1,5 +1,10 @@
 // The GObject types: thin GstBaseTransforms that hand everything to an Element and its Stream.
+#include <gst/base/gstbasetransform.h>
+
+#include "device/beside_captures.hpp"
 #include "elements/base/element.hpp"
+#include "elements/base/stream.hpp"
+#include "elements/base/upstream.hpp"
 
 namespace gpufilters {
 namespace {
@@ -16,6 +21,13 @@ struct Class {
 };
 
 Element& element_of(gpointer instance) { return *static_cast<Instance*>(instance)->element; }
+const ElementDescription& description_of(gpointer instance) {
+  return *reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(instance))->description;
+}
+/// Null while the element is stopped.
+std::shared_ptr<Stream> stream_of(gpointer instance) {
+  return std::static_pointer_cast<Stream>(element_of(instance).host());
+}
 GstBaseTransformClass* parent_class() {
   return GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
@@ -31,6 +43,7 @@ void fail(Element& element, const std::exception& error) {
 template <typename Action>
 gboolean attempt(gpointer instance, Action action) noexcept {
   Element& element = element_of(instance);
+  const BesideCaptures exemption;
   try {
     std::invoke(action, element);
     return TRUE;
@@ -43,7 +56,7 @@ gboolean attempt(gpointer instance, Action action) noexcept {
 /// As attempt, for the callbacks that hold the stream lock. False too if the element is stopped.
 template <typename Action>
 gboolean in_stream(gpointer instance, Action action) noexcept {
-  const std::shared_ptr<Stream> stream = element_of(instance).stream();
+  const std::shared_ptr<Stream> stream = stream_of(instance);
   return stream && attempt(instance, [&](Element&) { action(*stream); });
 }
 
@@ -63,10 +76,46 @@ const Property& property_of(GParamSpec* spec, guint id) {
   return static_cast<Class*>(g_type_class_peek(spec->owner_type))->properties->at(id - 1);
 }
 
+Snapshot settings_for_caps(GstBaseTransform* self) {
+  const std::shared_ptr<Stream> stream = stream_of(self);
+  return stream ? stream->negotiator().settings_for_caps() : element_of(self).requested_settings();
+}
+
+CapsRules caps_rules(GstBaseTransform* self, const Snapshot& settings) {
+  const ElementDescription& description = description_of(self);
+  CapsRules rules{description.motion_of(*settings), {}, description.intake};
+  if (const std::shared_ptr<Stream> stream = stream_of(self)) {
+    rules.kinds = stream->gateway().kinds();
+  } else {
+    std::ranges::copy_if(kMemoryKinds, std::back_inserter(rules.kinds),
+                         [backend = element_of(self).requested_backend()](const MemoryKind* kind) {
+                           return kind->may_go_with(backend);
+                         });
+  }
+  rules.asks_for_size = rules.motion.is_sized_downstream() && !crops_to_size_before(self->sinkpad);
+  return rules;
+}
+
+Ref<GstCaps> answer_caps_query(GstBaseTransform* self, GstPadDirection direction, GstCaps* filter) {
+  constexpr int kMostTries = 4;
+  for (int tries = 1;; ++tries) {
+    const Snapshot settings = settings_for_caps(self);
+    CapsRules rules = caps_rules(self, settings);
+    rules.refuses_oversize = gst_pad_has_current_caps(self->srcpad);
+    Ref<GstCaps> answer =
+        query_caps(direction, direction == GST_PAD_SINK ? self->srcpad : self->sinkpad, filter, rules);
+    // A neighbour's answer may go with newer settings of ours than the question did.
+    if (!gst_caps_is_empty(answer.get()) || settings == settings_for_caps(self) || tries == kMostTries)
+      return answer;
+  }
+}
+
 GstCaps* on_transform_caps(GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
                            GstCaps* filter) {
   Ref<GstCaps> other(gst_caps_new_empty());
-  attempt(self, [&](Element& element) { other = element.other_caps(direction, caps); });
+  attempt(self, [&](Element&) {
+    other = transform_caps(caps, direction, caps_rules(self, settings_for_caps(self)));
+  });
   return filter != nullptr ? gst_caps_intersect_full(filter, other.get(), GST_CAPS_INTERSECT_FIRST)
                            : other.release();
 }
@@ -75,7 +124,7 @@ GstCaps* on_fixate_caps(GstBaseTransform* self, GstPadDirection /*direction*/, G
                         GstCaps* owned) {
   const Ref<GstCaps> allowed(owned);
   Ref<GstCaps> chosen(gst_caps_new_empty());
-  in_stream(self, [&](Stream& stream) { chosen = stream.choose_caps(input, allowed.get()); });
+  in_stream(self, [&](Stream& stream) { chosen = stream.negotiator().choose_caps(input, allowed.get()); });
   return chosen.release();
 }
 
@@ -87,8 +136,9 @@ gboolean on_decide_allocation(GstBaseTransform* self, GstQuery* query) {
 }
 
 gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, GstQuery* query) {
+  const BesideCaptures exemption;
   try {
-    element_of(self).stream()->propose_allocation(query);
+    stream_of(self)->propose_allocation(query);
     return TRUE;
   } catch (const std::exception&) {
     return FALSE;  // Upstream then allocates for itself.
@@ -100,15 +150,15 @@ gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* q
   if (type == GST_QUERY_CAPS) {
     GstCaps* filter = nullptr;
     gst_query_parse_caps(query, &filter);
-    return attempt(self, [&](Element& element) {
-      gst_query_set_caps_result(query, element.answer_caps_query(direction, filter).get());
+    return attempt(self, [&](Element&) {
+      gst_query_set_caps_result(query, answer_caps_query(self, direction, filter).get());
     });
   }
-  if (const auto stream = type == GST_QUERY_CONTEXT ? element_of(self).stream() : nullptr) {
+  if (const auto stream = type == GST_QUERY_CONTEXT ? stream_of(self) : nullptr) {
     if (stream->answer_context_query(query)) return TRUE;
   }
   const bool drains = direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION);
-  if (drains && !in_stream(self, [](Stream& stream) { stream.drain(); })) return FALSE;
+  if (drains && !in_stream(self, [](Stream& stream) { stream.flight().drain(); })) return FALSE;
   return parent_class()->query(self, direction, query);
 }
 
@@ -119,7 +169,7 @@ GstFlowReturn on_sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* owned)
   Ref<GstEvent> event(owned);
   Element& element = element_of(self);
   const bool is_serialized = GST_EVENT_IS_SERIALIZED(owned);
-  if (is_serialized && !element.stream()) return GST_FLOW_FLUSHING;
+  if (is_serialized && !element.host()) return GST_FLOW_FLUSHING;
   if (GST_EVENT_TYPE(owned) == GST_EVENT_FLUSH_START) element.reporter()->begin_flush();
   const bool is_caps = GST_EVENT_TYPE(owned) == GST_EVENT_CAPS;
   const bool handled = !is_serialized || in_stream(self, [&](Stream& stream) {
@@ -133,7 +183,7 @@ GstFlowReturn on_sink_event(GstPad* /*pad*/, GstObject* parent, GstEvent* owned)
 }
 
 gboolean on_src_event(GstBaseTransform* self, GstEvent* event) {
-  const auto stream = GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION ? element_of(self).stream() : nullptr;
+  const auto stream = GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION ? stream_of(self) : nullptr;
   if (stream) event = stream->map_navigation(event);
   return parent_class()->src_event(self, event);
 }
@@ -178,12 +228,19 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   };
 
   GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
-  transform->start = [](GstBaseTransform* self) { return attempt(self, &Element::start); };
+  transform->start = [](GstBaseTransform* self) {
+    return attempt(self, [self](Element& element) {
+      element.start([self](const Host::Setup& setup) {
+        return std::make_shared<Stream>(setup, description_of(self),
+                                        Stream::Pads{self->sinkpad, self->srcpad, self->segment});
+      });
+    });
+  };
   transform->stop = [](GstBaseTransform* self) { return attempt(self, &Element::stop); };
   transform->transform_caps = on_transform_caps;
   transform->fixate_caps = on_fixate_caps;
   transform->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) {
-    return in_stream(self, [&](Stream& stream) { stream.set_caps(input, output); });
+    return in_stream(self, [&](Stream& stream) { stream.negotiator().set_caps(input, output); });
   };
   transform->decide_allocation = on_decide_allocation;
   transform->propose_allocation = on_propose_allocation;
@@ -215,7 +272,7 @@ void init_class(gpointer klass, gpointer data) {
     attempt(self, [&](Element& element) { element.get(property_of(spec, id), value); });
   };
   install(klass, *static_cast<Class*>(klass)->properties);
-  add_pad_template(klass, "sink", GST_PAD_SINK, description->formats.intake);
+  add_pad_template(klass, "sink", GST_PAD_SINK, description->intake);
   add_pad_template(klass, "src", GST_PAD_SRC, Intake::Raw);
   const ElementNames& names = description->names;
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), names.long_name, names.classification,
@@ -225,7 +282,9 @@ void init_class(gpointer klass, gpointer data) {
 void init_instance(GTypeInstance* instance, gpointer klass) {
   auto* self = reinterpret_cast<Instance*>(instance);
   const auto* kind = static_cast<Class*>(klass);
-  self->element = new Element(&self->parent, *kind->description, *kind->properties);
+  self->element = new Element(GST_ELEMENT_CAST(self), self->parent.sinkpad, *kind->properties,
+                              kind->description->defaults());
+  gst_base_transform_set_qos_enabled(&self->parent, TRUE);
   gst_pad_set_event_full_function(self->parent.sinkpad, on_sink_event);
   gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_oversized_caps, self,
                     nullptr);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "elements/base/worker.hpp"
-#include "filters/common/prepared.hpp"
 
 namespace gpufilters {
 
@@ -16,12 +15,12 @@ template <typename Filter, typename ElementSettings = typename Filter::Settings>
 class FilterElement : public Worker {
  public:
   using Settings = ElementSettings;
-  using Completion = Transaction::Completion;
 
-  explicit FilterElement(Host& running) : prepared_(running.engine()), host(running) {}
+  explicit FilterElement(Host& running) : Worker(running), filter(running.engine()) {}
 
   static Motion motion_of(const Settings& /*settings*/) { return {}; }
   static void copy_motion(const Settings& /*from*/, Settings& /*to*/) {}
+  static void fill_frame(Settings& /*settings*/) {}
 
   /// A property for one field, whose default it has. It is controllable unless it is a list or a string.
   /// `field` is a member pointer, or a function that gives a reference; `limits` are those of make_spec.
@@ -49,6 +48,16 @@ class FilterElement : public Worker {
     return property;
   }
 
+  /// `property`, whose value is first given to `read`: see Property::read.
+  static Property read_first(Property property, Change (*read)(const std::string& value, bool is_running)) {
+    property.read = [read](const GValue* value, bool is_running) {
+      std::string text;
+      from_value(value, text);
+      return read(text, is_running);
+    };
+    return property;
+  }
+
   /// A read-only property: `field` of the latest findings, or before the first frame, of
   /// `expected(settings)`.
   template <typename Expected, typename Field, typename... Limits>
@@ -66,41 +75,33 @@ class FilterElement : public Worker {
   static Settings& typed(std::any& settings) { return std::any_cast<Settings&>(settings); }
   static const Settings& typed(const std::any& settings) { return std::any_cast<const Settings&>(settings); }
 
- private:
-  Prepared<Filter> prepared_;
-
  protected:
-  virtual Plan plan(const Settings& settings, const Arrival& /*frame*/) {
-    return {.work = running(settings)};
+  [[nodiscard]] virtual Needs needs(const Settings& settings, const FrameInfo& input,
+                                    const FrameInfo& output) const {
+    return needs_of(filter, input, output, settings);
+  }
+  [[nodiscard]] virtual Plan plan(const Settings& /*settings*/, const Arrival& /*frame*/) const { return {}; }
+  /// Only submits launches. What it returns may be empty.
+  virtual Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) {
+    run_filter(filter, job, settings);
+    return nullptr;
   }
 
-  /// The work of running the filter. `then` follows, and gives the frame's completion.
-  Transaction::Work running(const Settings& settings, std::function<Completion()> then = {}) {
-    return [this, &settings, then = std::move(then)](const Frame& source, const Frame* target) {
-      filter.run(source, *target, settings);
-      return then ? then() : nullptr;
-    };
-  }
-
-  Host& host;
-  Filter& filter = prepared_.filter;
+  Filter filter;
 
  private:
-  void prepare(const std::any& settings, const FrameInfo& input, const FrameInfo& output) final {
-    prepared_.prepare(input, output, typed(settings));
+  [[nodiscard]] Needs untyped_needs(const std::any& settings, const FrameInfo& input,
+                                    const FrameInfo& output) const final {
+    return needs(typed(settings), input, output);
   }
-  void expect_conversion(const Format& from) final {
-    if constexpr (requires { filter.converter(); }) filter.converter().build(from);
+  [[nodiscard]] Plan plan_frame(const std::any& settings, const Arrival& frame) const final {
+    return plan(typed(settings), frame);
   }
-  Plan plan_frame(const std::any& settings, const Arrival& frame) final {
-    Plan planned = plan(typed(settings), frame);
-    planned.work = [this, work = std::move(planned.work)](const Frame& source, const Frame* target) {
-      Completion completion;
-      prepared_.with_frames(source, target,
-                            [&](const Frame& from, const Frame* to) { completion = work(from, to); });
-      return completion;
-    };
-    return planned;
+  void untyped_reserve(const std::any& settings, const FrameInfo& input, const FrameInfo& output) final {
+    workspace.prepare(filter, input, output, typed(settings));
+  }
+  Completion untyped_run(const std::any& settings, const Arrival& frame, const Job& job) final {
+    return run(typed(settings), frame, job);
   }
 };
 
@@ -128,15 +129,16 @@ class Findings {
 };
 
 template <typename Element>
-GType register_element(const ElementNames& names, FormatRules formats = {}) {
+GType register_element(const ElementNames& names, Intake intake = Intake::Raw) {
   return register_element_type(
       {.names = names,
-       .formats = formats,
+       .intake = intake,
        .properties = Element::properties,
        .defaults = [] { return std::any(typename Element::Settings{}); },
        .motion_of = [](const std::any& settings) { return Element::motion_of(Element::typed(settings)); },
        .copy_motion = [](const std::any& from,
                          std::any& to) { Element::copy_motion(Element::typed(from), Element::typed(to)); },
+       .fill_frame = [](std::any& settings) { Element::fill_frame(Element::typed(settings)); },
        .start = [](Host& host) -> std::unique_ptr<Worker> { return std::make_unique<Element>(host); }});
 }
 

@@ -45,11 +45,9 @@ const MemoryKind& preferred_memory(const GstCaps* downstream, bool may_be_indire
 }
 
 /// Lower is better: first what is lost, from the worst down, then the work and the bytes that are wasted.
-/// Release 1.0 told only deep from shallow.
-auto conversion_cost(const Format& from, const Format& to, bool as_in_1_0) {
+auto conversion_cost(const Format& from, const Format& to) {
   const int coarser = to.chroma_shift_x + to.chroma_shift_y - from.chroma_shift_x - from.chroma_shift_y;
-  const int shallower = as_in_1_0 ? static_cast<int>(from.is_deep()) - static_cast<int>(to.is_deep())
-                                  : from.depth() - to.depth();
+  const int shallower = from.depth() - to.depth();
   // Two bits of alpha are no place for more.
   const bool keeps_alpha = to.has('A') && (!to.is_bit_packed() || from.is_bit_packed());
   return std::tuple(
@@ -133,15 +131,11 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   }
   if (choices.empty()) return {Ref<GstCaps>(gst_caps_new_empty())};
   const Format& natural = natural_format(*source.frame.format);
-  const auto is_later = [](const Choice& choice) { return !choice.second->is_original(); };
-  const bool as_in_1_0 =
-      rules.formats.is_original && natural.is_original() && !std::ranges::all_of(choices, is_later);
-  if (as_in_1_0) std::erase_if(choices, is_later);
   const Geometry wanted = motion.size(source.frame.geometry());
   const std::vector<double> by_size = size_costs(allowed, downstream, wanted, motion.sizing);
   Choice best = *std::ranges::min_element(choices, {}, [&](const Choice& choice) {
     return std::tuple(&kind_of(choice) != &memory, kind_of(choice).may_be_indirect, by_size[choice.first],
-                      conversion_cost(natural, *choice.second, as_in_1_0));
+                      conversion_cost(natural, *choice.second));
   });
   // The same frames, in a kind that downstream likes better.
   const auto twin =
@@ -155,7 +149,7 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   Ref<GstCaps> output(gst_caps_copy_nth(allowed, index));
   GstStructure* structure = gst_caps_get_structure(output.get(), 0);
   const GstStructure* given = gst_caps_get_structure(input, 0);
-  const Geometry frame = fixate_size(structure, wanted, motion.sizing);
+  const auto [frame, has_source_shape] = fixate_size(structure, wanted, motion.sizing);
   gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
   fixate_colorimetry(structure, *format, frame.height, given, source);
   fixate_chroma_site(structure, *format, frame.height, given, source, motion);
@@ -163,7 +157,7 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   // What the input leaves unsaid has its default, if downstream asks.
   if (gst_structure_has_field(structure, "interlace-mode"))
     fixate_string(structure, "interlace-mode", "progressive");
-  return {Ref<GstCaps>(gst_caps_fixate(output.release())), frame.has_source_shape};
+  return {Ref<GstCaps>(gst_caps_fixate(output.release())), has_source_shape};
 }
 
 }  // namespace gpufilters

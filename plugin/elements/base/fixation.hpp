@@ -6,7 +6,7 @@ namespace gpufilters {
 
 struct OutputChoice {
   Ref<GstCaps> caps;
-  bool has_source_shape = false;  ///< As in Geometry.
+  bool has_source_shape = false;  ///< As in ChosenSize.
 };
 
 /// Of the `allowed` output caps, those that lose least of the `input`. `downstream` is all that the peer

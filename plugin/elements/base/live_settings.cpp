@@ -12,7 +12,7 @@ void LiveSettings::get(const Property& property, GValue* value) const {
   property.get(*requested_, findings_, value);
 }
 
-LiveSettings::Changed LiveSettings::request(const std::function<void(std::any&)>& change) {
+LiveSettings::Changed LiveSettings::request(const Change& change) {
   const std::scoped_lock lock(mutex_);
   auto next = std::make_shared<std::any>(*requested_);
   change(*next);

@@ -17,6 +17,9 @@ class IgnoredValue : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Of a filter's settings. It is quick, since each frame takes the lock that it runs under.
+using Change = std::function<void(std::any& settings)>;
+
 /// One of a filter's properties, declared once.
 struct Property {
   GParamSpec* spec;
@@ -24,9 +27,9 @@ struct Property {
   std::function<void(std::any& settings, const GValue*)> set;
   /// `findings` are what the latest finished frame gave, and empty before the first.
   std::function<void(const std::any& settings, const std::any& findings, GValue*)> get;
-  /// If there is one, it takes a value that `set` has ignored while the element is stopped, and there is no
-  /// warning. The worker then tries the value again when it starts.
-  std::function<void(std::any& settings, const GValue*)> postpone{};
+  /// If there is one, it stands in for `set`. It does what may take long, such as reading a file, while no
+  /// frame waits for it, and gives the change that follows. Either may throw IgnoredValue.
+  std::function<Change(const GValue*, bool is_running)> read{};
 };
 using Properties = std::vector<Property>;
 
@@ -46,7 +49,7 @@ class LiveSettings {
   void get(const Property& property, GValue* value) const;
 
   /// If `change` throws, nothing has changed.
-  Changed request(const std::function<void(std::any&)>& change);
+  Changed request(const Change& change);
   /// Puts `kept` in the place of `refused`. A newer request stays, and gets its own turn.
   Changed take_back(const Snapshot& refused, Snapshot kept);
   Changed publish(std::any findings);

@@ -80,7 +80,7 @@ Ratio aspect_that_keeps(const Geometry& picture, const Geometry& frame) {
   return aspect;
 }
 
-Geometry fit_among(const Side& across, const Side& down, const Geometry& picture, Ratio aspect) {
+ChosenSize fit_among(const Side& across, const Side& down, const Geometry& picture, Ratio aspect) {
   const Point shape{picture.width * picture.pixel_aspect.value() / aspect.value(), 1.0 * picture.height};
   const double factor = across.is_fixed() ? across.least() / shape.x
                         : down.is_fixed()
@@ -88,28 +88,26 @@ Geometry fit_among(const Side& across, const Side& down, const Geometry& picture
                             : std::min({std::max({1.0, across.least() / shape.x, down.least() / shape.y}),
                                         across.most() / shape.x, down.most() / shape.y});
   const Point ideal{shape.x * factor, shape.y * factor};
-  return {.width = across.nearest(ideal.x),
-          .height = down.nearest(ideal.y),
-          .pixel_aspect = aspect,
-          .has_source_shape =
-              !(across.is_fixed() && down.is_fixed()) && across.reaches(ideal.x) && down.reaches(ideal.y)};
+  return {{across.nearest(ideal.x), down.nearest(ideal.y), aspect},
+          !(across.is_fixed() && down.is_fixed()) && across.reaches(ideal.x) && down.reaches(ideal.y)};
 }
 
 }  // namespace
 
-Geometry fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Sizing sizing) {
+ChosenSize fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Sizing sizing) {
   const Side across(structure, "width");
   const Side down(structure, "height");
-  Geometry frame{across.nearest(wanted.width), down.nearest(wanted.height), wanted.pixel_aspect};
+  ChosenSize size{{across.nearest(wanted.width), down.nearest(wanted.height), wanted.pixel_aspect}};
+  Geometry& frame = size.frame;
   if (sizing >= Motion::Sizing::FromDownstream) {
     const Ref<GstStructure> trial(gst_structure_copy(structure));
-    frame = fit_among(across, down, wanted, fixate_aspect(trial.get(), wanted.pixel_aspect));
+    size = fit_among(across, down, wanted, fixate_aspect(trial.get(), wanted.pixel_aspect));
   }
-  if (sizing == Motion::Sizing::AnyShapeFromDownstream && !frame.has_source_shape)
+  if (sizing == Motion::Sizing::AnyShapeFromDownstream && !size.has_source_shape)
     frame.pixel_aspect = aspect_that_keeps(wanted, frame);
   frame.pixel_aspect = fixate_aspect(structure, frame.pixel_aspect);
   gst_structure_set(structure, "width", G_TYPE_INT, frame.width, "height", G_TYPE_INT, frame.height, nullptr);
-  return frame;
+  return size;
 }
 
 std::vector<double> size_costs(const GstCaps* allowed, const GstCaps* downstream, const Geometry& wanted,
@@ -117,7 +115,7 @@ std::vector<double> size_costs(const GstCaps* allowed, const GstCaps* downstream
   std::vector<double> costs(gst_caps_get_size(allowed));
   if (sizing < Motion::Sizing::FromDownstream) return costs;
   const auto size_in = [&](const GstStructure* structure) {
-    return fixate_size(Ref<GstStructure>(gst_structure_copy(structure)).get(), wanted, sizing);
+    return fixate_size(Ref<GstStructure>(gst_structure_copy(structure)).get(), wanted, sizing).frame;
   };
   const Ref<GstCaps> in_order(gst_caps_intersect_full(
       const_cast<GstCaps*>(downstream), const_cast<GstCaps*>(allowed), GST_CAPS_INTERSECT_FIRST));

@@ -9,8 +9,13 @@
 
 namespace gpufilters {
 
+struct ChosenSize {
+  Geometry frame;
+  bool has_source_shape = false;  ///< But for a rounding of its size.
+};
+
 /// Fixes both in `structure`, as near to `wanted` as the sizing and the structure let them be.
-Geometry fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Sizing sizing);
+ChosenSize fixate_size(GstStructure* structure, const Geometry& wanted, Motion::Sizing sizing);
 
 /// For each structure of `allowed`, how bad its size would be. A side that `downstream` fixes in its first
 /// choice is best, as a window's is; otherwise the least change.

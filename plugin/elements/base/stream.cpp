@@ -1,55 +1,188 @@
 #include "elements/base/stream.hpp"
 
-#include "device/commons.hpp"
-#include "device/driver_guard.hpp"
 #include "elements/base/metas.hpp"
 #include "elements/base/pointer.hpp"
+#include "elements/base/upstream.hpp"
 
 #define GST_CAT_DEFAULT gpufilters_debug
 
 namespace gpufilters {
+namespace {
 
-Stream::Stream(Setup setup, const DeviceInfo& device, bool takes_any_index)
-    : setup_(std::move(setup)),
-      exchange_({.element = GST_ELEMENT_CAST(setup_.transform),
-                 .chosen = device,
-                 .takes_any_index = takes_any_index,
-                 .on_failure =
-                     [reporter = setup_.reporter](const std::exception& error) {
-                       reporter->fail(error);
-                       reporter->settle();
-                     }}),
-      flight_(std::make_shared<Flight>(
-          engine().device().commons().watcher, kFramesInFlight,
-          [reporter = setup_.reporter](const std::exception& error) { reporter->fail(error); })),
-      active_{setup_.settings.requested()} {
-  const DeviceInfo& taken = engine().device().info();
-  GST_INFO_OBJECT(setup_.transform, "using %s device %d: %s", name_of(taken.backend), taken.index,
-                  taken.name.c_str());
-  worker_ = setup_.description.start(*this);
+GstClockTime stream_time_of(GstBuffer* buffer, const GstSegment& segment) {
+  return segment.format == GST_FORMAT_TIME
+             ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
+             : GST_CLOCK_TIME_NONE;
 }
+
+double seconds_of(GstClockTime time) {
+  return GST_CLOCK_TIME_IS_VALID(time) ? static_cast<double>(time) / GST_SECOND : 0;
+}
+
+/// In a stream that is only partly interlaced, each buffer's flag decides.
+Frame as_flagged(Frame frame, GstBuffer* buffer) {
+  if (frame.info.scan == Scan::Mixed && !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    frame.info.scan = Scan::Progressive;
+  return frame;
+}
+
+std::optional<Frame> frame_of(const Lease* lease) {
+  return lease != nullptr ? std::optional(lease->frame) : std::nullopt;
+}
+
+}  // namespace
+
+Stream::Stream(const Setup& setup, const ElementDescription& description, const Pads& pads)
+    : Host(setup),
+      pads_(pads),
+      worker_(description.start(*this)),
+      negotiator_({*this, description, *worker_, pads.sink, pads.source, input_, output_}) {}
 
 void Stream::close() {
   held_event_.reset();
-  drain();
-  engine().quiesce();
+  Host::close();
+  previous_.reset();
   worker_.reset();
 }
 
-Stream::Active Stream::active() const {
-  const std::scoped_lock lock(mutex_);
-  return active_;
+void Stream::before_frame(GstBuffer* buffer) {
+  refuse_after_fork();
+  reporter().throttle();
+  if (const GstClockTime time = stream_time_of(buffer, pads_.segment); GST_CLOCK_TIME_IS_VALID(time))
+    gst_object_sync_values(GST_OBJECT(element()), time);
+  negotiator_.adopt_settings(Negotiator::OnRefusal::GiveUp);
 }
 
-void Stream::request(const std::function<void(std::any&)>& change) {
-  reporter().notify(setup_.settings.request(change));
+Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
+  const Snapshot settings = negotiator_.active().fitted;
+  const Arrival frame{input.get(), pads_.segment, input_.format(), output_.format()};
+  if (frame.input.frame.format == nullptr)
+    throw StreamError("A frame came before its caps. Send caps first.");
+  // A gap need not have pixels, and a frame that a flush has overtaken goes no further than the pad.
+  const bool is_empty =
+      GST_BUFFER_FLAG_IS_SET(frame.buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(frame.buffer) == 0;
+  if (is_empty || !worker_->catch_up(*settings, frame)) return input;
+
+  Needs needs = worker_->needs_for(*settings, frame.input.frame, frame.output.frame);
+  const Plan plan = worker_->plan_frame(*settings, frame);
+  announce(needs, plan);
+  if (plan.is_skipped) needs = {.treatment = Treatment::Untouched};
+  worker_->prepare(settings, frame.input.frame, frame.output.frame);
+  flight().wait_for_room();
+
+  // Upstream's pool has buffers to spare for downstream only if it was told so.
+  const bool is_passed_on = passes_buffers_on(needs) && (passes_buffers_on_ || input_.owns(frame.buffer)) &&
+                            output_.can_pass_on(frame.buffer, frame.input);
+  Result result;
+  if (is_passed_on && needs.treatment == Treatment::Untouched) {
+    forget_frames();
+  } else {
+    result = filter(*settings, needs, frame, plan, is_passed_on);
+  }
+
+  const bool is_new = result.output != nullptr;
+  Ref<GstBuffer> output = is_new ? std::move(result.output) : detach_from_pool(std::move(input));
+  if (is_new || result.was_drawn) {
+    carry_metadata(output.get(), is_new ? frame.buffer : nullptr,
+                   needs.draws() ? negotiator_.motion_of(settings) : Motion{}, frame.input, frame.output);
+  }
+  if (result.was_drawn) GST_BUFFER_FLAG_UNSET(output.get(), GST_BUFFER_FLAG_GAP);
+  worker_->finish(*settings, output, result.kernels);
+  count_frame();
+  return output;
 }
 
-void Stream::publish(std::any findings) { reporter().notify(setup_.settings.publish(std::move(findings))); }
+Stream::Result Stream::filter(const std::any& settings, const Needs& needs, const Arrival& frame,
+                              const Plan& plan, bool is_passed_on) {
+  Result result{.was_drawn = !is_passed_on};
+  const std::optional<KeptFrame> kept = std::exchange(previous_, std::nullopt);
+  const bool host_is_next = !output_.consumer().is_ours;
+  const bool may_change = (needs.treatment == Treatment::Overlaid || needs.treatment == Treatment::InPlace) &&
+                          !needs.keeps_frame && keeps_format();
+
+  Transaction transaction(engine());
+  std::optional<Lease> changed = may_change ? input_.change(frame.buffer) : std::nullopt;
+  Lease& source =
+      changed ? transaction.add(std::move(*changed), host_is_next)
+              : transaction.add(input_.read(frame.buffer, needs.keeps_frame ? Access::Keep : Access::Read));
+  const Lease* previous = kept && needs.keeps_frame ? &transaction.add(input_.read(*kept)) : nullptr;
+  const Lease* target = changed ? &source : nullptr;
+  if (!changed && !is_passed_on) {
+    result.output = output_.new_frame();
+    target = &transaction.add(output_.write(result.output.get()), host_is_next);
+  }
+
+  transaction.begin();
+  Worker::Completion completion =
+      worker_->submit(settings, needs, frame,
+                      {.source = as_flagged(source.frame, frame.buffer),
+                       .target = frame_of(target),
+                       .previous = frame_of(previous),
+                       .regions = plan.regions,
+                       .index = frames(),
+                       .seconds = seconds_of(stream_time_of(frame.buffer, pads_.segment))});
+  result.kernels = transaction.commit(flight(), std::move(completion));
+
+  if (needs.keeps_frame) previous_ = KeptFrame::of(frame.buffer, source);
+  // A copy that is on the device already spares the next element of ours its upload.
+  if (is_passed_on && !host_is_next && frame.input.memory->is_system())
+    result.output = std::move(source.copy);
+  return result;
+}
+
+bool Stream::keeps_format() const {
+  const VideoFormat& from = input_.format();
+  const VideoFormat& to = output_.format();
+  return !needs_conversion(from.frame, to.frame) && from.memory == to.memory &&
+         from.frame.geometry() == to.frame.geometry();
+}
+
+void Stream::announce(const Needs& needs, const Plan& plan) {
+  if (passes_buffers_on(needs) != std::exchange(passes_buffers_on_, passes_buffers_on(needs)))
+    gst_pad_push_event(pads_.sink, gst_event_new_reconfigure());
+  if (plan.doubt == doubt_) return;
+  doubt_ = plan.doubt;
+  if (!doubt_.empty()) reporter().warn(doubt_);
+  reporter().settle();
+}
+
+void Stream::forget_frames() {
+  previous_.reset();
+  worker_->steps().forget();
+}
+
+Snapshot Stream::adopt_settings() {
+  negotiator_.adopt_settings(Negotiator::OnRefusal::KeepWaiting);
+  return negotiator_.active().settings;
+}
+
+void Stream::decide_allocation(GstQuery* query) {
+  output_.decide_allocation(query);
+  GST_DEBUG_OBJECT(element(), "frames %s on the device", output_.consumer().is_ours ? "stay" : "do not stay");
+}
+
+void Stream::propose_allocation(GstQuery* query) {
+  if (input_.format().frame.format == nullptr) throw StreamError("An allocation query came before the caps.");
+  const Needs needs =
+      worker_->needs_for(*negotiator_.active().fitted, input_.format().frame, output_.format().frame);
+  // An element that passes buffers on promises only what its own consumer takes, and asks for as many more as
+  // that holds.
+  passes_buffers_on_ = passes_buffers_on(needs);
+  Consumer promised = passes_buffers_on_ ? output_.consumer()
+                                         : Consumer{.is_ours = true,
+                                                    .reads_video_meta = true,
+                                                    .reads_crop_meta = true,
+                                                    .buffers_held = needs.keeps_frame ? 1U : 0U};
+  const CropListener listener = crop_listener_before(pads_.sink);
+  // A setting may need the regions at any time, and videocrop would not ask again before that frame.
+  if (listener == CropListener::Videocrop) promised.reads_video_meta = promised.reads_crop_meta = true;
+  if (listener == CropListener::Bystander) promised.reads_crop_meta = false;
+  input_.propose_allocation(query, promised);
+}
 
 GstEvent* Stream::map_navigation(GstEvent* event) const {
-  const Active now = active();
-  const Motion motion = motion_of(now.settings);
+  const Negotiator::Active now = negotiator_.active();
+  const Motion motion = negotiator_.motion_of(now.fitted);
   return now.input.width > 0 && motion.moves() ? move_pointer(event, motion.map(now.input, now.output))
                                                : event;
 }
@@ -59,19 +192,21 @@ Ref<GstEvent> Stream::on_event(Ref<GstEvent> event, const std::function<void()>&
   const GstEventType type = GST_EVENT_TYPE(event.get());
   if (type == GST_EVENT_FLUSH_STOP) {
     held_event_.reset();
-    drain();
+    flight().drain();
+    forget_frames();
     reporter().end_flush();
   }
   send_held_event();
   if (type == GST_EVENT_CAPS) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event.get(), &caps);
-    prepare_for_caps(caps);
+    forget_frames();
+    negotiator_.expect_caps(caps);
   }
   event = worker_->on_event(std::move(event));
   if (type != GST_EVENT_EOS && type != GST_EVENT_SEGMENT_DONE) return event;
 
-  drain();
+  flight().drain();
   if (type == GST_EVENT_EOS) before_end();
   if (reporter().settle()) return event;
   hold_until_reported(std::move(event));
@@ -82,67 +217,18 @@ Ref<GstEvent> Stream::on_event(Ref<GstEvent> event, const std::function<void()>&
 /// on.
 void Stream::hold_until_reported(Ref<GstEvent> event) {
   held_event_ = std::move(event);
-  reporter().post([weak = weak_from_this(),
-                   held = std::shared_ptr<GstEvent>(share(held_event_.get()))](GstElement* element) {
-    GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element);
+  reporter().post([weak = weak_from_this(), sink = pads_.sink,
+                   held = std::shared_ptr<GstEvent>(share(held_event_.get()))](GstElement*) {
     GST_PAD_STREAM_LOCK(sink);
-    if (const auto self = weak.lock(); self && self->held_event_.get() == held.get()) self->send_held_event();
+    if (const auto self = std::static_pointer_cast<Stream>(weak.lock());
+        self && self->held_event_.get() == held.get())
+      self->send_held_event();
     GST_PAD_STREAM_UNLOCK(sink);
   });
 }
 
 void Stream::send_held_event() {
-  if (held_event_) gst_pad_push_event(source_pad(), held_event_.release());
-}
-
-void Stream::before_frame(GstBuffer* buffer) {
-  refuse_after_fork();
-  reporter().throttle();
-  const GstSegment& segment = setup_.transform->segment;
-  if (segment.format == GST_FORMAT_TIME) {
-    const GstClockTime time = gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
-    if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(setup_.transform), time);
-  }
-  const Ref<GstCaps> caps(gst_pad_get_current_caps(setup_.transform->sinkpad));
-  if (caps) adopt_settings(caps.get(), OnRefusal::GiveUp);
-}
-
-Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
-  const Snapshot settings = active_.settings;
-  const Plan plan = worker_->plan_frame(*settings, arrival(input.get()));
-  if (exchange_.passes_buffers_on(plan.treatment) != passes_buffers_on_) {
-    passes_buffers_on_ = !passes_buffers_on_;
-    gst_base_transform_reconfigure_sink(setup_.transform);
-  }
-
-  if (plan.doubt != doubt_) {
-    doubt_ = plan.doubt;
-    if (!doubt_.empty()) reporter().warn(doubt_);
-    reporter().settle();
-  }
-
-  // A gap need not have pixels.
-  if (GST_BUFFER_FLAG_IS_SET(input.get(), GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(input.get()) == 0)
-    return input;
-
-  if (prepared_ != settings) prepare(settings, exchange_.input().frame, exchange_.output().frame);
-  flight_->wait_for_room();
-  Transaction::Result frame = exchange_.open(std::move(input), plan.treatment).commit(plan.work, *flight_);
-  if (frame.input || frame.was_drawn) {
-    carry_metadata(frame.output.get(), frame.input.get(), plan.motion, exchange_.input(), exchange_.output());
-  }
-  if (frame.was_drawn) GST_BUFFER_FLAG_UNSET(frame.output.get(), GST_BUFFER_FLAG_GAP);
-  if (plan.finish) plan.finish(frame.output, frame.kernels);
-  ++frames_;
-  reporter().note_good_frame();
-
-  if (engine().pinned_memory_ran_out() && !std::exchange(warned_of_pinning_, true)) {
-    reporter().warn(
-        "Pinned memory ran out, so frames go through ordinary memory, which is slower. Use fewer streams or "
-        "shorter queues.");
-    reporter().settle();
-  }
-  return std::move(frame.output);
+  if (held_event_) gst_pad_push_event(pads_.source, held_event_.release());
 }
 
 }  // namespace gpufilters

@@ -2,59 +2,69 @@
 #pragma once
 
 #include "elements/base/caps.hpp"
-#include "elements/base/live_settings.hpp"
-#include "elements/base/reporter.hpp"
-#include "memory/frame_exchange.hpp"
-#include "video/motion.hpp"
+#include "elements/base/host.hpp"
+#include "filters/common/steps.hpp"
+#include "memory/transaction.hpp"
 
 namespace gpufilters {
 
-/// A running element, as its worker sees it.
-class Host : public Resource {
- public:
-  [[nodiscard]] virtual Engine& engine() const = 0;
-  [[nodiscard]] virtual Reporter& reporter() const = 0;
-  [[nodiscard]] virtual GstPad* source_pad() const = 0;
-
-  /// Changes the settings, as a property would.
-  virtual void request(const std::function<void(std::any&)>& change) = 0;
-  /// Takes the requested settings over now, unless they are refused. Returns those that then hold.
-  virtual Snapshot adopt_settings() = 0;
-  /// From a frame's completion: what the read-only properties show.
-  virtual void publish(std::any findings) = 0;
-};
-
 /// A frame that is about to be filtered.
 struct Arrival {
-  GstBuffer* buffer;  ///< Null if the question is only how frames would be treated.
+  GstBuffer* buffer;
   const GstSegment& segment;
-  const VideoFormat& format;  ///< The input's.
-  const VideoFormat& output_format;
-  Geometry input;
-  Geometry output;
+  const VideoFormat& input;
+  const VideoFormat& output;
 };
 
-/// All that happens to one frame.
+/// What is particular to one frame.
 struct Plan {
-  Treatment treatment = Treatment::Redrawn;
-  Motion motion{};
-  Transaction::Work work;
-  /// A last look at the output before it is pushed.
-  std::function<void(Ref<GstBuffer>& output, const Moment& kernels)> finish{};
+  bool is_skipped = false;  ///< It is left untouched, whatever the settings do to others.
+  std::vector<Rectangle> regions{};
   std::string doubt{};  ///< About the settings. It is a warning, unless the last frame had the same.
 };
 
-/// One kind of element's own part, from start to stop, on the streaming thread.
+/// One kind of element's own part, from start to stop, on the streaming thread. Each std::any holds its
+/// settings.
 class Worker : public Resource {
  public:
-  /// Takes the memory that such frames need. If that fails, earlier settings still work on the same input.
-  virtual void prepare(const std::any& settings, const FrameInfo& input, const FrameInfo& output) = 0;
-  /// Builds the kernels that `prepare` would build for an output of another format.
-  virtual void expect_conversion(const Format& from) = 0;
-  /// It changes nothing itself: the plan's functions do. `settings` outlive the plan.
-  virtual Plan plan_frame(const std::any& settings, const Arrival& frame) = 0;
+  using Completion = Transaction::Completion;
+
+  explicit Worker(Host& running) : host(running), workspace(running.engine()), steps_(running.engine()) {}
+
+  /// These two change nothing.
+  [[nodiscard]] Needs needs_for(const std::any& settings, const FrameInfo& input,
+                                const FrameInfo& output) const {
+    return untyped_needs(settings, Repacker::unpacked(input), Repacker::unpacked(output));
+  }
+  [[nodiscard]] virtual Plan plan_frame(const std::any& settings, const Arrival& frame) const = 0;
+
+  /// Takes the memory that such frames need, unless that was the last call. If it fails, earlier settings
+  /// still work on the same input.
+  void prepare(const Snapshot& settings, const FrameInfo& input, const FrameInfo& output);
+  /// Submits a prepared frame's launches: the steps before the filter, the filter, and the steps after it.
+  Completion submit(const std::any& settings, const Needs& needs, const Arrival& frame, const Job& job);
+  [[nodiscard]] Steps& steps() { return steps_; }
+
+  /// Comes first for each frame, and may wait for a compiler. False if the pad began to flush meanwhile.
+  virtual bool catch_up(const std::any& /*settings*/, const Arrival& /*frame*/) { return true; }
+  /// A last look at each output before it is pushed. It may wait for the frame's results, and attach them.
+  virtual void finish(const std::any& /*settings*/, Ref<GstBuffer>& /*output*/, const Moment& /*kernels*/) {}
   /// Sees each serialized event, and may replace it.
   virtual Ref<GstEvent> on_event(Ref<GstEvent> event) { return event; }
+
+ protected:
+  Host& host;
+  Workspace workspace;
+
+ private:
+  /// The filter's own, for the frames that the steps give it.
+  [[nodiscard]] virtual Needs untyped_needs(const std::any& settings, const FrameInfo& input,
+                                            const FrameInfo& output) const = 0;
+  virtual void untyped_reserve(const std::any& settings, const FrameInfo& input, const FrameInfo& output) = 0;
+  virtual Completion untyped_run(const std::any& settings, const Arrival& frame, const Job& job) = 0;
+
+  Steps steps_;
+  std::tuple<Snapshot, FrameInfo, FrameInfo> prepared_;
 };
 
 /// What gst-inspect shows of an element.
@@ -68,12 +78,14 @@ struct ElementNames {
 /// One kind of element. Each std::any holds its settings.
 struct ElementDescription {
   ElementNames names;
-  FormatRules formats;
+  Intake intake;
   Properties (*properties)();
   std::any (*defaults)();
   Motion (*motion_of)(const std::any& settings);
   /// Copies the fields that decide the motion.
   void (*copy_motion)(const std::any& from, std::any& to);
+  /// Has the picture fill a frame that has its shape but for a rounding.
+  void (*fill_frame)(std::any& settings);
   std::unique_ptr<Worker> (*start)(Host& host);
 };
 

@@ -112,9 +112,11 @@ void PlaneBlur::reserve(Workspace& workspace, const FrameInfo& frame, std::span<
   if (most > 0) workspace.take(band_sums_, most);
 }
 
-bool PlaneBlur::begin_frame(const BlurSettings& settings) {
+bool PlaneBlur::begin_frame(const BlurSettings& settings, std::span<const Rectangle> more_regions) {
   if (settings.where == Where::Everywhere) return true;
-  mask_.mark(settings.regions, settings.where == Where::Outside);
+  std::vector<Rectangle> regions = settings.regions;
+  regions.insert(regions.end(), more_regions.begin(), more_regions.end());
+  mask_.mark(regions, settings.where == Where::Outside);
   return mask_.bounds().left < mask_.bounds().right;
 }
 

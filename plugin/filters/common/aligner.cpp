@@ -17,7 +17,7 @@ Aligner::Aligner(Engine& engine) : align_rows_(engine) {
   rehearse(engine, *this, {Settings{}}, room, room);
 }
 
-Frame Aligner::aligned(Workspace& workspace, const Frame& source) {
+Frame Aligner::aligned(const Frame& source, Workspace& workspace, Scratch<>& copy) {
   const FrameInfo& frame = source.info;
   if (is_in_words(frame)) return source;
   // A crop within a pair moves packed luma and leaves its chroma. The kernel does that within 8-bit words.
@@ -29,10 +29,10 @@ Frame Aligner::aligned(Workspace& workspace, const Frame& source) {
 
   const FrameInfo room = room_for(frame);
   // This is among a frame's launches, where the workspace cannot submit work of its own.
-  if (workspace.take(copy_, room.end())) align_rows_.queue().clear(*copy_, room.end());
+  if (workspace.take(copy, room.end())) align_rows_.queue().clear(*copy, room.end());
   run({source.buffer, from},
-      {*copy_, room.cropped({0, 0, moves_luma ? frame.width : from.width, frame.height})}, {moves_luma});
-  return {*copy_, room.cropped({moves_luma ? 0 : skipped, 0, frame.width, frame.height})};
+      {*copy, room.cropped({0, 0, moves_luma ? frame.width : from.width, frame.height})}, {moves_luma});
+  return {*copy, room.cropped({moves_luma ? 0 : skipped, 0, frame.width, frame.height})};
 }
 
 void Aligner::run(const Frame& source, const Frame& target, Settings settings) {

@@ -15,14 +15,13 @@ class Aligner {
 
   explicit Aligner(Engine& engine);
 
-  /// `source` itself, or a copy that lasts until the next call.
-  Frame aligned(Workspace& workspace, const Frame& source);
+  /// `source` itself, or its samples in `copy`.
+  Frame aligned(const Frame& source, Workspace& workspace, Scratch<>& copy);
   /// `target` has room for whole spans of words.
   void run(const Frame& source, const Frame& target, Settings settings);
 
  private:
   Launcher<kernel::AlignRows> align_rows_;
-  Scratch<> copy_;
 };
 
 }  // namespace gpufilters

@@ -9,32 +9,21 @@ void Converter::build(const Format& from) {
     rehearse(convert_.engine(), *this, {Settings{}}, from.is_deep() ? "GRAY16_LE" : "GRAY8");
 }
 
-void Converter::run(const Frame& source, const Frame& target, const kernel::DeepMatrix& matrix) {
-  convert_deep_->over_deep_spans(target.info, {.source = source.buffer,
-                                               .from = layout_of(source.info),
-                                               .target = target.buffer,
-                                               .to = layout_of(target.info),
-                                               .matrix = matrix});
-}
-
 void Converter::run(const Frame& source, const Frame& target, Settings) {
-  if (source.info.format->is_deep())
-    return run(source, target, deep_matrix(source.info.sample_scale(), target.info.sample_scale()));
+  if (source.info.format->is_deep()) {
+    return convert_deep_->over_deep_spans(
+        target.info, {.source = source.buffer,
+                      .from = layout_of(source.info),
+                      .target = target.buffer,
+                      .to = layout_of(target.info),
+                      .matrix = deep_matrix(source.info.sample_scale(), target.info.sample_scale())});
+  }
   convert_->over_patches(target.info,
                          {.source = source.buffer,
                           .from = layout_of(source.info),
                           .target = target.buffer,
                           .to = layout_of(target.info),
                           .matrix = color_matrix(source.info.color_space(), target.info.color_space())});
-}
-
-FrameInfo Converter::staged_info(const FrameInfo& input, const FrameInfo& output) {
-  return input.relaid(*input.format, output.width, output.height);
-}
-
-void Converter::reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output) {
-  if (needs_conversion(input, output))
-    workspace.take(staging_, staged_info(input, output).end(), Workspace::Contents::Zeros);
 }
 
 Copier::Copier(Engine& engine) : copy_plane_(engine) { rehearse(engine, *this, {Settings{}}); }

@@ -4,7 +4,7 @@
 
 namespace gpufilters {
 
-/// Converts between formats, for filters that work in their input's format. A kernel is built only where it
+/// Converts between formats. A kernel is built only where it
 /// may be needed, since that is a third of a simple filter's start on a CPU.
 class Converter {
  public:
@@ -14,32 +14,15 @@ class Converter {
 
   /// For `run` from this format to any.
   void build(const Format& from);
-  /// For `run`, whichever settings the filter has.
+  /// For `run` between these two, if they differ.
   void build_for(const FrameInfo& input, const FrameInfo& output) {
     if (needs_conversion(input, output)) build(*input.format);
   }
   void run(const Frame& source, const Frame& target, Settings = {});
-  /// After `build` for a deep format.
-  void run(const Frame& source, const Frame& target, const kernel::DeepMatrix& matrix);
-
-  /// For `after`.
-  void reserve_staging(Workspace& workspace, const FrameInfo& input, const FrameInfo& output);
-
-  /// Calls `draw` with a frame of the target's size in the input's format, and gets the result to `target`.
-  template <typename Draw>
-  void after(const FrameInfo& input, const Frame& target, Draw draw) {
-    if (!needs_conversion(input, target.info)) return draw(target);
-    const Frame staged{*staging_, staged_info(input, target.info)};
-    draw(staged);
-    run(staged, target);
-  }
 
  private:
-  static FrameInfo staged_info(const FrameInfo& input, const FrameInfo& output);
-
   LateLauncher<kernel::Convert> convert_;
   LateLauncher<kernel::ConvertDeep> convert_deep_;
-  Scratch<> staging_;
 };
 
 /// Copies a frame's samples to another layout of the same format.

@@ -4,9 +4,10 @@
 //   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve` declares
 //   canny.run(source, target, settings);                // only submits work to engine.queue()
 //
-// Frames given to `run` have the prepared formats and sizes, with any strides, offsets and crop; but the rows
-// of a source that is not also the target start on words, which Prepared sees to. A filter writes the
-// target's samples and nothing else. One thread at a time uses a filter, and its engine outlives it.
+// A filter that wants more of the Steps around it has `needs`, and one that reads more than its source has
+// `run(job, settings)` instead. Frames have the prepared formats and sizes, with any strides, offsets and
+// crop; but the rows of a source that is not also the target start on words. A filter writes the target's
+// samples and nothing else. One thread at a time uses a filter, and its engine outlives it.
 #pragma once
 
 #include "device/driver_guard.hpp"
@@ -15,22 +16,79 @@
 
 namespace gpufilters {
 
+/// What a filter does to a frame. Up to Overlaid, the target is first made a copy of the source.
+enum class Treatment {
+  Untouched,  ///< The filter is not run.
+  Inspected,  ///< It only reads.
+  Overlaid,   ///< It draws over the picture, which may be the source itself.
+  InPlace,    ///< It writes all of the target, which may be the source itself.
+  Redrawn,
+};
+
+/// What a filter asks of the Steps around it, for some formats and settings.
+struct Needs {
+  [[nodiscard]] bool draws() const { return treatment > Treatment::Inspected; }
+
+  Treatment treatment = Treatment::Redrawn;
+  /// Whether other settings may need that copy, so that its kernels must be ready.
+  bool may_copy = false;
+  /// If set, the filter reads and writes only this format, and frames are converted on either side.
+  const Format* format = nullptr;
+  bool keeps_frame = false;
+  /// The room that it gets in `next_state`, and whether the next frame is to see what it leaves there.
+  std::size_t state_bytes = 0;
+  bool keeps_state = false;
+};
+
+/// All that a filter is given for one frame.
+struct Job {
+  Frame source;
+  std::optional<Frame> target;  ///< Empty if an inspected frame is passed on as it is.
+  /// What the last frame left, if it kept that. A flush and new caps leave neither.
+  std::optional<Frame> previous{};
+  const Buffer* state = nullptr;
+  const Buffer* next_state = nullptr;
+  std::span<const Rectangle> regions{};  ///< Those that came with the frame.
+  std::uint64_t index = 0;               ///< In its stream.
+  double seconds = 0;
+};
+
+template <typename Filter>
+Needs needs_of(const Filter& filter, const FrameInfo& input, const FrameInfo& output,
+               const typename Filter::Settings& settings) {
+  if constexpr (requires { &Filter::needs; }) return filter.needs(input, output, settings);
+  return {};
+}
+
+template <typename Filter>
+void run_filter(Filter& filter, const Job& job, const typename Filter::Settings& settings) {
+  if constexpr (requires { filter.run(job, settings); }) {
+    filter.run(job, settings);
+  } else {
+    filter.run(job.source, job.target.value(), settings);
+  }
+}
+
 /// Runs a small frame through `filter` with each of `settings`. Some drivers compile a kernel only at its
-/// first launch, and a change of settings must not wait for that.
+/// first launch, and a change of settings must not wait for that. A stream's frames and state stay as they
+/// are.
 template <typename Filter>
 void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
               const FrameInfo& input, const FrameInfo& output) {
   const DriverGuard guard;
   const std::shared_ptr<Buffer> source = engine.allocate(input.end());
   const std::shared_ptr<Buffer> target = engine.allocate(output.end());
+  const std::size_t state_bytes = needs_of(filter, input, output, *settings.begin()).state_bytes;
+  const std::shared_ptr<Buffer> state = state_bytes > 0 ? engine.allocate(state_bytes) : nullptr;
   Workspace workspace(engine);
-  engine.compute([&] {
-    engine.queue().clear(*source, in_whole_words(input.end()));
-    engine.queue().clear(*target, in_whole_words(output.end()));
-  });
+  engine.clear(*source, in_whole_words(input.end()));
+  engine.clear(*target, in_whole_words(output.end()));
   for (const auto& each : settings) {
     workspace.prepare(filter, input, output, each);
-    engine.compute([&] { filter.run({*source, input}, {*target, output}, each); });
+    Engine::Work work = engine.begin_kernels();
+    run_filter(filter, {.source = {*source, input}, .target = {{*target, output}}, .next_state = state.get()},
+               each);
+    work.submit();
   }
   engine.compute([&] { engine.queue().finish(); });
 }

@@ -7,8 +7,6 @@
 namespace gpufilters {
 namespace {
 
-std::size_t bytes_of(const FrameInfo& frame) { return frame.planes[0].stride * frame.height; }
-
 /// A bit-packed frame from the start of its first block, beside its twin's samples.
 struct Twins {
   Twins(const FrameInfo& packed, const FrameInfo& twin, bool packs) {
@@ -48,39 +46,39 @@ FrameInfo Repacker::unpacked(const FrameInfo& frame) {
       .cropped({0, 0, frame.width, frame.height});
 }
 
-void Repacker::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output, Settings) {
-  if (!input.format->is_bit_packed() && !output.format->is_bit_packed()) return;
+void Repacker::build() {
   unpack_.build();
-  if (pack_.build()) rehearse(pack_.engine(), *this, {Settings{}}, "v210");
-  if (input.format->is_bit_packed())
-    workspace.take(unpacked_input_, bytes_of(unpacked(input)), Workspace::Contents::Zeros);
-  if (output.format->is_bit_packed())
-    workspace.take(unpacked_output_, bytes_of(unpacked(output)), Workspace::Contents::Zeros);
+  if (!pack_.build()) return;
+  const FrameInfo packed = FrameInfo::packed(format_named("v210"), 16, 16);
+  const FrameInfo twin = FrameInfo::packed(packed.format->unpacked(), 32, 16);
+  rehearse(pack_.engine(), *this, {Settings{}}, packed, twin);
+  rehearse(pack_.engine(), *this, {Settings{}}, twin, packed);
 }
 
-Frame Repacker::unpack(const Frame& source) {
-  if (!source.info.format->is_bit_packed()) return source;
+void Repacker::run(const Frame& source, const Frame& target, Settings) {
+  if (target.info.format->is_bit_packed()) return pack(source, target);
+  unpack(source, target.buffer);
+}
+
+Frame Repacker::unpack(const Frame& source, const Buffer& room) {
   FrameInfo twin = unpacked(source.info);
   twin.crop_x = source.info.crop_x % source.info.format->block_pixels();
   const Twins grids(source.info, twin, false);
   unpack_->across({spans(grids.samples.width), twin.height}, {32, 8},
                   {.source = source.buffer,
                    .words = grids.words,
-                   .target = *unpacked_input_,
+                   .target = room,
                    .samples = grids.samples,
                    .packing = grids.packing});
-  return {*unpacked_input_, twin};
+  return {room, twin};
 }
 
-void Repacker::around(const Frame& source, const Frame* target, const Work& work) {
-  if (target == nullptr || !target->info.format->is_bit_packed()) return work(unpack(source), target);
-  const Frame twin{*unpacked_output_, unpacked(target->info)};
-  work(unpack(source), &twin);
-  const Twins grids(target->info, twin.info, true);
+void Repacker::pack(const Frame& twin, const Frame& target) {
+  const Twins grids(target.info, twin.info, true);
   pack_->across({spans(grids.words.width), twin.info.height}, {32, 8},
                 {.source = twin.buffer,
                  .samples = grids.samples,
-                 .target = target->buffer,
+                 .target = target.buffer,
                  .words = grids.words,
                  .packing = grids.packing});
 }

@@ -4,32 +4,29 @@
 
 namespace gpufilters {
 
-/// Stands between a filter and the bit-packed formats, so that the filter sees only their unpacked twins.
+/// Between the bit-packed formats and their unpacked twins, which are all that filters see.
 class Repacker {
  public:
   struct Settings {};
-  /// `target` is null if the frame is only read.
-  using Work = std::function<void(const Frame& source, const Frame* target)>;
 
-  /// What the filter is prepared for.
+  /// The frame itself, unless it is bit-packed.
   static FrameInfo unpacked(const FrameInfo& frame);
+  static std::size_t unpacked_bytes(const FrameInfo& frame) {
+    return unpacked(frame).planes[0].stride * frame.height;
+  }
 
   explicit Repacker(Engine& engine) : unpack_(engine), pack_(engine) {}
 
-  void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output, Settings = {});
-  void around(const Frame& source, const Frame* target, const Work& work);
-  /// Unpacks and packs, for a rehearsal.
-  void run(const Frame& source, const Frame& target, Settings) {
-    around(source, &target, [](const Frame&, const Frame*) {});
-  }
+  void build();
+  /// `room` has `unpacked_bytes`.
+  Frame unpack(const Frame& source, const Buffer& room);
+  void pack(const Frame& twin, const Frame& target);
+  /// Whichever of the two suits the frames, for a rehearsal.
+  void run(const Frame& source, const Frame& target, Settings);
 
  private:
-  Frame unpack(const Frame& source);
-
   LateLauncher<kernel::UnpackBits> unpack_;
   LateLauncher<kernel::PackBits> pack_;
-  Scratch<> unpacked_input_;
-  Scratch<> unpacked_output_;
 };
 
 }  // namespace gpufilters

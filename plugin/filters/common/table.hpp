@@ -18,10 +18,15 @@ class Table {
   const Buffer& operator*() const { return *device_; }
 
  private:
+  /// Uploads take turns with the slots of `host_`, so that numbers may change with every frame in flight.
+  static constexpr std::size_t kSlots = 4;
+
   Engine& engine_;
   Scratch<> device_;
   Scratch<HostBuffer> host_;
-  Moment uploaded_;
+  std::size_t slot_bytes_ = 0;
+  std::array<Moment, kSlots> uploaded_;
+  std::size_t stored_ = 0;
 };
 
 }  // namespace gpufilters

@@ -38,7 +38,7 @@ void Workspace::keep(Scratch<T>& scratch, const std::shared_ptr<T>& memory, std:
 bool Workspace::take(Scratch<>& scratch, std::size_t size, Contents contents) {
   if (scratch.get() != nullptr && scratch.size_ >= size) return false;
   const std::shared_ptr<Buffer> memory = engine_.allocate(size);
-  if (contents == Contents::Zeros) engine_.compute([&] { engine_.queue().clear(*memory, size); });
+  if (contents == Contents::Zeros) engine_.clear(*memory, size);
   keep(scratch, memory, size);
   return true;
 }

@@ -39,6 +39,9 @@ class Workspace {
     }
   }
 
+  /// The same for a `reserve` that is no filter's.
+  void take_all_or_none(const FrameInfo& input, const std::function<void()>& reserve);
+
   /// For a filter's `reserve`. Each leaves alone what is there and large enough; this one then gives false.
   bool take(Scratch<>& scratch, std::size_t size, Contents contents = Contents::Any);
   void take(Scratch<HostBuffer>& scratch, std::size_t size);
@@ -46,7 +49,6 @@ class Workspace {
   void take(Scratch<Image>& scratch, const ImageFormat& format);
 
  private:
-  void take_all_or_none(const FrameInfo& input, const std::function<void()>& reserve);
   template <typename T>
   void keep(Scratch<T>& scratch, const std::shared_ptr<T>& memory, std::size_t size);
 

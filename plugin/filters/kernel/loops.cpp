@@ -62,7 +62,7 @@ bool is_small_neighbourhood(const Run& code, int loop, const Names& functions) {
   for (int at = loop + 1, end = end_of_loop(code, loop); at < end; ++at) {
     if (code[at].is_one_of({"for", "while"})) rounds *= rounds_of(code, at);
     if (code[at].is_identifier() && code[at + 1].text == "(") {
-      const bool is_read = code[at].is_one_of({"pixel", "previous"});
+      const bool is_read = code[at].is_one_of({"pixel", "previous", "feedback"});
       if (functions.contains(code[at].text) || !(is_read || is_cheap_to_call(code[at]))) return false;
       if (is_read) ++reads;
     }

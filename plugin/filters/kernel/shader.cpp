@@ -25,8 +25,9 @@ std::string traits_of(const Format& format) {
 /// All that comes before the user's text.
 std::string preamble_of(const Shader& shader) {
   std::string preamble = "#define SOURCE_TRAITS " + traits_of(*shader.from) + "\n#define TARGET_TRAITS " +
-                         traits_of(*shader.to) + "\n#define KEEPS_PREVIOUS " +
-                         (shader.text->uses_previous() ? "1\n" : "0\n") +
+                         traits_of(*shader.to) + "\n#define HAS_PREVIOUS " +
+                         (shader.text->uses_previous() ? "1" : "0") + "\n#define HAS_FEEDBACK " +
+                         (shader.text->uses_feedback() ? "1\n" : "0\n") +
                          std::string(kernel::kKernelProgram.source);
   // The true number, since some compilers heed such marks and some do not.
   return preamble + "#line " + std::to_string(std::ranges::count(preamble, '\n') + 2) + " \"text\"\n";
@@ -65,8 +66,9 @@ void Shader::build(Engine& engine) const {
                                                             .target_layout = empty,
                                                             .from_rgb = matrix,
                                                             .before = nullptr,
-                                                            .kept = nullptr,
-                                                            .history_layout = empty,
+                                                            .before_layout = empty,
+                                                            .feedback = nullptr,
+                                                            .next_feedback = nullptr,
                                                             .shading = kernel::Shading{}});
     engine.queue().finish();
   });

@@ -63,11 +63,18 @@ Names constants_of(const Tokens& tokens, const Declarations& declared) {
   return constants;
 }
 
-bool mentions_previous(const Run& run, bool as_call) {
-  for (int at = 0; at < run.size(); ++at) {
-    if (run[at].text == "previous" && (!as_call || run[at + 1].text == "(")) return true;
+/// Whether the text may call the vocabulary's function of that name, which one of the user's own would hide.
+bool may_call(const Tokens& tokens, const Names& functions, std::string_view name) {
+  const auto defines_it = [&](const Run& directive) {
+    return directive[1].text == "define" && directive[2].text == name;
+  };
+  if (functions.contains(name) || std::ranges::any_of(tokens.directives, defines_it)) return false;
+  for (int at = 0; at < tokens.code.size(); ++at) {
+    if (tokens.code[at].text == name && tokens.code[at + 1].text == "(") return true;
   }
-  return false;
+  return std::ranges::any_of(tokens.directives, [&](const Run& directive) {
+    return std::ranges::count(directive.tokens, name, &Token::text) > 0;
+  });
 }
 
 }  // namespace
@@ -100,19 +107,19 @@ void KernelText::translate() {
   if (shade_line_ == 0)
     throw Mistake{0, "there is no shade. Define float4 shade(Frame frame, int x, int y)."};
 
+  uses_previous_ = may_call(tokens, functions, "previous");
+  uses_feedback_ = may_call(tokens, functions, "feedback");
   const Names constants = constants_of(tokens, declared);
   respell(code, 0, functions);
   for (const auto& function : declared.functions)
     guard_divisors(code, function.name, function.last, constants);
   unroll_neighbourhoods(code, functions);
   declared.qualify(code);
-  uses_previous_ = mentions_previous(code, true);
   // A pragma would mean something else to each compiler.
   std::erase_if(tokens.directives, [](const Run& directive) { return directive[1].text == "pragma"; });
   for (Run& directive : tokens.directives) {
     respell(directive, 2, functions);
     if (directive[1].text == "define") guard_divisors(directive, 3, directive.size() - 1, constants);
-    uses_previous_ |= mentions_previous(directive, false);
   }
   translation_ =
       join(tokens) +

@@ -21,6 +21,7 @@ class KernelText {
 
   [[nodiscard]] const std::string& translation() const { return translation_; }
   [[nodiscard]] bool uses_previous() const { return uses_previous_; }
+  [[nodiscard]] bool uses_feedback() const { return uses_feedback_; }
 
   /// The first mistake that a compiler's log finds in the translation, which follows so many lines.
   [[nodiscard]] std::optional<TextError> mistake_in(std::string_view log, int lines_before) const;
@@ -34,6 +35,7 @@ class KernelText {
   std::string translation_;
   int shade_line_ = 0;
   bool uses_previous_ = false;
+  bool uses_feedback_ = false;
 };
 
 }  // namespace gpufilters

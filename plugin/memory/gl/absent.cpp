@@ -6,6 +6,6 @@ namespace gpufilters {
 const MemoryKind kGlMemory{.feature = "memory:GLMemory",
                            .holds = [](const Format&) { return false; },
                            .may_go_with = [](Backend) { return false; },
-                           .open = [](Opening&) { return std::unique_ptr<Port>(); }};
+                           .open = [](Opening&) { return GateMaker(); }};
 
 }  // namespace gpufilters

@@ -1,7 +1,7 @@
 // Frames in GStreamer's GLMemory: directly between CUDA and GL on one GPU, and otherwise through the host.
 #include <cstring>
 
-#include "device/mirrored_buffer.hpp"
+#include "memory/allocator.hpp"
 #include "memory/gl/shared_context.hpp"
 #include "memory/gl/textures.hpp"
 #include "memory/kind.hpp"
@@ -48,44 +48,17 @@ void write_planes(GstBuffer* buffer, const FrameInfo& frame, const std::byte* so
   }
 }
 
-/// What one pad needs, for the context and the size of its latest frame. Kernels cannot address a texture, so
-/// they use one frame of their own.
-class Crossing {
+/// Kernels cannot address a texture, so they use a frame of the pad's allocator in its place.
+class GlGate final : public Gate {
  public:
-  explicit Crossing(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+  GlGate(std::shared_ptr<SharedGlContext> context, GstAllocator* allocator)
+      : context_(std::move(context)), allocator_(allocator), engine_(engine_of(allocator)) {}
 
-  /// Null where the way is through the host.
-  GlBridge* bridge_to(GstGLContext* context) {
-    if (context == context_.get()) return bridge_.get();
-    bridge_.reset();
-    if (engine_->device().info().backend == Backend::Cuda)
-      in_gl_thread(context, [this] { bridge_ = cuda::bridge_to_current_gl(engine_->device()); });
-    context_ = share(context);
-    return bridge_.get();
-  }
-
-  MirroredBuffer& frame_of(std::size_t size) {
-    if (!frame_ || frame_->size() != size) frame_.emplace(engine_, size);
-    return *frame_;
-  }
-
- private:
-  std::shared_ptr<Engine> engine_;
-  Ref<GstGLContext> context_;
-  std::unique_ptr<GlBridge> bridge_;
-  std::optional<MirroredBuffer> frame_;
-};
-
-class GlPort final : public Port {
- public:
-  explicit GlPort(Opening& opening) : engine_(opening.engine()), context_(opening.element) {}
-
-  bool answer(GstQuery* query) const override { return context_.answer(query); }
+  bool answer(GstQuery* query) const override { return context_->answer(query); }
 
   bool is_direct() override {
     try {
-      return engine_->device().info().backend == Backend::Cuda &&
-             output_.bridge_to(context_.get()) != nullptr;
+      return engine_->device().info().backend == Backend::Cuda && bridge_to(context_->get()) != nullptr;
     } catch (const StreamError&) {
       return false;
     }
@@ -95,52 +68,37 @@ class GlPort final : public Port {
     gst_query_add_allocation_meta(query, gstgl().gst_gl_sync_meta_api_get_type(), nullptr);
   }
 
-  Ref<GstBufferPool> input_pool() override { return nullptr; }
-
   Ref<GstBufferPool> output_pool(Ref<GstBufferPool> /*offered*/) override {
-    GstGLContext* context = context_.get();
+    GstGLContext* context = context_->get();
     return Ref<GstBufferPool>(gstgl().gst_gl_buffer_pool_new(context));
   }
 
-  std::optional<Lease> acquire(GstBuffer* buffer, const VideoFormat& format, Access access,
-                               Moments& after) override {
+  std::optional<Lease> acquire(GstBuffer* buffer, const VideoFormat& format, Access access) override {
     if (format.memory != &kGlMemory || access == Access::Change) return std::nullopt;
     GstGLContext* context = context_of_textures(buffer, format.frame.format->planes());
     if (context == nullptr) return std::nullopt;
-    const FrameInfo frame = format.frame_in(buffer);
-    return access == Access::Read ? read(buffer, context, frame, after)
-                                  : write(buffer, context, frame, after);
+    VideoFormat own = format;
+    own.frame = format.frame_in(buffer);
+    own.video.size = gst_buffer_get_size(buffer);
+    return access == Access::Write ? write(buffer, context, own) : read(buffer, context, own);
   }
 
  private:
-  /// Leaves the way through the host to system memory's port.
-  std::optional<Lease> read(GstBuffer* buffer, GstGLContext* context, const FrameInfo& frame,
-                            Moments& after) {
-    GlBridge* bridge = is_addressable(frame) ? input_.bridge_to(context) : nullptr;
-    const std::unique_ptr<LentTextures> textures =
-        lend(bridge, GlBridge::Way::FromGl, buffer, context, frame);
-    if (!textures) {
-      await_last_user(buffer, context);
-      return std::nullopt;
-    }
-    MirroredBuffer& own = input_.frame_of(gst_buffer_get_size(buffer));
-    Moments earlier;
-    const FrameIn<Buffer> copy{own.begin_write(*engine_, earlier), frame};
-    in_gl_thread(context, [&] {
-      after.push_back(textures->copy(copy.buffer, earlier));
-      textures->give_back();
-    });
-    own.end_write(engine_, after.back());
-    return Lease{copy, [&own](const Moment& kernels, bool) {
-                   own.end_read(kernels);
-                   return kernels;
-                 }};
+  /// Null where the way is through the host.
+  GlBridge* bridge_to(GstGLContext* context) {
+    if (context == bridged_.get()) return bridge_.get();
+    bridge_.reset();
+    if (engine_->device().info().backend == Backend::Cuda)
+      in_gl_thread(context, [this] { bridge_ = cuda::bridge_to_current_gl(engine_->device()); });
+    bridged_ = share(context);
+    return bridge_.get();
   }
 
   /// Null where the way is through the host.
-  std::unique_ptr<LentTextures> lend(GlBridge* bridge, GlBridge::Way way, GstBuffer* buffer,
-                                     GstGLContext* context, const FrameInfo& frame) {
+  std::unique_ptr<LentTextures> lend(GlBridge::Way way, GstBuffer* buffer, GstGLContext* context,
+                                     const FrameInfo& frame) {
     std::unique_ptr<LentTextures> textures;
+    GlBridge* bridge = is_addressable(frame) ? bridge_to(context) : nullptr;
     if (bridge == nullptr) return textures;
     in_gl_thread(context, [&] {
       await_last_user(buffer, context);
@@ -149,18 +107,39 @@ class GlPort final : public Port {
     return textures;
   }
 
-  Lease write(GstBuffer* buffer, GstGLContext* context, const FrameInfo& frame, Moments& after) {
+  /// Leaves the way through the host to system memory's gate.
+  std::optional<Lease> read(GstBuffer* buffer, GstGLContext* context, const VideoFormat& format) {
+    const std::unique_ptr<LentTextures> textures = lend(GlBridge::Way::FromGl, buffer, context, format.frame);
+    if (!textures) {
+      await_last_user(buffer, context);
+      return std::nullopt;
+    }
+    Ref<GstBuffer> copy = allocate_frame(allocator_, format, Filler::Device, false);
+    MirroredBuffer& own = *storage_of(copy.get());
+    Moments earlier;
+    const Buffer& memory = own.begin_write(*engine_, earlier);
+    in_gl_thread(context, [&] {
+      own.end_write(engine_, textures->copy(memory, earlier));
+      textures->give_back();
+    });
+    own.exchange_padding_kept(false);
+    Lease lease = Lease::to_read(engine_, own, format.frame);
+    lease.copy = std::move(copy);
+    return lease;
+  }
+
+  Lease write(GstBuffer* buffer, GstGLContext* context, const VideoFormat& format) {
     // Before the kernels: afterwards the GPU would have to switch to GL and back for it.
-    const std::shared_ptr<LentTextures> textures =
-        lend(output_.bridge_to(context), GlBridge::Way::ToGl, buffer, context, frame);
-    MirroredBuffer& own = output_.frame_of(gst_buffer_get_size(buffer));
-    const FrameIn<Buffer> drawn{own.begin_write(*engine_, after), frame};
-    if (!own.exchange_padding_kept(true))
-      after = {engine_->compute([&] { engine_->queue().clear(drawn.buffer, own.size()); }, after)};
-    return {drawn, [=, this, &own](const Moment& kernels, bool) {
-              own.end_write(engine_, kernels);
-              return hand_over(own, drawn, textures.get(), buffer, context);
-            }};
+    const std::shared_ptr<LentTextures> textures = lend(GlBridge::Way::ToGl, buffer, context, format.frame);
+    Ref<GstBuffer> copy = allocate_frame(allocator_, format, Filler::Device, false);
+    MirroredBuffer& own = *storage_of(copy.get());
+    Lease lease = Lease::to_write(engine_, own, format.frame);
+    lease.copy = std::move(copy);
+    lease.release = [=, this, &own, drawn = lease.frame](const Moment& kernels, bool) {
+      own.end_write(engine_, kernels);
+      return hand_over(own, drawn, textures.get(), buffer, context);
+    };
+    return lease;
   }
 
   static Moment hand_over(MirroredBuffer& own, const FrameIn<Buffer>& drawn, LentTextures* textures,
@@ -184,10 +163,11 @@ class GlPort final : public Port {
     return {};
   }
 
-  std::shared_ptr<Engine> engine_;
-  SharedGlContext context_;
-  Crossing input_{engine_};
-  Crossing output_{engine_};
+  std::shared_ptr<SharedGlContext> context_;
+  GstAllocator* allocator_;
+  const std::shared_ptr<Engine>& engine_;
+  Ref<GstGLContext> bridged_;  ///< The latest frame's.
+  std::unique_ptr<GlBridge> bridge_;
 };
 
 bool holds(const Format& format) {
@@ -199,14 +179,19 @@ bool holds(const Format& format) {
   return false;
 }
 
+GateMaker open(Opening& opening) {
+  return [context = std::make_shared<SharedGlContext>(opening.element)](GstAllocator* allocator) {
+    return std::make_unique<GlGate>(context, allocator);
+  };
+}
+
 }  // namespace
 
-const MemoryKind kGlMemory{
-    .feature = GST_CAPS_FEATURE_MEMORY_GL_MEMORY,
-    .fields = ", texture-target=(string)2D",
-    .may_be_indirect = true,
-    .holds = holds,
-    .may_go_with = [](Backend) { return true; },
-    .open = [](Opening& opening) -> std::unique_ptr<Port> { return std::make_unique<GlPort>(opening); }};
+const MemoryKind kGlMemory{.feature = GST_CAPS_FEATURE_MEMORY_GL_MEMORY,
+                           .fields = ", texture-target=(string)2D",
+                           .may_be_indirect = true,
+                           .holds = holds,
+                           .may_go_with = [](Backend) { return true; },
+                           .open = open};
 
 }  // namespace gpufilters

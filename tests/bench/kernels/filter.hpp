@@ -19,7 +19,9 @@ struct JobFilter {
   ~JobFilter() { engine.quiesce(); }
 
   void launch(const gpufilters::Buffer& source, const gpufilters::Buffer& target) const {
-    engine.queue().batch([&] { filter.launch({source, input}, {target, output}); });
+    engine.queue().begin_batch();
+    filter.launch({source, input}, {target, output});
+    engine.queue().end_batch();
   }
 
   gpufilters::FrameInfo input;

@@ -120,8 +120,11 @@ Trial trial_of(const Setting& setting, const std::string& formats, const Placeme
   const int launches = device.type == DeviceType::Cpu ? 1 : 40;
   const auto run = [=, launch = setting.make(*engine, input, output).launch] {
     const auto start = Clock::now();
-    for (int i = 0; i < launches; ++i)
-      engine->queue().batch([&] { launch({*source, input}, {*target, output}); });
+    for (int i = 0; i < launches; ++i) {
+      engine->queue().begin_batch();
+      launch({*source, input}, {*target, output});
+      engine->queue().end_batch();
+    }
     device.type == DeviceType::Cpu ? engine->queue().finish() : spin_until_done(engine->queue());
     return microseconds_since(start) / launches;
   };

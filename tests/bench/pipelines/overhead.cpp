@@ -21,9 +21,9 @@ Trial bare_launch(const DeviceInfo& info) {
   return {[=] {
     constexpr int kLaunches = 1000;
     const auto start = Clock::now();
-    queue->batch([&] {
-      for (int i = 0; i < kLaunches; ++i) queue->launch(*kernel, {}, {});
-    });
+    queue->begin_batch();
+    for (int i = 0; i < kLaunches; ++i) queue->launch(*kernel, {}, {});
+    queue->end_batch();
     spin_until_done(*queue);
     return Sample{microseconds_since(start) / kLaunches};
   }};
