@@ -6,15 +6,14 @@ namespace gpufilters {
 
 std::shared_ptr<Resource> Stock::take(Block kind, std::size_t size, const Allocate& allocate) {
   if (keeps_) {
-    const Key key(kind, std::bit_ceil(size));
+    if (std::shared_ptr<Resource> kept = take_kept(kind, size)) return kept;
     try {
-      std::shared_ptr<Resource> block = take_kept(key);
-      return lend(key, block ? std::move(block) : count(allocate(key.second), key.second));
+      return lend({kind, std::bit_ceil(size)}, count(allocate(std::bit_ceil(size)), std::bit_ceil(size)));
     } catch (const DeviceError&) {
       free_kept();  // The exact size may still fit.
     }
   }
-  return count(allocate(size), size);
+  return lend({kind, size}, count(allocate(size), size));
 }
 
 std::shared_ptr<Resource> Stock::count(std::unique_ptr<Resource> memory, std::size_t size) {
@@ -31,10 +30,13 @@ void Stock::set_keeping(bool keeps) {
   if (!keeps) free_kept();
 }
 
-std::shared_ptr<Resource> Stock::take_kept(const Key& key) {
+std::shared_ptr<Resource> Stock::take_kept(Block kind, std::size_t size) {
+  constexpr std::size_t kMostWaste = 4;
   const std::scoped_lock lock(mutex_);
-  auto node = kept_.extract(key);
-  return node ? std::move(node.mapped()) : nullptr;
+  const auto found = kept_.lower_bound({kind, size});
+  if (found == kept_.end() || found->first > Key(kind, kMostWaste * size)) return nullptr;
+  auto node = kept_.extract(found);
+  return lend(node.key(), std::move(node.mapped()));
 }
 
 std::shared_ptr<Resource> Stock::lend(const Key& key, std::shared_ptr<Resource> block) {

@@ -28,7 +28,7 @@ class Stock : public std::enable_shared_from_this<Stock> {
  private:
   using Key = std::pair<Block, std::size_t>;
 
-  std::shared_ptr<Resource> take_kept(const Key& key);
+  std::shared_ptr<Resource> take_kept(Block kind, std::size_t size);
   std::shared_ptr<Resource> lend(const Key& key, std::shared_ptr<Resource> block);
   void free_kept();
 

@@ -52,7 +52,7 @@ class Recycler {
   [[nodiscard]] std::size_t spares_wanted(Filler filler) const {
     constexpr std::size_t kLentBytes = 128 << 20;
     if (!spare_.empty() && spare_.front()->may_have_borrowers())
-      return std::clamp<std::size_t>(kLentBytes / size_, 4, 32);
+      return std::clamp<std::size_t>(kLentBytes / size_, 4, 16);
     return filler == Filler::Host ? kFramesInFlight : 1;
   }
 

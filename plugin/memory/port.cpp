@@ -21,7 +21,8 @@ Gateway::Gateway(Opening opening, FailureHandler on_failure) : on_failure_(std::
 Port::Port(const Gateway& gateway) : allocator_(make_frame_allocator(gateway.engine_, gateway.on_failure_)) {
   for (std::size_t i = 0; i < gateway.kinds_.size(); ++i)
     gates_.emplace_back(gateway.kinds_[i], gateway.makers_[i](allocator_.get()));
-  std::ranges::stable_partition(gates_, [](const auto& each) { return !each.first->is_system(); });
+  std::stable_partition(gates_.begin(), gates_.end(),
+                        [](const auto& each) { return !each.first->is_system(); });
 }
 
 bool Port::answer(GstQuery* query) const {
@@ -34,8 +35,8 @@ bool Port::answer(GstQuery* query) const {
   return true;
 }
 
-void Port::set_caps(GstCaps* caps) {
-  const VideoFormat before = std::exchange(format_, VideoFormat::of(caps));
+void Port::set_format(const VideoFormat& format) {
+  const VideoFormat before = std::exchange(format_, format);
   if (before.frame.format != nullptr && before.video.size != format_.video.size)
     engine()->expect_new_sizes(true);
 }

@@ -37,7 +37,7 @@ class Port {
 
   /// For a context query.
   bool answer(GstQuery* query) const;
-  void set_caps(GstCaps* caps);
+  void set_format(const VideoFormat& format);
   /// With no format until caps are set.
   [[nodiscard]] const VideoFormat& format() const { return format_; }
   /// Whether the buffer's frame is on this device, and its holder's alone.
@@ -80,7 +80,7 @@ class OutputPort : public Port {
 
   /// As Gate::is_direct.
   [[nodiscard]] bool is_direct(const MemoryKind& kind) const;
-  /// After each `set_caps`.
+  /// After each `set_format`.
   void decide_allocation(GstQuery* query);
   [[nodiscard]] const Consumer& consumer() const { return consumer_; }
   /// Whether downstream can have a buffer of `input` as it is. Its samples are those of this pad's caps.

@@ -72,22 +72,24 @@ std::optional<double> seconds_of(GstSample* sample) {
 
 Pipeline::Pipeline(const std::string& description, bool is_fed)
     : service_(start_gstreamer()),
-      bin_(parse(
-          (is_fed ? "capsfilter name=gpufilters-source ! " : "") + description +
-          " ! capsfilter name=gpufilters-formats ! appsink name=gpufilters-sink sync=false max-buffers=2 "
-          "enable-last-sample=false wait-on-eos=false" +
-          (is_fed ? " async=false" : ""))) {
+      bin_(parse((is_fed ? "capsfilter name=gpufilters-source ! " : "") + description +
+                 " ! appsink name=gpufilters-sink sync=false max-buffers=2 "
+                 "enable-last-sample=false wait-on-eos=false" +
+                 (is_fed ? " async=false" : ""))) {
   const auto named = [this](const char* name) { return gst_bin_get_by_name(GST_BIN(bin_.get()), name); };
   sink_.reset(GST_APP_SINK(named("gpufilters-sink")));
-  filter_.reset(named("gpufilters-formats"));
   service_.keep_on_device(GST_ELEMENT(sink_.get()));
   gst_bus_set_sync_handler(GST_ELEMENT_BUS(bin_.get()), on_message, new std::shared_ptr(news_),
                            [](gpointer kept) { delete static_cast<std::shared_ptr<News>*>(kept); });
   if (!is_fed) return;
   // With a pad of its own, a frame goes through on the caller's thread.
   source_.reset(GST_PAD(gst_object_ref_sink(gst_pad_new("source", GST_PAD_SRC))));
-  const Ref<GstElement> first(named("gpufilters-source"));
-  gst_pad_link_full(source_.get(), GST_BASE_TRANSFORM_SINK_PAD(first.get()), GST_PAD_LINK_CHECK_NOTHING);
+  // The stand-in has only shown where the description begins. It would negotiate each new size once more.
+  const Ref<GstElement> stand_in(named("gpufilters-source"));
+  const Ref<GstPad> first(gst_pad_get_peer(GST_BASE_TRANSFORM_SRC_PAD(stand_in.get())));
+  if (!first) throw std::runtime_error("The description does not begin with an element that takes frames.");
+  gst_bin_remove(GST_BIN(bin_.get()), stand_in.get());
+  gst_pad_link_full(source_.get(), first.get(), GST_PAD_LINK_CHECK_NOTHING);
 }
 
 Pipeline::~Pipeline() { stop(); }
@@ -141,7 +143,8 @@ void Pipeline::stop() {
 
 void Pipeline::set_formats(const std::string& formats) {
   const Ref<GstCaps> caps(gst_caps_from_string(("video/x-raw,format=(string)" + formats).c_str()));
-  g_object_set(filter_.get(), "caps", caps.get(), nullptr);
+  gst_app_sink_set_caps(sink_.get(), caps.get());
+  gst_pad_push_event(GST_BASE_SINK_PAD(sink_.get()), gst_event_new_reconfigure());
 }
 
 void Pipeline::set(const std::string& element, const Settings& settings) {

@@ -56,7 +56,6 @@ class Pipeline {
   std::shared_ptr<News> news_ = std::make_shared<News>();
   Ref<GstElement> bin_;
   Ref<GstAppSink> sink_;
-  Ref<GstElement> filter_;
   Ref<GstPad> source_;
 
   std::mutex feeding_;

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times the Python package beside its peers. It needs OpenCV, and for the GPU's rows PyTorch."""
 import argparse
+import itertools
 import re
 import statistics
 import subprocess
@@ -58,6 +59,24 @@ def on_the_gpu(picture: numpy.ndarray) -> None:
            ours <= kernels + 100 and chain.transfers == (0, 0))
 
 
+def with_new_sizes() -> None:
+    import torch
+    chain = gpufilters.Chain("gpuscale ! video/x-raw,width=224,height=224")
+    crops = [torch.zeros(100 + 3 * i, 120 + 5 * i, 3, dtype=torch.uint8, device="cuda") for i in range(100)]
+
+    def cost(inputs: list[torch.Tensor]) -> float:
+        each = itertools.cycle(inputs)
+
+        def call() -> None:
+            torch.from_dlpack(chain(next(each)))
+            torch.cuda.current_stream().synchronize()
+
+        return microseconds(call, len(crops))
+
+    steady, changing = cost(crops[50:51]), cost(crops)
+    report("Chain, a new size each call", changing, "one size", steady, "under 200", changing < 200)
+
+
 def from_the_decoder(file: str) -> None:
     import torch
     decoder = f"filesrc location={file} blocksize=262144 ! h264parse ! nvh264dec"
@@ -89,6 +108,7 @@ def main() -> None:
     on_the_host(picture)
     if gpufilters.Chain("gpucanny").get("gpucanny", "active_backend") == "cuda":
         on_the_gpu(picture)
+        with_new_sizes()
         if arguments.h264:
             from_the_decoder(arguments.h264)
 

@@ -66,6 +66,18 @@ TEST_P(WithoutCudaMemory, OpenClOffersItOnNeitherPad) {
   EXPECT_FALSE(names_cuda_memory(harness.output_caps().get()));
 }
 
+TEST(LastFrame, IsReadWhereItLiesInCudaMemory) {
+  REQUIRE_CUDA_MEMORY();
+  Pipeline pipeline(between_app_elements(std::string("cudaupload ! ") + kCudaCaps +
+                                         " ! gpukernel source=\"float4 shade(Frame f, int x, int y) { return "
+                                         "previous(f, x, y); }\" ! video/x-raw"));
+  const std::vector<Picture> inputs = scenes("RGBA", 12);
+  const std::vector<Picture> outputs = pipeline.run(inputs);
+  ASSERT_EQ(outputs.size(), inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) EXPECT_TRUE(same(outputs[i], inputs[i > 0 ? i - 1 : 0])) << i;
+  EXPECT_EQ(pipeline.total("uploads"), 0);
+}
+
 class CudaMemory : public ElementTest {
  protected:
   void SetUp() override { REQUIRE_CUDA_MEMORY(); }

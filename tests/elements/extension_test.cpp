@@ -40,8 +40,8 @@ class Sag final : public gpufilters::FilterElement<gpufilters::Gray> {
   }
 
  private:
-  gpufilters::Plan plan(const Settings& settings, const gpufilters::Arrival&) override {
-    return {.motion = motion_of(settings), .work = [](const auto&, const auto*) { return nullptr; }};
+  Completion run(const Settings&, const gpufilters::Arrival&, const gpufilters::Job&) override {
+    return nullptr;
   }
 };
 

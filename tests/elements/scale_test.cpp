@@ -132,14 +132,13 @@ TEST(Scale, LetsASourceMakeTheSizeItself) {
   EXPECT_EQ(field_of(caps.get(), "width"), "100");
 }
 
-TEST(Scale, ScalesAPictureThatUpstreamWouldCutToSize) {
-  REQUIRE_ELEMENTS("compositor videocrop videobox");
+TEST(Scale, ScalesACompositorsPictureAndDoesNotHaveItCut) {
+  REQUIRE_ELEMENTS("compositor");
   const Picture input = reference::scene("RGBA", 64, 48);
   const std::string scale = "gpuscale ! video/x-raw,format=RGBA,width=32,height=24";
-  const Picture want = Harness(scale).process(input);
+  const Picture want = Pipeline(between_app_elements(scale)).run({input}).at(0);
   for (const char* before :
-       {"compositor ! video/x-raw,format=RGBA ! queue ! ", "videocrop right=-1 bottom=-1 ! ",
-        "videobox autocrop=true ! gpuflip video-direction=identity ! "}) {
+       {"compositor ! video/x-raw,format=RGBA ! ", "( compositor ! queue ) ! gpuhistogram ! "}) {
     Pipeline pipeline(between_app_elements(before + scale));
     EXPECT_TRUE(same(pipeline.run({input}).at(0), want, 1)) << before;
   }

@@ -1,24 +1,49 @@
 #include "elements/base/caps.hpp"
 
+#include <map>
 #include <string>
 
 namespace gpufilters {
 namespace {
 
-/// Empty if the kind holds none of them.
-Ref<GstCaps> formats_in(const MemoryKind& kind, Intake intake) {
-  const std::span<const Format> formats = intake == Intake::Bayer ? bayer_formats() : raw_formats();
-  std::string list;
-  for (const Format& format : formats) {
-    if (kind.holds(format)) list += (list.empty() ? "" : ", ") + std::string(format.name);
+/// All that one kind of memory takes of one intake.
+struct Offer {
+  Offer(const MemoryKind& kind, Intake intake) {
+    const std::span<const Format> all = intake == Intake::Bayer ? bayer_formats() : raw_formats();
+    std::string list;
+    for (const Format& format : all) {
+      if (!kind.holds(format)) continue;
+      formats.push_back(&format);
+      list += (list.empty() ? "" : ", ") + std::string(format.name);
+    }
+    const std::string media =
+        media_type_of(all[0]) + (kind.is_system() ? "" : std::string("(") + kind.feature + ")");
+    const std::string side = "(int)[1, " + std::to_string(kMaxFrameSide) + "]";
+    const std::string rest =
+        ", width=" + side + ", height=" + side + ", framerate=(fraction)[0/1, 2147483647/1]" + kind.fields;
+    const auto parsed = [&](const std::string& text) {
+      GstCaps* made = list.empty() ? gst_caps_new_empty() : gst_caps_from_string(text.c_str());
+      GST_MINI_OBJECT_FLAG_SET(made, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+      return made;
+    };
+    caps = parsed(media + ", format=(string){" + list + "}" + rest);
+    caps_without_format = parsed(media + rest);
   }
-  if (list.empty()) return Ref<GstCaps>(gst_caps_new_empty());
-  const std::string side = "(int)[1, " + std::to_string(kMaxFrameSide) + "]";
-  const std::string media =
-      media_type_of(formats[0]) + (kind.is_system() ? "" : std::string("(") + kind.feature + ")");
-  const std::string text = media + ", format=(string){" + list + "}, width=" + side + ", height=" + side +
-                           ", framerate=(fraction)[0/1, 2147483647/1]" + kind.fields;
-  return Ref<GstCaps>(gst_caps_from_string(text.c_str()));
+
+  std::vector<const Format*> formats;
+  GstCaps* caps;  ///< Empty if it holds none of them.
+  GstCaps* caps_without_format;
+};
+
+const Offer& offer_of(const MemoryKind& kind, Intake intake) {
+  static const auto* const all = [] {  // Never destroyed, as the classes whose caps they are.
+    auto* made = new std::map<std::pair<const MemoryKind*, Intake>, Offer>;
+    for (const MemoryKind* each : kMemoryKinds) {
+      for (const Intake taken : {Intake::Raw, Intake::Bayer}) made->try_emplace({each, taken}, *each, taken);
+    }
+    return made;
+  }();
+  return all->at({&kind, intake});
 }
 
 bool has_value(const GstStructure* structure, const char* field, std::string_view value) {
@@ -81,39 +106,48 @@ void transform_fields(GstStructure* structure, GstPadDirection direction, const 
   }
 }
 
-}  // namespace
-
-Ref<GstCaps> template_caps(Intake intake) {
-  GstCaps* caps = gst_caps_new_empty();
-  for (const MemoryKind* kind : kMemoryKinds) gst_caps_append(caps, formats_in(*kind, intake).release());
-  return Ref<GstCaps>(caps);
+Intake intake_at(GstPadDirection direction, const CapsRules& rules) {
+  return direction == GST_PAD_SINK ? rules.intake : Intake::Raw;
 }
 
-std::optional<Geometry> geometry_of(const GstStructure* structure) {
-  Geometry frame;
-  Ratio& aspect = frame.pixel_aspect;
-  const bool fixed =
-      gst_structure_get_int(structure, "width", &frame.width) &&
-      gst_structure_get_int(structure, "height", &frame.height) &&
-      (!gst_structure_has_field(structure, "pixel-aspect-ratio") ||
-       gst_structure_get_fraction(structure, "pixel-aspect-ratio", &aspect.numerator, &aspect.denominator));
-  if (aspect.numerator <= 0) aspect = {};
-  return fixed ? std::optional(frame) : std::nullopt;
+/// Whether the pad of `direction` can have any of one structure of `caps`.
+bool can_take(GstCaps* caps, guint index, GstPadDirection direction, const CapsRules& rules) {
+  const GstStructure* structure = gst_caps_get_structure(caps, index);
+  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  const MemoryKind& kind = MemoryKind::of(features);
+  GstCaps* offered = offer_of(kind, intake_at(direction, rules)).caps;
+  return std::ranges::count(rules.kinds, &kind) > 0 && !gst_caps_is_empty(offered) &&
+         gst_caps_features_is_equal(features, gst_caps_get_features(offered, 0)) &&
+         gst_structure_can_intersect(structure, gst_caps_get_structure(offered, 0)) &&
+         !has_value(structure, "interlace-mode", "alternate") &&
+         !has_value(structure, "interlace-mode", "fields");
 }
 
-Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules) {
+/// Null caps may name any.
+bool may_name(GstCaps* caps, const MemoryKind& kind) {
+  if (caps == nullptr || gst_caps_is_any(caps)) return true;
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    const GstCapsFeatures* features = gst_caps_get_features(caps, i);
+    if (gst_caps_features_is_any(features) || &MemoryKind::of(features) == &kind) return true;
+  }
+  return false;
+}
+
+/// What the other pad can have, in no kind of memory yet.
+struct Frames {
+  Ref<GstCaps> same_format;
+  Ref<GstCaps> any_format;
+};
+
+Frames transform_frames(GstCaps* caps, GstPadDirection direction, const CapsRules& rules) {
   Ref<GstCaps> same_format(gst_caps_new_empty());
   Ref<GstCaps> any_format(gst_caps_new_empty());
   const auto add = [](Ref<GstCaps>& list, const GstStructure* structure) {
     list.reset(gst_caps_merge_structure(list.release(), gst_structure_copy(structure)));
   };
   for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (!can_take(caps, i, direction, rules)) continue;
     const Ref<GstStructure> structure(gst_structure_copy(gst_caps_get_structure(caps, i)));
-    if (std::ranges::count(rules.kinds, &MemoryKind::of(gst_caps_get_features(caps, i))) == 0 ||
-        has_value(structure.get(), "interlace-mode", "alternate") ||
-        has_value(structure.get(), "interlace-mode", "fields")) {
-      continue;
-    }
     gst_structure_remove_field(structure.get(), "texture-target");
     // Best of all, upstream makes the very frames that downstream wants.
     if (direction == GST_PAD_SRC && rules.asks_for_size) add(same_format, structure.get());
@@ -130,33 +164,85 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
     gst_structure_remove_field(structure.get(), "format");
     add(any_format, structure.get());
   }
+  return {std::move(same_format), std::move(any_format)};
+}
 
-  const Intake other = direction == GST_PAD_SRC ? rules.intake : Intake::Raw;
+Ref<GstCaps> in_kind(const Ref<GstCaps>& frames, const MemoryKind& kind) {
+  if (kind.is_system()) return share(frames.get());
+  Ref<GstCaps> copy(gst_caps_copy(frames.get()));
+  gst_caps_set_features_simple(copy.get(), gst_caps_features_new(kind.feature, nullptr));
+  return copy;
+}
+
+/// What the other pad can have when the pad of `direction` has `caps`. Kinds of memory keep their order, and
+/// within each the same format comes first. Those that `filter` lacks are left out.
+Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules,
+                            GstCaps* filter) {
+  const Frames frames = transform_frames(caps, direction, rules);
   Ref<GstCaps> result(gst_caps_new_empty());
-  if (gst_caps_is_empty(any_format.get())) return result;
+  if (gst_caps_is_empty(frames.any_format.get())) return result;
   for (const MemoryKind* kind : rules.kinds) {
-    const Ref<GstCaps> formats = formats_in(*kind, other);
-    for (const GstCaps* frames : {same_format.get(), any_format.get()}) {
-      const Ref<GstCaps> in_kind(gst_caps_copy(frames));
-      if (!kind->is_system())
-        gst_caps_set_features_simple(in_kind.get(), gst_caps_features_new(kind->feature, nullptr));
-      result.reset(gst_caps_merge(result.release(), intersect(in_kind, formats.get()).release()));
-    }
+    if (!may_name(filter, *kind)) continue;
+    GstCaps* offered = offer_of(*kind, direction == GST_PAD_SRC ? rules.intake : Intake::Raw).caps;
+    for (const Ref<GstCaps>* each : {&frames.same_format, &frames.any_format})
+      result.reset(gst_caps_merge(result.release(), intersect(in_kind(*each, *kind), offered).release()));
+  }
+  return result;
+}
+
+}  // namespace
+
+Ref<GstCaps> template_caps(Intake intake) {
+  GstCaps* caps = gst_caps_new_empty();
+  for (const MemoryKind* kind : kMemoryKinds)
+    gst_caps_append(caps, gst_caps_ref(offer_of(*kind, intake).caps));
+  return Ref<GstCaps>(caps);
+}
+
+std::optional<Geometry> geometry_of(const GstStructure* structure) {
+  Geometry frame;
+  Ratio& aspect = frame.pixel_aspect;
+  const bool fixed =
+      gst_structure_get_int(structure, "width", &frame.width) &&
+      gst_structure_get_int(structure, "height", &frame.height) &&
+      (!gst_structure_has_field(structure, "pixel-aspect-ratio") ||
+       gst_structure_get_fraction(structure, "pixel-aspect-ratio", &aspect.numerator, &aspect.denominator));
+  if (aspect.numerator <= 0) aspect = {};
+  return fixed ? std::optional(frame) : std::nullopt;
+}
+
+std::span<const Format* const> formats_in(const MemoryKind& kind) {
+  return offer_of(kind, Intake::Raw).formats;
+}
+
+bool accepts_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules) {
+  return gst_caps_get_size(caps) > 0 && can_take(caps, 0, direction, rules);
+}
+
+Ref<GstCaps> possible_outputs(GstCaps* input, const CapsRules& rules, GstCaps* downstream) {
+  const Ref<GstCaps> any_format = transform_frames(input, GST_PAD_SINK, rules).any_format;
+  Ref<GstCaps> result(gst_caps_new_empty());
+  for (const MemoryKind* kind : rules.kinds) {
+    if (!may_name(downstream, *kind)) continue;
+    GstCaps* offered = offer_of(*kind, Intake::Raw).caps_without_format;
+    gst_caps_append(result.get(), intersect(in_kind(any_format, *kind), offered).release());
   }
   return result;
 }
 
 Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
                         const CapsRules& rules) {
-  const Ref<GstCaps> own = template_caps(direction == GST_PAD_SINK ? rules.intake : Intake::Raw);
-  const Ref<GstCaps> possible(gst_pad_get_pad_template_caps(other_pad));
-  Ref<GstCaps> asked = filter != nullptr
-                           ? transform_caps(intersect(share(filter), own.get()).get(), direction, rules)
-                           : nullptr;
-  if (asked && gst_caps_is_empty(asked.get())) return asked;
-  const Ref<GstCaps> peer =
-      intersect(Ref<GstCaps>(gst_pad_peer_query_caps(other_pad, asked.get())), possible.get());
-  Ref<GstCaps> result = transform_caps(peer.get(), GST_PAD_DIRECTION(other_pad), rules);
+  Ref<GstCaps> asked;
+  if (filter != nullptr) {
+    const Ref<GstCaps> wanted =
+        gst_caps_is_any(filter) ? template_caps(intake_at(direction, rules)) : share(filter);
+    asked = direction == GST_PAD_SINK ? possible_outputs(wanted.get(), rules, nullptr)
+                                      : transform_caps(wanted.get(), direction, rules, nullptr);
+    if (gst_caps_is_empty(asked.get())) return asked;
+  }
+  Ref<GstCaps> peer(gst_pad_peer_query_caps(other_pad, asked.get()));
+  if (gst_caps_is_any(peer.get())) peer.reset(gst_pad_get_pad_template_caps(other_pad));
+  Ref<GstCaps> result = transform_caps(peer.get(), GST_PAD_DIRECTION(other_pad), rules, filter);
   return filter != nullptr ? intersect(share(filter), result.get()) : std::move(result);
 }
 

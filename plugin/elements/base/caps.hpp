@@ -29,9 +29,15 @@ struct CapsRules {
 
 Ref<GstCaps> template_caps(Intake intake);
 
-/// What the other pad can have when the pad of `direction` has `caps`. Kinds of memory keep their order, and
-/// within each the same format comes first.
-Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules);
+/// The raw formats that it holds, in the order of raw_formats.
+std::span<const Format* const> formats_in(const MemoryKind& kind);
+
+/// For fixed caps on the pad of `direction`.
+bool accepts_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules);
+
+/// What the source pad can have for an input, in the kinds of memory that `downstream` takes unless that is
+/// null. It names no format, since GStreamer is slow with long lists.
+Ref<GstCaps> possible_outputs(GstCaps* input, const CapsRules& rules, GstCaps* downstream);
 
 /// What the pad of `direction` can have, given the peer of `other_pad`. `filter` may be null.
 Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,

@@ -92,7 +92,6 @@ CapsRules caps_rules(GstBaseTransform* self, const Snapshot& settings) {
                            return kind->may_go_with(backend);
                          });
   }
-  rules.asks_for_size = rules.motion.is_sized_downstream() && !crops_to_size_before(self->sinkpad);
   return rules;
 }
 
@@ -101,6 +100,7 @@ Ref<GstCaps> answer_caps_query(GstBaseTransform* self, GstPadDirection direction
   for (int tries = 1;; ++tries) {
     const Snapshot settings = settings_for_caps(self);
     CapsRules rules = caps_rules(self, settings);
+    rules.asks_for_size = rules.motion.is_sized_downstream() && !has_compositor_before(self->sinkpad);
     rules.refuses_oversize = gst_pad_has_current_caps(self->srcpad);
     Ref<GstCaps> answer =
         query_caps(direction, direction == GST_PAD_SINK ? self->srcpad : self->sinkpad, filter, rules);
@@ -110,22 +110,20 @@ Ref<GstCaps> answer_caps_query(GstBaseTransform* self, GstPadDirection direction
   }
 }
 
-GstCaps* on_transform_caps(GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
-                           GstCaps* filter) {
-  Ref<GstCaps> other(gst_caps_new_empty());
-  attempt(self, [&](Element&) {
-    other = transform_caps(caps, direction, caps_rules(self, settings_for_caps(self)));
-  });
-  return filter != nullptr ? gst_caps_intersect_full(filter, other.get(), GST_CAPS_INTERSECT_FIRST)
-                           : other.release();
+/// Queries are answered elsewhere, so the base class asks this only for the output of a fixed input.
+GstCaps* on_transform_caps(GstBaseTransform* self, GstPadDirection /*direction*/, GstCaps* input,
+                           GstCaps* /*filter*/) {
+  Ref<GstCaps> chosen(gst_caps_new_empty());
+  in_stream(self, [&](Stream& stream) { chosen = stream.negotiator().choose_caps(input); });
+  return chosen.release();
 }
 
-GstCaps* on_fixate_caps(GstBaseTransform* self, GstPadDirection /*direction*/, GstCaps* input,
-                        GstCaps* owned) {
-  const Ref<GstCaps> allowed(owned);
-  Ref<GstCaps> chosen(gst_caps_new_empty());
-  in_stream(self, [&](Stream& stream) { chosen = stream.negotiator().choose_caps(input, allowed.get()); });
-  return chosen.release();
+gboolean on_accept_caps(GstBaseTransform* self, GstPadDirection direction, GstCaps* caps) {
+  bool accepted = false;
+  attempt(self, [&](Element&) {
+    accepted = accepts_caps(caps, direction, caps_rules(self, settings_for_caps(self)));
+  });
+  return accepted;
 }
 
 gboolean on_decide_allocation(GstBaseTransform* self, GstQuery* query) {
@@ -238,7 +236,8 @@ void init_base_class(gpointer klass, gpointer /*data*/) {
   };
   transform->stop = [](GstBaseTransform* self) { return attempt(self, &Element::stop); };
   transform->transform_caps = on_transform_caps;
-  transform->fixate_caps = on_fixate_caps;
+  transform->fixate_caps = nullptr;
+  transform->accept_caps = on_accept_caps;
   transform->set_caps = [](GstBaseTransform* self, GstCaps* input, GstCaps* output) {
     return in_stream(self, [&](Stream& stream) { stream.negotiator().set_caps(input, output); });
   };

@@ -115,10 +115,9 @@ void fixate_chroma_site(GstStructure* output, const Format& format, int height, 
 
 }  // namespace
 
-OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downstream,
-                                const CapsRules& rules) {
+OutputChoice choose_output_caps(GstCaps* input, const VideoFormat& source, GstCaps* allowed,
+                                GstCaps* downstream, const CapsRules& rules) {
   const Motion& motion = rules.motion;
-  const VideoFormat source = VideoFormat::of(input);
   const MemoryKind& memory = preferred_memory(downstream, false);
   using Choice = std::pair<guint, const Format*>;
   const auto kind_of = [allowed](const Choice& choice) -> const MemoryKind& {
@@ -126,8 +125,13 @@ OutputChoice choose_output_caps(GstCaps* input, GstCaps* allowed, GstCaps* downs
   };
   std::vector<Choice> choices;
   for (guint i = 0; i < gst_caps_get_size(allowed); ++i) {
-    for (const char* name : strings_in(gst_caps_get_structure(allowed, i), "format"))
-      choices.emplace_back(i, &format_named(name));
+    const GstStructure* structure = gst_caps_get_structure(allowed, i);
+    const bool is_open = !gst_structure_has_field(structure, "format");
+    const std::vector<const char*> listed = strings_in(structure, "format");
+    const std::vector<std::string_view> names(listed.begin(), listed.end());
+    for (const Format* format : formats_in(kind_of({i, nullptr}))) {
+      if (is_open || std::ranges::count(names, format->name) > 0) choices.emplace_back(i, format);
+    }
   }
   if (choices.empty()) return {Ref<GstCaps>(gst_caps_new_empty())};
   const Format& natural = natural_format(*source.frame.format);

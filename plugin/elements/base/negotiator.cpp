@@ -33,11 +33,24 @@ Snapshot Negotiator::settings_for_caps() const {
   return now.has_caps ? now.settings : parts_.host.settings().requested();
 }
 
-CapsRules Negotiator::caps_rules(const Snapshot& settings) const {
-  return {.motion = motion_of(settings),
-          .kinds = parts_.host.gateway().kinds(),
-          .intake = parts_.description.intake,
-          .is_direct = [this](const MemoryKind& kind) { return parts_.output.is_direct(kind); }};
+OutputChoice Negotiator::choose_output(const Snapshot& settings, GstCaps* input, GstCaps* downstream) {
+  const CapsRules rules{
+      .motion = motion_of(settings),
+      .kinds = parts_.host.gateway().kinds(),
+      .intake = parts_.description.intake,
+      .is_direct = [this](const MemoryKind& kind) { return parts_.output.is_direct(kind); }};
+  const Ref<GstCaps> possible = possible_outputs(input, rules, downstream);
+  // Only a query with a filter carries a size of ours through the elements that change it in turn.
+  const Ref<GstCaps> answer = rules.motion.is_sized_downstream()
+                                  ? share(downstream)
+                                  : Ref<GstCaps>(gst_pad_peer_query_caps(parts_.source_pad, possible.get()));
+  const Ref<GstCaps> allowed(gst_caps_intersect_full(answer.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
+  return choose_output_caps(input, format_of(input), allowed.get(), downstream, rules);
+}
+
+const VideoFormat& Negotiator::format_of(GstCaps* input) {
+  if (input != parsed_.first.get()) parsed_ = {share(input), VideoFormat::of(input)};
+  return parsed_.second;
 }
 
 Snapshot Negotiator::fitted(const Snapshot& settings, bool has_source_shape) const {
@@ -56,7 +69,7 @@ void Negotiator::activate(const Snapshot& settings) {
 
 void Negotiator::expect_caps(GstCaps* input) {
   adopt_settings(input, OnRefusal::KeepWaiting);
-  const FrameInfo frame = VideoFormat::of(input).frame;
+  const FrameInfo frame = format_of(input).frame;
   if (frame.format->is_bayer() && std::min(frame.width, frame.height) < 2) {
     throw StreamError("A Bayer frame of " + size_text(frame.width, frame.height) +
                       " lacks a colour. Give it at least 2x2.");
@@ -65,41 +78,33 @@ void Negotiator::expect_caps(GstCaps* input) {
   if (!within_size_limit(output)) {
     throw StreamError(too_large(output) + " Choose another canvas, or scale the video down first.");
   }
-  if (motion_of(active_.settings).is_sized_downstream()) {
-    const Ref<GstCaps> downstream(gst_pad_peer_query_caps(parts_.source_pad, nullptr));
-    if (const auto demanded = oversize_demanded_by(downstream.get()))
-      throw StreamError(too_large(*demanded) + " Ask for a smaller size.");
-  }
   const std::scoped_lock lock(mutex_);
   active_.has_caps = true;
 }
 
-Ref<GstCaps> Negotiator::choose_caps(GstCaps* input, GstCaps* allowed) {
+Ref<GstCaps> Negotiator::choose_caps(GstCaps* input) {
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(parts_.source_pad, nullptr));
-  OutputChoice choice = choose_output_caps(input, allowed, downstream.get(), caps_rules(active_.settings));
+  OutputChoice choice = choose_output(active_.settings, input, downstream.get());
+  if (gst_caps_is_empty(choice.caps.get()) && motion_of(active_.settings).is_sized_downstream()) {
+    if (const auto demanded = oversize_demanded_by(downstream.get()))
+      throw StreamError(too_large(*demanded) + " Ask for a smaller size.");
+  }
   // Here, since the base class does not set caps that stay the same.
   has_source_shape_ = choice.has_source_shape;
-  activate(active_.settings);
   has_alternatives_ = gst_caps_get_size(downstream.get()) > 1;
+  activate(active_.settings);
   return std::move(choice.caps);
 }
 
 void Negotiator::set_caps(GstCaps* input, GstCaps* output) {
   GST_DEBUG_OBJECT(parts_.host.element(), "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, input, output);
-  const FrameInfo from = VideoFormat::of(input).frame;
-  const FrameInfo to = VideoFormat::of(output).frame;
-  // With no peer, GstBaseTransform takes the input's caps for the output, whatever the element does.
-  const Motion motion = motion_of(active_.settings);
-  if (const Geometry needed = motion.size(from.geometry());
-      !motion.is_sized_downstream() && (needed.width != to.width || needed.height != to.height)) {
-    throw StreamError(
-        "The source pad is not linked, so the output's size cannot be negotiated. Link it first.");
-  }
   parts_.host.flight().drain();
   // Memory is taken with the first frame. If the caps failed for want of it, upstream would fall back on
   // GLib's allocator, which aborts.
-  parts_.input.set_caps(input);
-  parts_.output.set_caps(output);
+  parts_.input.set_format(format_of(input));
+  parts_.output.set_format(VideoFormat::of(output));
+  const FrameInfo& from = parts_.input.format().frame;
+  const FrameInfo& to = parts_.output.format().frame;
   // Alternatives may tie a format to a size, and then a setting that changes the size begins to convert.
   if (has_alternatives_ && parts_.worker.needs_for(*active_.fitted, from, to).may_copy)
     parts_.worker.steps().expect_conversion(*from.format);
@@ -108,18 +113,11 @@ void Negotiator::set_caps(GstCaps* input, GstCaps* output) {
   active_.output = to.geometry();
 }
 
-std::variant<OutputChoice, std::string> Negotiator::output_for(const Snapshot& settings,
-                                                               GstCaps* input) const {
-  const CapsRules rules = caps_rules(settings);
-  const Geometry size = rules.motion.size(VideoFormat::of(input).frame.geometry());
+std::variant<OutputChoice, std::string> Negotiator::output_for(const Snapshot& settings, GstCaps* input) {
+  const Geometry size = motion_of(settings).size(format_of(input).frame.geometry());
   if (!within_size_limit(size)) return too_large(size);
-
-  // Only a query with a filter carries the size through the elements that change it in turn.
-  const Ref<GstCaps> possible = transform_caps(input, GST_PAD_SINK, rules);
-  const Ref<GstCaps> answer(gst_pad_peer_query_caps(parts_.source_pad, possible.get()));
-  const Ref<GstCaps> allowed(gst_caps_intersect_full(answer.get(), possible.get(), GST_CAPS_INTERSECT_FIRST));
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(parts_.source_pad, nullptr));
-  OutputChoice chosen = choose_output_caps(input, allowed.get(), downstream.get(), rules);
+  OutputChoice chosen = choose_output(settings, input, downstream.get());
   if (gst_caps_is_fixed(chosen.caps.get()) &&
       gst_pad_peer_query_accept_caps(parts_.source_pad, chosen.caps.get()))
     return chosen;
@@ -134,7 +132,7 @@ void Negotiator::adopt_settings(OnRefusal on_refusal) {
 }
 
 Negotiator::Verdict Negotiator::judge(const Snapshot& requested, GstCaps* input) {
-  const VideoFormat format = VideoFormat::of(input);
+  const VideoFormat format = format_of(input);
   VideoFormat output = parts_.output.format();
   bool has_source_shape = has_source_shape_;
   Verdict verdict{requested};

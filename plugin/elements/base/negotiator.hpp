@@ -45,7 +45,7 @@ class Negotiator {
 
   /// In this order, for new input caps; for a new output, only the last two.
   void expect_caps(GstCaps* input);
-  Ref<GstCaps> choose_caps(GstCaps* input, GstCaps* allowed);
+  Ref<GstCaps> choose_caps(GstCaps* input);
   void set_caps(GstCaps* input, GstCaps* output);
 
   /// Activates what has been requested, unless the caps or the memory that it needs cannot be had.
@@ -59,19 +59,22 @@ class Negotiator {
     bool renegotiates = false;
   };
 
-  [[nodiscard]] CapsRules caps_rules(const Snapshot& settings) const;
+  /// `downstream` is all that the peer takes. The caps are empty if none of it will do.
+  [[nodiscard]] OutputChoice choose_output(const Snapshot& settings, GstCaps* input, GstCaps* downstream);
   [[nodiscard]] Snapshot fitted(const Snapshot& settings, bool has_source_shape) const;
+  /// One negotiation asks several times.
+  const VideoFormat& format_of(GstCaps* input);
   void activate(const Snapshot& settings);
   void adopt_settings(GstCaps* input, OnRefusal on_refusal);
   Verdict judge(const Snapshot& requested, GstCaps* input);
   /// The output that the settings would get, or why they get none.
-  [[nodiscard]] std::variant<OutputChoice, std::string> output_for(const Snapshot& settings,
-                                                                   GstCaps* input) const;
+  [[nodiscard]] std::variant<OutputChoice, std::string> output_for(const Snapshot& settings, GstCaps* input);
   void refuse(const Snapshot& refused, const std::string& reason);
 
   Parts parts_;
   mutable std::mutex mutex_;  ///< For writing `active_`, and for other threads' reading.
   Active active_;
+  std::pair<Ref<GstCaps>, VideoFormat> parsed_;
   // Of the latest output that was chosen.
   bool has_source_shape_ = false;
   bool has_alternatives_ = false;

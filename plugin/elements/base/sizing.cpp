@@ -113,7 +113,7 @@ ChosenSize fixate_size(GstStructure* structure, const Geometry& wanted, Motion::
 std::vector<double> size_costs(const GstCaps* allowed, const GstCaps* downstream, const Geometry& wanted,
                                Motion::Sizing sizing) {
   std::vector<double> costs(gst_caps_get_size(allowed));
-  if (sizing < Motion::Sizing::FromDownstream) return costs;
+  if (sizing < Motion::Sizing::FromDownstream || costs.size() == 1) return costs;
   const auto size_in = [&](const GstStructure* structure) {
     return fixate_size(Ref<GstStructure>(gst_structure_copy(structure)).get(), wanted, sizing).frame;
   };

@@ -57,17 +57,6 @@ bool leaves_pixels_alone(GstElement* element) {
   return !analyses;
 }
 
-bool crops_to_size(GstElement* element) {
-  if (is_of_type(element, "GstVideoCrop")) {
-    int left = 0, right = 0, top = 0, bottom = 0;
-    g_object_get(element, "left", &left, "right", &right, "top", &top, "bottom", &bottom, nullptr);
-    return std::min({left, right, top, bottom}) < 0;
-  }
-  gboolean is_automatic = FALSE;
-  if (is_of_type(element, "GstVideoBox")) g_object_get(element, "autocrop", &is_automatic, nullptr);
-  return is_automatic || is_classed_as(element, "Compositor");
-}
-
 }  // namespace
 
 CropListener crop_listener_before(GstPad* sink) {
@@ -85,10 +74,10 @@ CropListener crop_listener_before(GstPad* sink) {
   return found;
 }
 
-bool crops_to_size_before(GstPad* sink) {
+bool has_compositor_before(GstPad* sink) {
   bool found = false;
   walk_upstream(sink, [&](GstElement* element) {
-    found = found || crops_to_size(element);
+    found = found || is_classed_as(element, "Compositor");
     return !found && !is_classed_as(element, "Decoder");
   });
   return found;

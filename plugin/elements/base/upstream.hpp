@@ -14,7 +14,7 @@ enum class CropListener {
 };
 CropListener crop_listener_before(GstPad* sink);
 
-/// Whether an element upstream would make a size that it is asked for by cutting the picture.
-bool crops_to_size_before(GstPad* sink);
+/// Asked for another size, a compositor cuts its picture or pads it.
+bool has_compositor_before(GstPad* sink);
 
 }  // namespace gpufilters

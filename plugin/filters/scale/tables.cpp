@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numbers>
-#include <numeric>
 
 namespace gpufilters {
 namespace {
@@ -32,13 +30,51 @@ struct Axis {
   double start;
   double length;
   int pixels;
+  double ratio = to.span * length / (pixels * from.span);  ///< Source samples to each of the target's.
 };
 
-/// Neighbouring source samples, with weights that sum to 1.
+/// The source samples of one target sample: `count` of them, whose weights start at `begin` in their axis.
 struct Taps {
-  int first = 0;
-  int spacing = 1;
-  std::vector<double> weights{1};
+  [[nodiscard]] int last() const { return first + (count - 1) * spacing; }
+
+  int first;
+  int spacing;
+  int begin;
+  int count;
+};
+
+/// For each target sample along an axis, weights that sum to 1. They share one array, since a stream may
+/// bring a new size with every frame.
+struct AxisTaps {
+  explicit AxisTaps(int samples) {
+    each.reserve(samples);
+    weights.reserve(std::size_t{8} * samples);
+  }
+
+  /// Leaves out the weights of 0 at either end.
+  template <typename Weight>
+  static void trim(Taps& taps, const std::vector<Weight>& all) {
+    while (taps.count > 0 && all[taps.begin + taps.count - 1] == 0) --taps.count;
+    for (; taps.count > 0 && all[taps.begin] == 0; ++taps.begin, --taps.count) taps.first += taps.spacing;
+  }
+
+  /// Running totals are rounded, so errors do not add up.
+  std::vector<int> in_fixed_point(int bits) {
+    std::vector<int> fixed(weights.size());
+    const double one = std::ldexp(1, bits);
+    for (Taps& taps : each) {
+      double total = 0;
+      for (int i = taps.begin, before = 0; i < taps.begin + taps.count; before += fixed[i++]) {
+        total += weights[i];
+        fixed[i] = static_cast<int>(total * one + std::copysign(0.5, total)) - before;
+      }
+      trim(taps, fixed);
+    }
+    return fixed;
+  }
+
+  std::vector<Taps> each;
+  std::vector<double> weights;
 };
 
 double reach_of(ScaleMethod method) {
@@ -55,50 +91,45 @@ double weight_at(ScaleMethod method, double distance) {
   return d == 0 ? 1 : 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle);
 }
 
-Taps taps_for(const Axis& axis, double index, const PlaneScaling& scaling) {
+/// As std::ceil, which is a call on the processors that distributions build for.
+int whole_above(double value) {
+  const int whole = static_cast<int>(value);
+  return whole + (whole < value ? 1 : 0);
+}
+
+Taps& add_taps(AxisTaps& all, const Axis& axis, double index, const PlaneScaling& scaling) {
   const double centre =
       (axis.start * axis.pixels + (axis.to.span * index + axis.to.site) * axis.length) / axis.pixels;
   const int last = axis.source_samples - 1;
   // Chroma can lie so far out that no tap would be left.
-  const double at = std::clamp((centre - axis.from.site) / axis.from.span, -0.75, last + 0.75);
-  const Taps nearest{.first = std::clamp(static_cast<int>(std::floor(at + 0.5 + kTieSlack)), 0, last)};
-  if (scaling.method == ScaleMethod::Nearest) return nearest;
-
-  const double ratio = axis.to.span * axis.length / (axis.pixels * axis.from.span);
+  const double at =
+      std::clamp((centre - axis.from.site) * (axis.from.span == 1 ? 1 : 0.5), -0.75, last + 0.75);
+  const double ratio = axis.ratio;
   const bool is_area = scaling.method == ScaleMethod::Area;
   const double width = scaling.antialias ? std::max(ratio, 1.0) : 1;
   const double reach = is_area ? ratio / 2 + 0.5 : reach_of(scaling.method) * width;
-  Taps taps{.first = std::max(static_cast<int>(std::ceil(at - reach)), 0), .weights = {}};
-  for (int i = taps.first; i <= last && i <= at + reach; ++i) {
-    taps.weights.push_back(
+  std::vector<double>& weights = all.weights;
+  Taps taps{std::max(whole_above(at - reach), 0), 1, static_cast<int>(weights.size()), 0};
+  double total = 0;
+  for (int i = taps.first; i <= last && i <= at + reach && scaling.method != ScaleMethod::Nearest;
+       ++i, ++taps.count) {
+    total += weights.emplace_back(
         is_area ? std::max(std::min(at + ratio / 2, i + 0.5) - std::max(at - ratio / 2, i - 0.5), 0.0)
                 : weight_at(scaling.method, (i - at) / width));
   }
-  // Taps of no weight must not decide how fine the weights are.
-  while (!taps.weights.empty() && taps.weights.back() == 0) taps.weights.pop_back();
-  for (; !taps.weights.empty() && taps.weights.front() == 0; ++taps.first)
-    taps.weights.erase(taps.weights.begin());
-  const double total = std::accumulate(taps.weights.begin(), taps.weights.end(), 0.0);
-  if (total <= 0) return nearest;
-  for (double& weight : taps.weights) weight /= total;
-  return taps;
-}
-
-/// The weights that are not 0, by source sample. Running totals are rounded, so errors do not add up.
-std::map<int, int> in_fixed_point(const Taps& taps, int bits) {
-  std::map<int, int> fixed;
-  double total = 0;
-  int before = 0;
-  for (int i = 0; i < std::ssize(taps.weights); ++i) {
-    total += taps.weights[i];
-    const int so_far = static_cast<int>(std::lround(std::ldexp(total, bits)));
-    if (so_far != before) fixed.emplace_hint(fixed.end(), taps.first + i * taps.spacing, so_far - before);
-    before = so_far;
+  if (total > 0) {
+    for (int i = 0; i < taps.count; ++i) weights[taps.begin + i] /= total;
+    AxisTaps::trim(taps, weights);  // Taps of no weight must not decide how fine the weights are.
+  } else {
+    weights.resize(taps.begin);
+    weights.push_back(1);
+    taps.first = std::clamp(static_cast<int>(std::floor(at + 0.5 + kTieSlack)), 0, last);
+    taps.count = 1;
   }
-  return fixed;
+  return all.each.emplace_back(taps);
 }
 
-std::vector<Taps> column_taps(const PlaneScaling& scaling) {
+AxisTaps column_taps(const PlaneScaling& scaling) {
   const auto sites = [&](const FrameInfo& frame) {
     return Sites(scaling.is_chroma ? frame.format->chroma_shift_x : 0, frame.color.chroma_on_left);
   };
@@ -107,13 +138,14 @@ std::vector<Taps> column_taps(const PlaneScaling& scaling) {
   const Axis axis{
       from,           sites(scaling.output), divide_up(scaling.input.width, from.span), fitting.corner.x,
       fitting.size.x, fitting.picture.width};
-  std::vector<Taps> columns(divide_up(axis.pixels, axis.to.span));
-  for (int x = 0; x < std::ssize(columns); ++x) columns[x] = taps_for(axis, x, scaling);
+  const int width = divide_up(axis.pixels, axis.to.span);
+  AxisTaps columns(width);
+  for (int x = 0; x < width; ++x) add_taps(columns, axis, x, scaling);
   return columns;
 }
 
 /// Each field is a picture of its own.
-std::vector<Taps> row_taps(const PlaneScaling& scaling) {
+AxisTaps row_taps(const PlaneScaling& scaling) {
   const auto sites = [&](const FrameInfo& frame) {
     return Sites(scaling.is_chroma ? frame.format->chroma_shift_y : 0, frame.color.chroma_on_top);
   };
@@ -122,21 +154,24 @@ std::vector<Taps> row_taps(const PlaneScaling& scaling) {
   const Fitting& fitting = scaling.fitting;
   const int source_rows = divide_up(scaling.input.height, from.span);
   const int fields = scaling.by_fields && source_rows > 1 ? 2 : 1;
-  std::vector<Taps> rows(divide_up(fitting.picture.height, to.span));
-  for (int y = 0; y < std::ssize(rows); ++y) {
-    const int field = (fitting.picture.y / to.span + y) % fields;
+  const int height = divide_up(fitting.picture.height, to.span);
+  AxisTaps rows(height);
+  const auto axis_of = [&](int field) -> Axis {
     const int field_height = divide_up(scaling.input.height - field, fields);
     const auto in_field = [&](double length) { return length * field_height / scaling.input.height; };
-    const Axis axis{from,
-                    to,
-                    divide_up(source_rows - field, fields),
-                    in_field(fitting.corner.y),
-                    in_field(fitting.size.y),
-                    std::max(divide_up(fitting.picture.height - field, fields), 1)};
+    return {from,
+            to,
+            divide_up(source_rows - field, fields),
+            in_field(fitting.corner.y),
+            in_field(fitting.size.y),
+            std::max(divide_up(fitting.picture.height - field, fields), 1)};
+  };
+  const std::array axes = {axis_of(0), axis_of(fields - 1)};
+  for (int y = 0, field = fitting.picture.y / to.span % fields; y < height; ++y, field = fields - 1 - field) {
     // Below an odd bar, a field's rows lie half way between their usual places.
-    rows[y] = taps_for(axis, 1.0 * (y - field) / fields, scaling);
-    rows[y].first = rows[y].first * fields + field;
-    rows[y].spacing = fields;
+    Taps& taps = add_taps(rows, axes[field], (y - field) * (fields == 1 ? 1 : 0.5), scaling);
+    taps.first = taps.first * fields + field;
+    taps.spacing = fields;
   }
   return rows;
 }
@@ -147,47 +182,46 @@ int start_table(std::vector<int>& tables) {
   return static_cast<int>(tables.size());
 }
 
-int join_halves(int low, int high) {
-  return static_cast<int>((low & 0xffffU) | static_cast<unsigned>(high) << 16);
-}
-
 /// As many as let each weight fit in a signed half, and a sum of bytes in an int.
-int down_bits(const std::vector<Taps>& rows) {
-  double heaviest = 0;
-  for (const Taps& taps : rows) heaviest = std::max(heaviest, std::ranges::max(taps.weights));
+int down_bits(const AxisTaps& rows) {
+  const double heaviest = std::ranges::max(rows.weights);
   int bits = 22;
   while (std::ldexp(heaviest, bits) > 32000) --bits;
   return bits;
 }
 
 void add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
-  using BlockWeights = std::array<int, kernel::SCALE_ROWS>;
-  const std::vector<Taps> rows = row_taps(scaling);
+  constexpr int kBlock = kernel::SCALE_ROWS;
+  AxisTaps rows = row_taps(scaling);
   const int bits = down_bits(rows);
   const Coding& coding = scaling.input.format->coding;
-  plane.height = static_cast<int>(rows.size());
+  plane.height = static_cast<int>(rows.each.size());
   plane.down_shift = bits - 8 - (coding.bits > 8 && !coding.is_high ? 16 - coding.bits : 0);
 
   plane.last_row =
       divide_up(scaling.input.height, scaling.is_chroma ? 1 << scaling.input.format->chroma_shift_y : 1) - 1;
 
-  std::vector<std::map<int, BlockWeights>> blocks(divide_up(plane.height, kernel::SCALE_ROWS));
-  for (int y = 0; y < plane.height; ++y) {
-    auto& block = blocks[y / kernel::SCALE_ROWS];
-    for (const auto& [row, weight] : in_fixed_point(rows[y], bits))
-      block[row][y % kernel::SCALE_ROWS] = weight;
-    plane.steps = std::max(plane.steps, (block.rbegin()->first - block.begin()->first) / 2 + 1);
-  }
-
+  const std::vector<int> fixed = rows.in_fixed_point(bits);
+  const int blocks = divide_up(plane.height, kBlock);
   plane.first_rows = start_table(tables);
-  for (const auto& block : blocks) tables.push_back(block.begin()->first);
+  for (int block = 0; block < blocks; ++block) {
+    const auto own = std::span(rows.each).subspan(std::size_t{kBlock} * block,
+                                                  std::min(kBlock, plane.height - kBlock * block));
+    tables.push_back(std::ranges::min(own, {}, &Taps::first).first);
+    plane.steps =
+        std::max(plane.steps, (std::ranges::max(own, {}, &Taps::last).last() - tables.back()) / 2 + 1);
+  }
   tables.push_back(0);  // Kernels read one ahead.
+
+  // A step is two source rows, whose weights are the halves of a word.
   plane.step_weights = start_table(tables);
-  for (auto& block : blocks) {
-    for (int step = 0, row = block.begin()->first; step < plane.steps; ++step, row += 2) {
-      for (int r = 0; r < kernel::SCALE_ROWS; ++r)
-        tables.push_back(join_halves(block[row][r], block[row + 1][r]));
-    }
+  tables.resize(tables.size() + std::size_t{kBlock} * blocks * plane.steps);
+  for (int y = 0; y < plane.height; ++y) {
+    const Taps& taps = rows.each[y];
+    int* words = &tables[plane.step_weights + y / kBlock * plane.steps * kBlock + y % kBlock];
+    for (int i = 0, row = taps.first - tables[plane.first_rows + y / kBlock]; i < taps.count;
+         ++i, row += taps.spacing)
+      words[row / 2 * kBlock] |= static_cast<int>((fixed[taps.begin + i] & 0xffffU) << 16 * (row % 2));
   }
 }
 
@@ -205,18 +239,16 @@ int tile_width_for(std::span<const int> first_taps, const kernel::ScaledPlane& p
 }
 
 void add_column_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
-  const std::vector<Taps> columns = column_taps(scaling);
-  const bool is_fine =
-      std::ranges::any_of(columns, [](const Taps& taps) { return std::ssize(taps.weights) > kMostTileTaps; });
-  plane.width = static_cast<int>(columns.size());
+  AxisTaps columns = column_taps(scaling);
+  const bool is_fine = std::ranges::max(columns.each, {}, &Taps::count).count > kMostTileTaps;
+  plane.width = static_cast<int>(columns.each.size());
   plane.across_bits = is_fine ? kFineAcrossBits : kernel::ACROSS_BITS;
 
-  std::vector<std::map<int, int>> weights(columns.size());
-  std::vector<int> first_taps(columns.size());
+  const std::vector<int> fixed = columns.in_fixed_point(plane.across_bits);
+  std::vector<int> first_taps(plane.width);
   for (int x = plane.width - 1, first = kMaxFrameSide; x >= 0; --x) {
-    weights[x] = in_fixed_point(columns[x], plane.across_bits);
-    first_taps[x] = first = std::min(first, weights[x].begin()->first);
-    plane.taps = std::max(plane.taps, weights[x].rbegin()->first - first + 1);
+    first_taps[x] = first = std::min(first, columns.each[x].first);
+    plane.taps = std::max(plane.taps, columns.each[x].last() - first + 1);
   }
   const int source_width =
       scaling.input.samples(scaling.is_chroma                ? 'U'
@@ -229,12 +261,12 @@ void add_column_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, 
   tables.insert(tables.end(), first_taps.begin(), first_taps.end());
   plane.tap_weights = start_table(tables);
   constexpr int kGroup = kernel::TAP_GROUP;
-  tables.resize(tables.size() + columns.size() * round_up(plane.taps, kGroup));
+  tables.resize(tables.size() + columns.each.size() * round_up(plane.taps, kGroup));
   for (int x = 0; x < plane.width; ++x) {
-    for (const auto& [column, weight] : weights[x]) {
-      const int tap = column - first_taps[x];
-      tables[plane.tap_weights + (tap / kGroup * plane.width + x) * kGroup + tap % kGroup] = weight;
-    }
+    const Taps& taps = columns.each[x];
+    for (int i = 0, tap = taps.first - first_taps[x]; i < taps.count; ++i, ++tap)
+      tables[plane.tap_weights + (tap / kGroup * plane.width + x) * kGroup + tap % kGroup] =
+          fixed[taps.begin + i];
   }
   plane.tile_width = is_fine ? 0 : tile_width_for(first_taps, plane);
 }
@@ -247,9 +279,9 @@ void add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::ve
 }
 
 kernel::Picking add_nearest_tables(const PlaneScaling& scaling, std::vector<int>& tables) {
-  const auto add = [&](const std::vector<Taps>& all) {
+  const auto add = [&](const AxisTaps& all) {
     const int start = start_table(tables);
-    std::ranges::transform(all, std::back_inserter(tables), &Taps::first);
+    std::ranges::transform(all.each, std::back_inserter(tables), &Taps::first);
     return start;
   };
   return {
