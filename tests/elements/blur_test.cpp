@@ -1,10 +1,7 @@
 // gpublur's regions: from its property and from metas, also after other elements have moved them.
 
-#ifdef WITH_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
 #include "support/checks.hpp"
+#include "support/marks.hpp"
 
 namespace support {
 namespace {
@@ -64,75 +61,10 @@ TEST(Blur, TakesOnlyMetasWithItsLabel) {
       same(output_for(harness, frame()), hidden(input, {{50, 0, 9, 9}, {20, 20, 9, 9}, {0, 0, 9, 9}})));
 }
 
-/// A black frame has stripes in `box`, which `mark` describes. Wherever they land, nothing sharp may be left.
-void expect_hidden_after_each_movement(
-    const std::function<Owned<GstBuffer>(Owned<GstBuffer>, const Rectangle&)>& mark) {
-  for (const Rectangle& box : {Rectangle{20, 10, 24, 20}, Rectangle{-6, -6, 30, 30}}) {
-    const Picture input =
-        from_levels(reference::Plane::of(64, 48,
-                                         [&](int x, int y) {
-                                           return x >= box.x && x < box.x + box.width && y >= box.y &&
-                                                          y < box.y + box.height && x / 3 % 2 == 0
-                                                      ? 255
-                                                      : 0;
-                                         }),
-                    "GRAY8");
-    for (const std::string before :
-         {"identity", "videocrop left=8 top=4", "gpuflip", "gpuflip method=clockwise",
-          "videocrop left=8 ! gpuflip ! gpugray", "gpuscale ! video/x-raw,width=128",
-          "gpuscale ! video/x-raw,width=80,height=90", "gpurotate angle=20",
-          "gpuwarp camera=<40,40,32,24> distortion=<-0.4>"}) {
-      SCOPED_TRACE(before);
-      const auto brightest = [&](const char* label) {
-        Harness harness(before + " ! gpublur where=inside method=box size=31 region-label=" + label);
-        harness.set_input(caps_of(input));
-        return std::ranges::max(output_for(harness, mark(buffer_of(input), box)).components[0].values);
-      };
-      EXPECT_GT(brightest("nobody"), 240);
-      EXPECT_LT(brightest("face"), 160);
-    }
-  }
-}
-
 TEST(Blur, HidesRegionsOfInterestWhereverTheyHaveMoved) {
   REQUIRE_ELEMENTS("videocrop");
   expect_hidden_after_each_movement(
       [](Owned<GstBuffer> buffer, const Rectangle& box) { return with_region(std::move(buffer), box); });
-}
-
-TEST(Blur, HidesAnalyticsBoxesWhereverTheyHaveMoved) {
-#ifdef WITH_ANALYTICS
-  REQUIRE_ELEMENTS("videocrop");
-  expect_hidden_after_each_movement([](Owned<GstBuffer> buffer, const Rectangle& box) {
-    GstAnalyticsODMtd object;
-    gst_analytics_relation_meta_add_od_mtd(gst_buffer_add_analytics_relation_meta(buffer.get()),
-                                           g_quark_from_static_string("face"), box.x, box.y, box.width,
-                                           box.height, 1, &object);
-    return buffer;
-  });
-#else
-  GTEST_SKIP() << "This GStreamer has no analytics library";
-#endif
-}
-
-TEST(Blur, HidesAllOfATurnedAnalyticsBox) {
-#if defined(WITH_ANALYTICS) && GST_CHECK_VERSION(1, 26, 0)
-  const Picture input = noise("GRAY8", 64, 48);
-  for (const int times : {1, 3}) {
-    Harness harness("gpuscale fit=stretch method=nearest ! gpublur where=inside",
-                    "video/x-raw,height=48,width=" + std::to_string(64 * times));
-    harness.set_input(caps_of(input));
-    auto buffer = buffer_of(input);
-    GstAnalyticsODMtd object;
-    gst_analytics_relation_meta_add_oriented_od_mtd(gst_buffer_add_analytics_relation_meta(buffer.get()), 0,
-                                                    20, 20, 20, 4, G_PI / 4, 1, &object);
-    const Picture wide = scale(input, "GRAY8", {{64 * times, 48}, reference::ScaleMethod::nearest});
-    EXPECT_TRUE(
-        same(output_for(harness, std::move(buffer)), hidden(wide, {{21 * times, 13, 18 * times, 18}})));
-  }
-#else
-  GTEST_SKIP() << "This GStreamer has no turned boxes";
-#endif
 }
 
 TEST(Blur, IgnoresRegionsThatAreNotRectangles) {

@@ -1,12 +1,9 @@
 // What travels with a frame: metas, navigation events, pixel aspect ratio, field order and orientation tags.
 
-#ifdef WITH_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
 #include <cmath>
 
 #include "support/checks.hpp"
+#include "support/marks.hpp"
 #include "support/navigation.hpp"
 
 namespace support {
@@ -14,30 +11,6 @@ namespace {
 
 using reference::Direction;
 using reference::Rectangle;
-
-constexpr Rectangle kMark{10, 6, 20, 12};
-
-// Black, with kMark in white: wherever the white goes, a rectangle that describes it must go.
-Picture marked_picture() {
-  const auto level = [](int x, int y) {
-    return x >= kMark.x && x < kMark.x + kMark.width && y >= kMark.y && y < kMark.y + kMark.height ? 255 : 0;
-  };
-  return from_levels(reference::Plane::of(64, 48, level), "GRAY8");
-}
-
-Rectangle white_bounds(const Picture& picture) {
-  int left = picture.width, top = picture.height, right = 0, bottom = 0;
-  for (int y = 0; y < picture.height; ++y) {
-    for (int x = 0; x < picture.width; ++x) {
-      if (picture.components[0](x, y) < 128) continue;
-      left = std::min(left, x);
-      top = std::min(top, y);
-      right = std::max(right, x + 1);
-      bottom = std::max(bottom, y + 1);
-    }
-  }
-  return {left, top, right - left, bottom - top};
-}
 
 void expect_region(GstBuffer* buffer, const Rectangle& want, int slack = 0) {
   GstVideoRegionOfInterestMeta* region = gst_buffer_get_video_region_of_interest_meta_id(buffer, 7);
@@ -83,22 +56,6 @@ std::pair<double, double> pointer_upstream(Harness& harness, double x, double y)
   const auto pointer = pointer_of(harness.last_upstream_event(GST_EVENT_NAVIGATION).get());
   EXPECT_TRUE(pointer);
   return pointer.value_or(std::pair(x, y));
-}
-
-// Each moves the whole of kMark. The number is how far its bounds may be from those of its blurred edge.
-std::vector<std::pair<std::string, int>> movements() {
-  std::vector<std::pair<std::string, int>> all = {
-      {"gpurotate angle=90 canvas=expand", 0},
-      {"gpurotate angle=30 canvas=expand", 2},
-      {"gpurotate angle=-15 center-x=0.2 center-y=0.1", 2},
-      {"gpurotate angle=5 canvas=zoom", 2},
-      {"gpurotate angle=5 canvas=crop", 2},
-      {"gpuwarp corners=<2,1,60,3,63,47,0,40> width=70", 2},
-      {"gpuwarp matrix=<1,0.1,2,0,1,3,0.002,0,1> camera=<60,60,32,24> distortion=<-0.2,0,0.01>", 2},
-      {"gpuwarp lens=fisheye camera=<70,70,32,24> zoom=0.7", 2}};
-  for (int direction = 0; direction < 8; ++direction)
-    all.emplace_back("gpuflip method=" + std::to_string(direction), 0);
-  return all;
 }
 
 class Metas : public ElementTest {};
@@ -171,43 +128,6 @@ TEST(Overlays, AreNotAskedForSoThatTextIsDrawnIntoTheFrame) {
   }
 }
 
-// A meta that only GStreamer can move, which it does from 1.28 on and only along the axes.
-struct PlacedMeta {
-  Owned<GstBuffer> (*add)(Owned<GstBuffer>);
-  std::optional<Rectangle> (*find)(GstBuffer*);
-};
-
-void expect_moved_or_dropped(const PlacedMeta& meta) {
-  guint major = 0, minor = 0, micro = 0, nano = 0;
-  gst_version(&major, &minor, &micro, &nano);
-  std::vector<std::pair<std::string, bool>> cases = {{"gpugray", true},
-                                                     {"videocrop right=4 bottom=2 ! gpugray", true}};
-  for (const auto& [description, slack] : movements()) {
-    cases.emplace_back(description, description == "gpuflip method=0" || (slack == 0 && minor >= 28));
-    cases.emplace_back("videocrop left=6 top=4 ! " + description, slack == 0 && minor >= 28);
-  }
-  for (const char* element : {"gpugray", "gpubinarize", "gpuhistogram"}) {
-    cases.emplace_back(std::string("videocrop left=6 top=4 ! ") + element + " ! gpugray", minor >= 28);
-  }
-
-  for (auto [description, is_kept] : cases) {
-    SCOPED_TRACE(description);
-    // Only an element that applies the crop can be told from videocrop doing so itself.
-    Harness harness(description + " ! gpugray");
-    harness.set_input(caps_of(marked_picture()));
-    for (const bool pooled : {false, true}) {
-      const auto output =
-          harness.process(meta.add(pooled ? harness.pooled(marked_picture()) : buffer_of(marked_picture())));
-      const std::optional<Rectangle> found = meta.find(output.get());
-      ASSERT_EQ(found.has_value(), is_kept);
-      if (!found) continue;
-      const Rectangle want = white_bounds(read_picture(output.get(), harness.output_caps().get()));
-      EXPECT_EQ(std::tie(found->x, found->y, found->width, found->height),
-                std::tie(want.x, want.y, want.width, want.height));
-    }
-  }
-}
-
 TEST(Overlays, FollowThePictureOrAreDropped) {
   REQUIRE_ELEMENTS("videocrop");
   expect_moved_or_dropped(
@@ -220,31 +140,6 @@ TEST(Overlays, FollowThePictureOrAreDropped) {
              gst_video_overlay_composition_get_rectangle(meta->overlay, 0), &x, &y, &width, &height);
          return Rectangle{x, y, static_cast<int>(width), static_cast<int>(height)};
        }});
-}
-
-TEST(AnalyticsBoxes, FollowThePictureOrAreDropped) {
-#ifdef WITH_ANALYTICS
-  REQUIRE_ELEMENTS("videocrop");
-  const auto add = [](Owned<GstBuffer> buffer) {
-    GstAnalyticsODMtd box;
-    gst_analytics_relation_meta_add_od_mtd(gst_buffer_add_analytics_relation_meta(buffer.get()),
-                                           g_quark_from_static_string("face"), kMark.x, kMark.y, kMark.width,
-                                           kMark.height, 1, &box);
-    return buffer;
-  };
-  expect_moved_or_dropped({add, [](GstBuffer* buffer) -> std::optional<Rectangle> {
-                             GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
-                             GstAnalyticsODMtd box;
-                             if (meta == nullptr || !gst_analytics_relation_meta_get_od_mtd(meta, 0, &box))
-                               return std::nullopt;
-                             Rectangle place;
-                             gst_analytics_od_mtd_get_location(&box, &place.x, &place.y, &place.width,
-                                                               &place.height, nullptr);
-                             return place;
-                           }});
-#else
-  GTEST_SKIP() << "This GStreamer has no analytics library";
-#endif
 }
 
 TEST(Pointers, AreMappedBackToTheSource) {

@@ -14,7 +14,8 @@ with_cuda = have_cuda ? ['-DWITH_CUDA'] : []
 element_support_dep = declare_dependency(
   link_with: static_library(
     'element-support',
-    files('seam.cpp', 'support/checks.cpp', 'support/frames.cpp', 'support/main.cpp', 'support/rig.cpp'),
+    files('seam.cpp', 'support/checks.cpp', 'support/frames.cpp', 'support/main.cpp', 'support/marks.cpp',
+          'support/rig.cpp'),
     cpp_args: with_cuda,
     dependencies: element_test_deps,
     override_options: unoptimised,
@@ -24,10 +25,10 @@ element_support_dep = declare_dependency(
 )
 
 sanitizer_sources = get_option('b_sanitize') == 'thread' ? files('support/glib_synchronisation.cpp') : []
-analytics_dep = dependency('gstreamer-analytics-1.0', required: false, include_type: 'system')
 element_tests = executable(
   'element-tests',
   files(
+    'analytics_test.cpp',
     'blur_test.cpp',
     'cameras_test.cpp',
     'crop_test.cpp',
@@ -53,8 +54,8 @@ element_tests = executable(
     'warp_test.cpp',
   ),
   sanitizer_sources,
-  cpp_args: [with_cuda, analytics_dep.found() ? ['-DWITH_ANALYTICS'] : []],
-  dependencies: [element_support_dep, analytics_dep],
+  cpp_args: with_cuda,
+  dependencies: element_support_dep,
   override_options: unoptimised,
 )
 # GLib's own allocator would hide blocks from the sanitizers. Without those, GStreamer's tracer looks for leaks.
