@@ -3,10 +3,11 @@
 // The library is found at run time, so that this program also runs them on a later GStreamer than it was
 // built with.
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 
 #include "memory/gst_library.hpp"
+#include "memory/video_format.hpp"
 #include "support/checks.hpp"
 #include "support/marks.hpp"
 
@@ -130,6 +131,65 @@ TEST_F(TurnedAnalyticsBoxes, AreHiddenWhole) {
              blur(wide, "GRAY8",
                   {.where = reference::Where::inside, .regions = {{21 * times, 13, 18 * times, 18}}})));
   }
+}
+
+/// Black, with the objects in white.
+Picture painted(const std::vector<Object>& objects, int width, int height) {
+  const auto level = [&](int x, int y) {
+    const auto covers = [&](const Object& object) {
+      const auto& [box, radians] = object;
+      const double right = x + 0.5 - (box.x + box.width / 2.0);
+      const double down = y + 0.5 - (box.y + box.height / 2.0);
+      return std::abs(right * std::cos(radians) + down * std::sin(radians)) < box.width / 2.0 &&
+             std::abs(down * std::cos(radians) - right * std::sin(radians)) < box.height / 2.0;
+    };
+    return std::ranges::any_of(objects, covers) ? 255 : 0;
+  };
+  return from_levels(reference::Plane::of(width, height, level), "GRAY8");
+}
+
+TEST_F(TurnedAnalyticsBoxes, LeanAsThePictureDoesAfterEveryFlipAndRightAngle) {
+  if (gpufilters::running_minor_version() < 28) GTEST_SKIP() << "This GStreamer cannot flip analytics metas";
+  // Before its turn, the last one has a corner outside the frame.
+  const std::vector<Object> faces = {{{20, 14, 30, 8}, 0.5F}, {{54, 38, 6, 6}}, {{-5, 30, 24, 5}, 1.9F}};
+  const Picture input = painted(faces, 64, 48);
+  std::vector<std::string> movers = {"gpurotate angle=270 canvas=expand",
+                                     "gpuflip ! gpuflip method=vertical-flip",
+                                     "gpuwarp matrix=<-1,0,63,0,1,0,0,0,1> interpolation=nearest"};
+  for (int direction = 0; direction < 8; ++direction)
+    movers.push_back("gpuflip method=" + std::to_string(direction));
+  for (const std::string& mover : movers) {
+    for (const std::string& description : {mover, "videocrop left=6 top=4 ! " + mover}) {
+      SCOPED_TRACE(description);
+      Harness harness(description + " ! gpugray");
+      harness.set_input(caps_of(input));
+      for (const bool pooled : {false, true}) {
+        const auto output =
+            harness.process(analytics().with_faces(pooled ? harness.pooled(input) : buffer_of(input), faces));
+        const Picture picture = read_picture(output.get(), harness.output_caps().get());
+        const std::vector<Object> moved = analytics().objects_of(output.get());
+        EXPECT_TRUE(same(painted(moved, picture.width, picture.height), picture));
+        for (const Object& object : moved) EXPECT_TRUE(object.radians >= 0 && object.radians < 2 * G_PI);
+      }
+    }
+  }
+}
+
+TEST_F(TurnedAnalyticsBoxes, BecomeRegionsOnlyWhereAScalingWouldSkewThem) {
+  const Picture input = reference::flat("GRAY8", 1000, 200, 0);
+  const auto scaled_to = [&](const std::string& size) {
+    Harness harness("gpuscale fit=stretch method=nearest", "video/x-raw," + size);
+    harness.set_input(caps_of(input));
+    return harness.process(analytics().with_faces(buffer_of(input), {{{-50, 90, 900, 10}, 0.2F}}));
+  };
+  const std::vector<Object> kept = analytics().objects_of(scaled_to("width=2000,height=400").get());
+  ASSERT_EQ(kept.size(), 1);
+  const auto& [box, radians] = kept[0];
+  EXPECT_EQ(std::tie(box.x, box.y, box.width, box.height, radians), std::tuple(-100, 180, 1800, 20, 0.2F));
+
+  const auto stretched = scaled_to("width=1009,height=200");
+  EXPECT_TRUE(analytics().objects_of(stretched.get()).empty());
+  EXPECT_NE(gst_buffer_get_video_region_of_interest_meta(stretched.get()), nullptr);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "elements/base/metas.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <tuple>
@@ -38,18 +37,10 @@ void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
 
 /// Keeps the boxes of a meta that is dropped, so that a later gpublur still hides them.
 void keep_boxes_as_regions(GstBuffer* target, GstMeta* dropped) {
-  for (const auto& [box, label, is_turned] : detected_objects(dropped)) {
+  for (const auto& [box, label] : detected_objects(dropped)) {
     if (box.width > 0 && box.height > 0)
       gst_buffer_add_video_region_of_interest_meta_id(target, label, box.x, box.y, box.width, box.height);
   }
-}
-
-/// GStreamer would scale a turned box's own sides as if they lay along the frame's.
-bool would_be_skewed(GstMeta* meta, const PointMap& map) {
-  const std::optional<Affine>& affine = map.affine_to_target();
-  const auto length = [](Point step) { return std::hypot(step.x, step.y); };
-  return affine && std::abs(length(affine->per_x) / length(affine->per_y) - 1) > 0.01 &&
-         std::ranges::any_of(detected_objects(meta), &LabelledBox::is_turned);
 }
 
 /// False if nothing of it is left in the frame.
@@ -177,6 +168,8 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
   Rectangle shown{0, 0, input.frame.width, input.frame.height};
   if (applied != nullptr) std::tie(shown.x, shown.y) = std::pair(applied->x, applied->y);
   const PointMap map = motion.map(input.frame.geometry(), output.frame.geometry());
+  std::optional<Affine> from_buffer = map.affine_to_target();
+  if (from_buffer) from_buffer = Affine{{-1.0 * shown.x, -1.0 * shown.y}}.then(*from_buffer);
   std::optional<MatrixTransform> matrix = matrix_for(map, shown, input, output);
   const bool is_shifted = shown.x != 0 || shown.y != 0;
   const bool only_scales = motion.scales && !is_shifted && is_plain_scaling(map, input.frame, output.frame);
@@ -194,8 +187,11 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
     };
     if (!is_displaced(meta, is_shifted, motion)) {
       copy_meta(target, meta, source);
-    } else if (would_be_skewed(meta, map) || !((matrix && transform("gst-video-matrix", &*matrix)) ||
-                                               (only_scales && transform("gst-video-scale", &scaling)))) {
+    } else if (from_buffer && turned_boxes_can_follow(meta, *from_buffer) &&
+               ((matrix && transform("gst-video-matrix", &*matrix)) ||
+                (only_scales && transform("gst-video-scale", &scaling)))) {
+      correct_turned_boxes(target, meta, *from_buffer);
+    } else {
       keep_boxes_as_regions(target, meta);
     }
   }
