@@ -23,7 +23,8 @@ foreach name : ['gstreamer-gl-1.0', 'gstreamer-gl-prototypes-1.0']
   gl_deps += gl_dep.partial_dependency(compile_args: true)
 endforeach
 if have_gl
-  gst_sources += files('gl/gl_memory.cpp', 'gl/gstgl.cpp', 'gl/shared_context.cpp', 'gl/textures.cpp')
+  gst_sources += files('gl/gl_memory.cpp', 'gl/gstgl.cpp', 'gl/pixel_buffer.cpp', 'gl/shared_context.cpp',
+                       'gl/textures.cpp')
 else
   gst_sources += files('gl/absent.cpp')
 endif

@@ -2,6 +2,7 @@
 #include <gst/gl/gl.h>
 #include <gst/gl/gstglfuncs.h>
 
+#include "memory/gl/pixel_buffer.hpp"
 #include "support/checks.hpp"
 #include "video/format.hpp"
 
@@ -109,6 +110,103 @@ TEST_F(GlMemory, EveryFormatOfGlsKeepsItsBytesBothWays) {
     ++tried;
   }
   EXPECT_GT(tried, 30);
+}
+
+/// As an element before ours may leave them.
+class PaddedTextures : public GlMemory {
+ protected:
+  static constexpr int kWidth = 37;
+  static constexpr int kHeight = 21;
+  static constexpr int kStride = 192;
+  static constexpr std::array kFormats = {"RGB", "BGR", "RGB16", "RGBA", "GRAY8"};
+
+  static Owned<GstBuffer> padded(const Picture& picture) {
+    const int padding = kStride - row_bytes(picture.format(), 0, picture.width);
+    return buffer_of(picture, padded_layout(picture.format(), picture.width, picture.height, padding));
+  }
+
+  /// Calls `action` on the context's thread, with a texture that holds the picture.
+  void with_texture(const Picture& picture, const std::function<void(GstGLMemory*)>& action) const {
+    Harness harness("glupload", kGlCaps);
+    application.give_to(harness);
+    harness.set_input(caps_of(picture));
+    const auto frame = harness.process(padded(picture));
+    GstMemory* memory = gst_buffer_peek_memory(frame.get(), 0);
+    ASSERT_TRUE(gst_is_gl_memory(memory));
+    ASSERT_EQ(GST_GL_MEMORY_CAST(memory)->info.stride[0], kStride);
+    GstMapInfo map;
+    ASSERT_TRUE(gst_memory_map(memory, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_GL)));
+    gpufilters::in_gl_thread(context_of(frame.get()), [&] { action(GST_GL_MEMORY_CAST(memory)); });
+    gst_memory_unmap(memory, &map);
+  }
+
+  /// What CUDA would find in the buffer. The default layout has rows of whole words too.
+  static Picture content_of(const gpufilters::PixelBuffer& buffer, const GstGLFuncs& gl,
+                            const Encoding& encoding) {
+    const size_t size = default_layout(*encoding.format, kWidth, kHeight).size;
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, buffer.name());
+    const auto* bytes =
+        static_cast<const uint8_t*>(gl.MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, size, GL_MAP_READ_BIT));
+    if (bytes == nullptr) throw std::runtime_error("cannot map a pixel buffer");
+    Picture picture = unpack(std::span(bytes, size), encoding, kWidth, kHeight);
+    gl.UnmapBuffer(GL_PIXEL_PACK_BUFFER);
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    return picture;
+  }
+};
+
+TEST_F(PaddedTextures, KeepTheirBytesThroughAnElement) {
+  for (const char* format : kFormats) {
+    SCOPED_TRACE(format);
+    Harness harness(kUpload + "gpuflip video-direction=vert");
+    application.give_to(harness);
+    const Picture picture = reference::noise(format, kWidth, kHeight);
+    harness.set_input(caps_of(picture));
+    const auto output = harness.process(padded(picture));
+    EXPECT_TRUE(same(read_picture(output.get(), harness.output_caps().get()),
+                     flip(picture, picture.encoding, reference::Direction::vertical)));
+    if (is_direct()) {
+      EXPECT_EQ(harness.total("uploads"), 0);
+    }
+  }
+}
+
+TEST_F(PaddedTextures, CrossAPixelBufferInRowsOfWholeWordsWhateverTheContextWasLeftWith) {
+  for (const char* format : kFormats) {
+    SCOPED_TRACE(format);
+    const Picture picture = reference::noise(format, kWidth, kHeight);
+    with_texture(picture, [&](GstGLMemory* texture) {
+      const GstGLFuncs& gl = *texture->mem.context->gl_vtable;
+      const gpufilters::PixelBuffer buffer(texture);
+      gl.PixelStorei(GL_PACK_ROW_LENGTH, 50);
+      gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
+      ASSERT_TRUE(buffer.read_texture());
+      EXPECT_TRUE(same(content_of(buffer, gl, picture.encoding), picture));
+
+      const Picture other = reference::scene(format, kWidth, kHeight);
+      const std::vector<uint8_t> bytes = pack(other);
+      gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer.name());
+      gl.BufferSubData(GL_PIXEL_UNPACK_BUFFER, 0, bytes.size(), bytes.data());
+      gl.PixelStorei(GL_UNPACK_ROW_LENGTH, 50);
+      gl.PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+      buffer.write_texture();
+      const gpufilters::PixelBuffer second(texture);
+      ASSERT_TRUE(second.read_texture());
+      EXPECT_TRUE(same(content_of(second, gl, other.encoding), other));
+    });
+  }
+}
+
+TEST_F(PaddedTextures, AReadFailsOnItsOwnGlErrorOnly) {
+  with_texture(reference::noise("RGB", kWidth, kHeight), [](GstGLMemory* texture) {
+    const GstGLFuncs& gl = *texture->mem.context->gl_vtable;
+    const gpufilters::PixelBuffer buffer(texture);
+    gl.PixelStorei(GL_PACK_ALIGNMENT, 3);  // An error of someone else's.
+    EXPECT_TRUE(buffer.read_texture());
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, buffer.name());
+    gl.BufferData(GL_PIXEL_PACK_BUFFER, 4, nullptr, GL_STREAM_COPY);
+    EXPECT_FALSE(buffer.read_texture());
+  });
 }
 
 TEST_F(GlMemory, AThousandChangingFramesStayInOrderWithShadersOnBothSides) {

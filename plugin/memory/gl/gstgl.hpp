@@ -20,7 +20,6 @@ namespace gpufilters {
   X(gst_gl_format_type_n_bytes)               \
   X(gst_gl_handle_context_query)              \
   X(gst_gl_memory_get_texture_height)         \
-  X(gst_gl_memory_read_pixels)                \
   X(gst_gl_query_local_gl_context)            \
   X(gst_gl_sync_meta_api_get_type)            \
   X(gst_gl_sync_meta_set_sync_point)          \

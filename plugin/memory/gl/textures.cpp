@@ -1,40 +1,16 @@
 #include "memory/gl/textures.hpp"
 
-#include <gst/gl/gstglfuncs.h>
-
 #include <algorithm>
 #include <list>
+#include <optional>
 
+#include "memory/gl/pixel_buffer.hpp"
 #include "memory/gst_ref.hpp"
 
 namespace gpufilters {
 namespace {
 
 using cuda::GlBridge;
-
-// The headers of GLES 2 lack these.
-constexpr GLenum kPackBuffer = 0x88eb;
-constexpr GLenum kUnpackBuffer = 0x88ec;
-constexpr GLenum kStreamCopy = 0x88e2;
-
-struct Texels {
-  explicit Texels(GstGLMemory* texture)
-      : width(static_cast<int>(texture->tex_width)), rows(gstgl().gst_gl_memory_get_texture_height(texture)) {
-    gstgl().gst_gl_format_type_from_sized_gl_format(texture->tex_format, &format, &type);
-    row_bytes = std::size_t{gstgl().gst_gl_format_type_n_bytes(format, type)} * width;
-  }
-
-  /// CUDA's arrays have one, two or four whole channels.
-  [[nodiscard]] bool suit_cuda() const {
-    return format != GST_GL_RGB && (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT);
-  }
-
-  int width;
-  int rows;
-  GstGLFormat format{};
-  guint type = 0;
-  std::size_t row_bytes = 0;
-};
 
 /// A texture's registration with one CUDA context. It lasts as long as the texture. One that CUDA cannot take
 /// has a GL buffer registered in its place.
@@ -56,7 +32,7 @@ class Link {
   ~Link() {
     in_gl_thread(context_.get(), [this] {
       registration_.reset();
-      if (buffer_ != 0) gl().DeleteBuffers(1, &buffer_);
+      buffer_.reset();
     });
   }
 
@@ -64,46 +40,23 @@ class Link {
   [[nodiscard]] const Resource* registration() const { return registration_.get(); }
 
   /// These two do nothing if the texture itself is registered.
-  [[nodiscard]] bool fill_buffer() const {
-    if (buffer_ == 0) return true;
-    gl().BindBuffer(kPackBuffer, buffer_);
-    const bool was_read = gstgl().gst_gl_memory_read_pixels(texture_, nullptr) != FALSE;
-    gl().BindBuffer(kPackBuffer, 0);
-    return was_read;
-  }
-
+  [[nodiscard]] bool fill_buffer() const { return !buffer_ || buffer_->read_texture(); }
   void fill_texture() const {
-    if (buffer_ == 0) return;
-    const Texels texels(texture_);
-    gl().BindBuffer(kUnpackBuffer, buffer_);
-    gl().BindTexture(GL_TEXTURE_2D, texture_->tex_id);
-    gl().TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, texels.width, texels.rows, texels.format, texels.type,
-                       nullptr);
-    gl().BindTexture(GL_TEXTURE_2D, 0);
-    gl().BindBuffer(kUnpackBuffer, 0);
+    if (buffer_) buffer_->write_texture();
   }
 
  private:
   Link(GstGLMemory* texture, const Device& device, GlBridge& bridge)
-      : texture_(texture), context_(share(texture->mem.context)), cuda_context_(device.native().context) {
-    const Texels texels(texture);
-    if (texels.suit_cuda())
+      : context_(share(texture->mem.context)), cuda_context_(device.native().context) {
+    if (Texels(texture).suit_cuda())
       registration_ = bridge.register_object(GlBridge::Object::Texture, texture->tex_id);
-    if (registration_) return;
-    gl().GenBuffers(1, &buffer_);
-    gl().BindBuffer(kUnpackBuffer, buffer_);
-    gl().BufferData(kUnpackBuffer, static_cast<GLsizeiptr>(in_whole_words(texels.row_bytes) * texels.rows),
-                    nullptr, kStreamCopy);
-    gl().BindBuffer(kUnpackBuffer, 0);
-    registration_ = bridge.register_object(GlBridge::Object::Buffer, buffer_);
+    if (!registration_)
+      registration_ = bridge.register_object(GlBridge::Object::Buffer, buffer_.emplace(texture).name());
   }
 
-  [[nodiscard]] const GstGLFuncs& gl() const { return *context_->gl_vtable; }
-
-  GstGLMemory* texture_;
   Ref<GstGLContext> context_;
   void* cuda_context_;
-  GLuint buffer_ = 0;
+  std::optional<PixelBuffer> buffer_;
   std::unique_ptr<Resource> registration_;
 };
 
