@@ -1,4 +1,8 @@
 plugin_includes = include_directories('.')
+# For clangd, which cannot read GCC's precompiled headers.
+precompiled_includes = include_directories('precompiled')
+# Only a sanitizer's copy of the plugin may be a unity build. Any other is tested as it ships.
+plugin_options = get_option('b_sanitize') == 'none' ? ['unity=off'] : []
 
 subdir('os')
 subdir('video')
@@ -8,8 +12,10 @@ subdir('filters')
 # Fused multiply-adds would make the filters' integer parameters depend on the host's processor.
 gpufilters_core = static_library('gpufilters-core',
   os_sources, video_sources, device_sources, filter_sources, kernel_arguments, embedded_programs,
-  include_directories: [plugin_includes, kernel_includes],
+  include_directories: [plugin_includes, kernel_includes, precompiled_includes],
   dependencies: device_deps,
+  cpp_pch: 'precompiled/standard_headers.hpp',
+  override_options: plugin_options,
   cpp_args: device_arguments + cpp.get_supported_arguments('-ffp-contract=off'),
   gnu_symbol_visibility: 'inlineshidden',
 )
@@ -27,7 +33,10 @@ subdir('elements')
 
 version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
 gpufilters_static = static_library('gstgpufilters', gst_sources,
+  include_directories: precompiled_includes,
   dependencies: [gpufilters_core_dep, calibration_dep, gst_deps, gl_deps],
+  cpp_pch: 'precompiled/gstreamer_headers.hpp',
+  override_options: plugin_options,
   cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
   gnu_symbol_visibility: 'inlineshidden',
 )

@@ -11,6 +11,7 @@ calibration_dep = declare_dependency(
     calibration_sources, yaml_dep.found() ? yaml_sources : yaml_absent_sources,
     include_directories: plugin_includes,
     dependencies: [glib_dep, yaml_dep],
+    override_options: plugin_options,
     gnu_symbol_visibility: 'inlineshidden',
   ),
   include_directories: plugin_includes,

@@ -36,7 +36,8 @@ def build(tmp_path_factory):
     (tree / "compiler").chmod(0o755)
     environment = {"GPUFILTERS_BUILD": "/nowhere", "GPUFILTERS_CXX": "c++", **os.environ,
                    "CXX": str(tree / "compiler")}
-    options = ["-Dtests=disabled", "-Dexamples=disabled", "-Dcuda=disabled", "-Doptimization=0"]
+    options = ["-Dtests=disabled", "-Dexamples=disabled", "-Dcuda=disabled", "-Doptimization=0",
+               "-Db_pch=false"]
     for command in (["meson", "setup", "build", *options],
                     ["ninja", "-C", "build", "plugin/libgstgpufilters.so"]):
         done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)

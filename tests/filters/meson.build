@@ -22,7 +22,10 @@ filters_test = executable(
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=0'],
 )
-test('filters', filters_test, suite: 'filters', timeout: 1200, priority: 1)  # The longest starts first.
+# The two shapes share no program, so these compile nothing twice. They start first, and leave the others a warm cache.
+foreach name, filter : {'filters-cpu-shape': '*/opencl_cpu_shape', 'filters': '-*/opencl_cpu_shape'}
+  test(name, filters_test, args: '--gtest_filter=' + filter, suite: 'filters', timeout: 1200, priority: 2)
+endforeach
 # PoCL does not claim a fast fma, so the other form of multiply_add would run only on a GPU.
 test(
   'fast-fma',

@@ -18,6 +18,7 @@ ALLOWED = {
     "kernels/arguments": ['"arguments/'],
     "kernels/common": ['"(arguments|common)/'],
     "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/', r'"application/service\.hpp'],
+    "plugin/precompiled": [STANDARD, GSTREAMER, r'"standard_headers\.hpp'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
     "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", r'"calibration/|"os/read_file\.hpp'],
