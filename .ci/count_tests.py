@@ -1,9 +1,15 @@
-"""Prints "N passed, N failed, N skipped" for the test cases in Meson's JSON logs; exits 1 on a failure."""
+"""Prints "N passed, N failed, N skipped" for the test cases in Meson's JSON logs; exits 1 on a failure.
+
+If EXPECTED_SKIPS names a list of them, any other skip is a failure.
+"""
 import json
+import os
 import re
 import sys
 from collections import Counter
 from pathlib import Path
+
+from skips import GOOGLETEST_DISABLED, ExpectedSkips, Skip, skips_in
 
 GOOGLETEST_CASE = re.compile(r"^\[ +(OK|FAILED|SKIPPED) +\] .* \(\d+ ms\)$", re.MULTILINE)
 GOOGLETEST_OUTCOMES = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
@@ -16,11 +22,12 @@ LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\)\w.*")
 
 def count_cases(output: str) -> Counter[str]:
     cases = Counter(GOOGLETEST_OUTCOMES[word] for word in GOOGLETEST_CASE.findall(output))
+    cases["skipped"] += len(GOOGLETEST_DISABLED.findall(output))
     for summary in PYTEST_SUMMARY.findall(output):
         for number, word in re.findall(r"(\d+) (\w+)", summary):
             if word in PYTEST_OUTCOMES:
                 cases[PYTEST_OUTCOMES[word]] += int(number)
-    return cases
+    return +cases
 
 
 def count_program(record: dict[str, str]) -> Counter[str]:
@@ -36,15 +43,28 @@ def count_program(record: dict[str, str]) -> Counter[str]:
     return cases
 
 
+def skips_of(record: dict[str, str], counted: int) -> list[Skip]:
+    """A skip that no case owns up to has the program's name."""
+    named = skips_in(record["stdout"])
+    return named + [Skip(record["name"], "no reason was found")] * (counted - len(named))
+
+
 def main(logs: list[str]) -> int:
+    listing = os.environ.get("EXPECTED_SKIPS")
+    expected = ExpectedSkips(Path(listing)) if listing else None
     total: Counter[str] = Counter()
     for log in map(Path, logs):
         records = log.read_text().splitlines() if log.exists() else []
         if not records:
             print(f"No test ran: {log} is missing or empty")
             total["failed"] += 1
-        for record in records:
-            total += count_program(json.loads(record))
+        for record in map(json.loads, records):
+            cases = count_program(record)
+            for skip in skips_of(record, cases["skipped"]):
+                if expected and not expected.allow(log.stem, skip):
+                    print(f"Unexpected skip: {log.stem} | {skip.test} | {skip.reason}")
+                    cases.update(skipped=-1, failed=1)
+            total += +cases
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if total["failed"] else 0
 

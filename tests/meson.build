@@ -23,6 +23,7 @@ test(
 pytest = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
 pytest_arguments = ['-m', 'pytest', '-p', 'no:cacheprovider', '--tb=short', '-rs']
 
+subdir('ci')
 subdir('layout')
 subdir('calibration')
 subdir('device')

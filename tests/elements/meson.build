@@ -63,8 +63,11 @@ element_env = {'G_SLICE': 'always-malloc'}
 if get_option('b_sanitize') == 'none'
   element_env += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_NO_COLOR': '1'}
 endif
-foreach name, filter : {'elements': '-Faults.*', 'faults': 'Faults.*'}
-  test(name, element_tests, args: '--gtest_filter=' + filter, env: element_env, suite: 'elements', timeout: 600)
+# The suite `versioned` has what later releases of GStreamer do differently, and CI runs it on 1.28 too.
+metas = '*AnalyticsBoxes.*:Blur.*:*Metas.*:Overlays.*:Regions.*'
+foreach run : [['elements', '-Faults.*:' + metas, []], ['faults', 'Faults.*', []], ['metas', metas, ['versioned']]]
+  test(run[0], element_tests, args: '--gtest_filter=' + run[1], env: element_env, suite: ['elements'] + run[2],
+       timeout: 600, priority: 1)
 endforeach
 
 # A program of its own: the queue that a device keeps for applications would upset the others' counts of objects.
@@ -77,5 +80,7 @@ gl_env = element_env + {'GST_GL_PLATFORM': 'egl', 'GST_GL_WINDOW': 'egl-device'}
 if have_gl
   gl_tests = executable('gl-tests', 'gl_memory_test.cpp', override_options: unoptimised,
                         dependencies: [element_support_dep, dependency('gstreamer-gl-1.0', include_type: 'system')])
-  test('gl', gl_tests, env: gl_env, suite: 'gl', timeout: 600)
+  test('gl', gl_tests, args: '--gtest_filter=-PaddedTextures.*', env: gl_env, suite: 'gl', timeout: 600)
+  test('padded-textures', gl_tests, args: '--gtest_filter=PaddedTextures.*', env: gl_env, suite: ['gl', 'versioned'],
+       timeout: 600)
 endif
