@@ -74,7 +74,7 @@ std::function<std::optional<Point>(Point)> warp_map(Size source, const WarpSetti
                  : std::vector{1.0, 1.0, (source.width - 1) / 2.0, (source.height - 1) / 2.0};
   std::vector<double> k = has_camera ? settings.distortion : std::vector<double>();
   k.resize(8);
-  double rim = 1e-3;
+  double rim = has_camera ? 1e-3 : 1e9;  // The search is slow, and only a lens has a rim.
   while (rim < 1e9 && bent(rim * 1.0002, is_fisheye, k) > bent(rim, is_fisheye, k)) rim *= 1.0002;
 
   return [=, zoom = settings.zoom](Point point) -> std::optional<Point> {
