@@ -5,7 +5,7 @@ from pathlib import Path
 
 LARGEST_GROUP = 16
 # clang-format indents no namespace, so whatever a file declares for itself starts in the first column.
-TYPE = re.compile(r"^(?:class|struct|union|enum(?: class)?|using|concept|#define) (\w+)\b(?!::)",
+TYPE = re.compile(r"^(?:class|struct|union|enum(?: class)?|using|concept|#define) (?!namespace)(\w+)\b(?!::)",
                   re.MULTILINE)
 FUNCTION_OR_VARIABLE = re.compile(r"^(?:\[\[.*?\]\] )?(?!namespace|using)\w[^=(\n]*?[ *&](\w+)(?: =|[({\[;])",
                                   re.MULTILINE)
