@@ -15,7 +15,8 @@ class BesideCaptures {
   ~BesideCaptures();
 
  private:
-  std::optional<int> outer_mode_;
+  static inline thread_local bool is_exempt_ = false;
+  std::optional<int> outer_mode_;  ///< Only the thread's outermost has one.
 };
 
 }  // namespace gpufilters

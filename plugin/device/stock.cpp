@@ -1,5 +1,6 @@
 #include "device/stock.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace gpufilters {
@@ -31,10 +32,11 @@ void Stock::set_keeping(bool keeps) {
 }
 
 std::shared_ptr<Resource> Stock::take_kept(Block kind, std::size_t size) {
-  constexpr std::size_t kMostWaste = 4;
+  // A driver takes a millisecond over any allocation, which a few spare megabytes are worth.
+  const std::size_t largest = std::max<std::size_t>(4 * size, 4 << 20);
   const std::scoped_lock lock(mutex_);
   const auto found = kept_.lower_bound({kind, size});
-  if (found == kept_.end() || found->first > Key(kind, kMostWaste * size)) return nullptr;
+  if (found == kept_.end() || found->first > Key(kind, largest)) return nullptr;
   auto node = kept_.extract(found);
   return lend(node.key(), std::move(node.mapped()));
 }

@@ -106,14 +106,15 @@ void check(CUresult result, const char* action) {
 namespace gpufilters {
 
 BesideCaptures::BesideCaptures() {
+  if (is_exempt_ || !cuda::has_started || os::is_forked_from_driver_user()) return;
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  if (cuda::has_started && !os::is_forked_from_driver_user() &&
-      cuda::driver().cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS)
-    outer_mode_ = mode;
+  is_exempt_ = cuda::driver().cuThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;
+  if (is_exempt_) outer_mode_ = mode;
 }
 
 BesideCaptures::~BesideCaptures() {
   if (!outer_mode_) return;
+  is_exempt_ = false;
   auto mode = static_cast<CUstreamCaptureMode>(*outer_mode_);
   cuda::driver().cuThreadExchangeStreamCaptureMode(&mode);
 }

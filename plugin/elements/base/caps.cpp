@@ -115,7 +115,12 @@ bool can_take(GstCaps* caps, guint index, GstPadDirection direction, const CapsR
   const GstStructure* structure = gst_caps_get_structure(caps, index);
   const GstCapsFeatures* features = gst_caps_get_features(caps, index);
   const MemoryKind& kind = MemoryKind::of(features);
-  GstCaps* offered = offer_of(kind, intake_at(direction, rules)).caps;
+  const Offer& offer = offer_of(kind, intake_at(direction, rules));
+  // GStreamer is slow to find one format in the list of all.
+  const char* format = gst_structure_get_string(structure, "format");
+  if (format != nullptr && std::ranges::count(offer.formats, std::string_view(format), &Format::name) == 0)
+    return false;
+  GstCaps* offered = format != nullptr ? offer.caps_without_format : offer.caps;
   return std::ranges::count(rules.kinds, &kind) > 0 && !gst_caps_is_empty(offered) &&
          gst_caps_features_is_equal(features, gst_caps_get_features(offered, 0)) &&
          gst_structure_can_intersect(structure, gst_caps_get_structure(offered, 0)) &&

@@ -149,6 +149,14 @@ void move_field_flags(GstBuffer* buffer, const Motion& motion, const VideoFormat
   }
 }
 
+bool has_meta_to_carry(GstBuffer* buffer) {
+  gpointer position = nullptr;
+  while (const GstMeta* meta = gst_buffer_iterate_meta(buffer, &position)) {
+    if (meta->info->api != GST_VIDEO_META_API_TYPE) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, const VideoFormat& input,
@@ -162,6 +170,9 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
                          static_cast<GstBufferCopyFlags>(GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS),
                          0, -1);
   }
+
+  if (motion.moves()) move_field_flags(target, motion, input, output);
+  if (!has_meta_to_carry(source) && !taken) return;
 
   const GstVideoCropMeta* applied =
       input.is_cropped_from(source) ? gst_buffer_get_video_crop_meta(source) : nullptr;
@@ -198,9 +209,7 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
 
   if (applied != nullptr)
     move_rectangles(target, PointMap(Affine{{1.0 * shown.x, 1.0 * shown.y}}), input.frame.geometry());
-  if (!motion.moves()) return;
-  move_rectangles(target, map, output.frame.geometry());
-  move_field_flags(target, motion, input, output);
+  if (motion.moves()) move_rectangles(target, map, output.frame.geometry());
 }
 
 }  // namespace gpufilters

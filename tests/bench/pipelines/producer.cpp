@@ -55,11 +55,7 @@ GstFlowReturn Producer::push(std::span<const std::uint8_t> picture, const gpufil
       !gst_buffer_map(buffer, &map, GST_MAP_WRITE)) {
     return GST_FLOW_ERROR;
   }
-  static const GQuark painted = g_quark_from_static_string("bench-painted");
-  if (gst_mini_object_get_qdata(GST_MINI_OBJECT(map.memory), painted) == nullptr) {
-    std::memcpy(map.data, picture.data(), picture.size());
-    gst_mini_object_set_qdata(GST_MINI_OBJECT(map.memory), painted, this, nullptr);
-  }
+  if (painted_.insert(map.data).second) std::memcpy(map.data, picture.data(), picture.size());
   if (number > 0) Stamps::write(map.data, info, number, stamp_scale);
   gst_buffer_unmap(buffer, &map);
 

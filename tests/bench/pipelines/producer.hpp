@@ -3,6 +3,7 @@
 #include <gst/gst.h>
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 
@@ -33,6 +34,7 @@ class Producer {
   using Object = std::unique_ptr<T, decltype(&gst_object_unref)>;
 
   Memory memory_;
+  std::set<const void*> painted_;  ///< Pixels that come round again need only a new stamp.
   Object<GstPad> pad_;
   Object<GstBufferPool> pool_{nullptr, gst_object_unref};
 };
