@@ -12,7 +12,7 @@
 
 FUNCTION user_float4 shaded(user_Frame frame, int x, int y);
 #ifdef IS_ALONE
-FUNCTION user_float4 shaded(user_Frame frame, int x, int y) { return user_pixel(frame, x, y); }
+FUNCTION user_float4 shaded(user_Frame frame, int x, int y) { return known_pixel(frame, x, y); }
 #endif
 
 /// Unrolled and with no store between them, neighbours share their loads, and the loads overlap.

@@ -68,6 +68,9 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpublur method=median", "RGB", "RGB", "b2469683ec5c7b4d"},
     {"gpublur method=pixelate", "P010_10LE", "P010_10LE", "1aee1a7ffb244838"},
     {"gpumorphology operation=gradient shape=ellipse size=11", "YUY2", "BGRx", "8e582c0bea5730d4"},
+    {"gpukernel p0=1 source=\"float4 shade(Frame f, int x, int y) { return rgba(1, 1, 1, 1) - pixel(f, x + x "
+     "/ (y % 2), y - f.p[0]); }\"",
+     "RGBA", "RGBA", "42cb20c54d17a0f9"},
     {"gpuwarp corners=<9,3,320,9,325,137,0,130> camera=<300,300,160,70> distortion=<-0.1,0,0.01> "
      "sampling=buffer",
      "GRAY8", "GRAY8", "4791c6e8d4a41c00"},

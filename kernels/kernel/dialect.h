@@ -1,5 +1,6 @@
-// Makes CUDA's C++ and OpenCL C agree on a user's text. The host has given each of its names the prefix
-// `user_`, or `own_` for its functions, so it can neither clash with nor reach what only one of them has.
+// Makes CUDA's C++ and OpenCL C agree on a user's text. The host has given each of its names a prefix: `own_`
+// for its functions, `known_` for other calls, and `user_` for the rest. So it can neither clash with nor
+// reach what only one of them has. Messages lose those prefixes, and `inner_` too.
 #pragma once
 
 #include "common/lanes.h"
@@ -12,7 +13,7 @@
 #define OVERLOADED FUNCTION
 #define USERS_CONSTANT static __device__ constexpr
 
-struct user_float4 {
+struct alignas(16) user_float4 {
   user_float4() = default;
   __device__ constexpr user_float4(float all) : x(all), y(all), z(all), w(all) {}
   __device__ constexpr user_float4(float x, float y, float z, float w) : x(x), y(y), z(z), w(w) {}
@@ -36,7 +37,7 @@ PIXEL_OPERATOR(/, BY_INVERSE)
 FUNCTION constexpr user_float4 operator+(user_float4 a) { return a; }
 FUNCTION constexpr user_float4 operator-(user_float4 a) { return a * -1.0f; }
 
-#define user_rgba(r, g, b, a) user_float4((float)(r), (float)(g), (float)(b), (float)(a))
+#define known_rgba(r, g, b, a) user_float4((float)(r), (float)(g), (float)(b), (float)(a))
 
 #else
 
@@ -49,7 +50,7 @@ FUNCTION constexpr user_float4 operator-(user_float4 a) { return a * -1.0f; }
 
 typedef float4 user_float4;
 
-#define user_rgba(r, g, b, a) ((float4)((float)(r), (float)(g), (float)(b), (float)(a)))
+#define known_rgba(r, g, b, a) ((float4)((float)(r), (float)(g), (float)(b), (float)(a)))
 
 #endif
 
@@ -78,7 +79,7 @@ FUNCTION Lanes whole_lanes(const int* values) { return UNALIGNED(volatile const 
 #else
 FUNCTION Lanes whole_lanes(const int* values) { return to_lanes(values); }
 FUNCTION user_float4 bits_less(int a, int b, int c, int d, user_float4 zero) {
-  return user_rgba(as_float(a), as_float(b), as_float(c), as_float(d)) - (zero + WHOLE_FLOATS);
+  return known_rgba(as_float(a), as_float(b), as_float(c), as_float(d)) - (zero + WHOLE_FLOATS);
 }
 FUNCTION user_float4 floats_less(int a, int b, int c, int d, user_float4 zero) {
   const int bits = WHOLE_FLOATS_BITS;
@@ -89,14 +90,6 @@ FUNCTION user_float4 bytes_less(uint word, const uint selector, user_float4 zero
   return bits_less(BYTE_BITS(0), BYTE_BITS(4), BYTE_BITS(8), BYTE_BITS(12), zero);
 }
 FUNCTION user_float4 within_one(user_float4 color) {
-  return user_rgba(saturated(color.x), saturated(color.y), saturated(color.z), saturated(color.w));
+  return known_rgba(saturated(color.x), saturated(color.y), saturated(color.z), saturated(color.w));
 }
 #endif
-
-/// The host puts each divisor through this, since a processor would stop the program at an integer's 0.
-OVERLOADED int divisor(int value) { return value + (value == 0); }
-OVERLOADED uint divisor(uint value) { return value + (value == 0); }
-OVERLOADED long divisor(long value) { return value + (value == 0); }
-OVERLOADED unsigned long divisor(unsigned long value) { return value + (value == 0); }
-OVERLOADED float divisor(float value) { return value; }
-OVERLOADED user_float4 divisor(user_float4 value) { return value; }

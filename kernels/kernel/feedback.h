@@ -15,7 +15,7 @@ FUNCTION user_float4 feedback_of(Feedback feedback, Picture now, int x, int y) {
   const uint2 words =
       feedback.last[clamped(y, now.layout.height) * feedback.pitch + clamped(x, now.layout.width)];
   const user_float4 parts =
-      floats_less(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16, user_rgba(0, 0, 0, 0));
+      floats_less(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16, known_rgba(0, 0, 0, 0));
   return parts * (1.0f / 65535);
 }
 

@@ -38,7 +38,7 @@ typedef struct {
 
 /// What one component adds to red, green and blue.
 FUNCTION user_float4 column_of(RealMatrix matrix, const int c) {
-  return user_rgba(matrix.weight[c], matrix.weight[3 + c], matrix.weight[6 + c], 0);
+  return known_rgba(matrix.weight[c], matrix.weight[3 + c], matrix.weight[6 + c], 0);
 }
 
 FUNCTION int part_at(GLOBAL const uchar* data, FrameLayout layout, const int c, int x, int y) {
@@ -55,7 +55,7 @@ FUNCTION user_float4 pixel_of(Picture picture, int x, int y) {
   y = clamped(y, layout.height);
   const RealMatrix matrix = picture.to_rgb;
   GLOBAL const uchar* data = picture.data;
-  const user_float4 zero = user_rgba(matrix.zero[0], matrix.zero[1], matrix.zero[2], 0);
+  const user_float4 zero = known_rgba(matrix.zero[0], matrix.zero[1], matrix.zero[2], 0);
   const user_float4 parts =
       layout.access == ACCESS_QUADS
           ? bytes_less(*(GLOBAL const uint*)(data + word_offset(layout.first, 4 * x, y)),
@@ -63,7 +63,7 @@ FUNCTION user_float4 pixel_of(Picture picture, int x, int y) {
           : floats_less(part_at(data, layout, 0, x, y), part_at(data, layout, 1, x, y),
                         part_at(data, layout, 2, x, y), part_at(data, layout, 3, x, y), zero);
   const float level = matrix.weight[0], opacity = 1.0f / largest_sample(layout.sample_type);
-  user_float4 color = layout.model == MODEL_RGB ? parts * user_rgba(level, level, level, opacity)
+  user_float4 color = layout.model == MODEL_RGB ? parts * known_rgba(level, level, level, opacity)
                                                 : (user_float4)(parts.x * level);
   if (layout.model == MODEL_YUV)
     color = color + parts.y * column_of(matrix, 1) + parts.z * column_of(matrix, 2);

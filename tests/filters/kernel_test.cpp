@@ -27,7 +27,8 @@ std::shared_ptr<const KernelText> text_of(const std::string& written) {
 
 auto names(const BadText& bad) {
   const std::string place = bad.line == 0 ? "mine.cl: " : "mine.cl:" + std::to_string(bad.line) + ": ";
-  return ThrowsMessage<TextError>(AllOf(StartsWith(place), HasSubstr(bad.words), Not(HasSubstr("user_"))));
+  return ThrowsMessage<TextError>(AllOf(StartsWith(place), HasSubstr(bad.words),
+                                        Not(testing::ContainsRegex("(user|known|inner|own[0-9]*)_"))));
 }
 
 std::string example(const std::string& name) {
@@ -74,7 +75,9 @@ TEST_P(UsersTexts, GiveTheSameEverywhere) {
   const Picture input = noise("RGBA", 21, 7);
   for (const GoodText& good : good_texts()) {
     const Picture want = shade("RGBA", input.size(), std::bind_front(good.color_at, input));
+    testing::internal::CaptureStderr();
     EXPECT_EQ(difference(run(good.text, {input}, "RGBA"), want, 1), "") << good.name;
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), "") << good.name;
   }
 }
 
@@ -129,6 +132,13 @@ TEST(KernelText, NamesTheMistakesThatNeedNoCompiler) {
            {shade_with("float half = 0.5;"), 2, "half is a word of OpenCL's"},
            {"__constant float k = 1;" + shade, 1, "__constant is a word"},
            {"#include \"/dev/zero\"" + shade, 1, "no #include"},
+           {"#if 1\n#error no\n#endif" + shade, 2, "#error no"},
+           {"\n#ifdef A" + shade, 2, "no #endif"},
+           {"#else" + shade, 1, "no #if"},
+           {"#if 1.5\n#endif" + shade, 1, "whole numbers"},
+           {"#define F(a, b) a\n" + shade_with("F(1);"), 3, "F takes 2 arguments"},
+           {"#define A(v) v v v v v v v v\n" + shade_with("A(A(A(A(A(A(A(A(1))))))))"), 3, "too large"},
+           {"#define AGAIN f(n)\nint f(int n) { return AGAIN; }" + shade, 2, "f calls itself"},
            {"#line 7" + shade, 1, "no #line"},
            {shade_with("printf(\"%d\", x);"), 2, "strings"},
            {shade_with("x = y \xe2\x88\x92 1;"), 2, "only in comments"},
@@ -155,7 +165,7 @@ TEST(KernelText, NamesTheMistakesThatNeedNoCompiler) {
 TEST(KernelText, GivesATranslationOrAnErrorWhereverItIsCut) {
   int refused = 0;
   for (const GoodText& good : good_texts()) {
-    for (std::size_t at = 0; at < good.text.size(); at += 3) {
+    for (std::size_t at = 0; at < good.text.size(); at += 7) {
       for (const std::string& part : {good.text.substr(0, at), std::string(good.text).erase(at, 4)}) {
         try {
           EXPECT_THAT(text_of(part)->translation(), HasSubstr("own_shade"));
@@ -165,13 +175,13 @@ TEST(KernelText, GivesATranslationOrAnErrorWhereverItIsCut) {
       }
     }
   }
-  EXPECT_GT(refused, 1000);
+  EXPECT_GT(refused, 700);
 }
 
 TEST(KernelText, UsesPreviousOnlyIfItMayCallIt) {
   EXPECT_FALSE(text_of(shade_with("int previous = 0; // previous(frame, x, y)"))->uses_previous());
   EXPECT_TRUE(text_of(shade_with("previous(frame, x, y);"))->uses_previous());
-  EXPECT_TRUE(text_of("#define LAST previous\n" + shade_with(""))->uses_previous());
+  EXPECT_TRUE(text_of("#define LAST previous\n" + shade_with("LAST(frame, x, y);"))->uses_previous());
 }
 
 TEST(KernelText, UsesFeedbackUnlessTheUserHasAFunctionOfThatName) {

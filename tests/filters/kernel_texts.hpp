@@ -94,6 +94,99 @@ inline const std::vector<GoodText>& good_texts() {
                          std::max(std::abs(x - y) % 5, 1) * 0.01 + std::min(1.0 * x, 0.05),
                      std::lerp(column(left), column(left + 1), across - left), 1};
        }},
+      {"Macros", R"(
+         #if 0
+         this doesn't work yet: "@" (
+         #include <nothing>
+         #elif defined(TWO) || !defined TWO && (1 << 3) / 2 - 'a' % 2 == 3 ? -1 < 0 : 0
+         #define TWO 2
+         #else
+         #error not this one
+         #endif
+         #define CAT(a, b) a##b
+         #define WIDE(type) CAT(type, 4)
+         #define SUM(first, ...) (first + add(0, ##__VA_ARGS__))
+         #define RATIO(a, b) a / b
+         #define HELPER(name, factor) float name(float v) { return v * factor; }
+         #define y (y + 0)
+         #undef y
+         #define EMPTY()
+         #define OPEN (
+         HELPER(CAT(dou, bled), TWO)
+         float add(float a) { return a; }
+         float add(float a, float b, float c) { return a + b + c; }
+         WIDE(float) shade(Frame frame, int x, int y) {
+           #define x (x + 1)
+           float CAT(part, 1) = CAT(1., 5f) EMPTY(), CAT(, lone) = RATIO(TWO, y * 0);
+           return rgba(doubled OPEN part1) / 12, SUM(0.1, 0.2, 0.3) + SUM(0.1), x / 64.0, lone + .5);
+         })",
+       [](const Picture&, int x, int) {
+         return Rgba{0.25, 0.7, (x + 1) / 64.0, 0.5};
+       }},
+      {"PlainC", R"(
+         enum { N = 8, STEP = 2 };
+         typedef enum { OFF, ON } Switch;
+         enum side { LEFT, RIGHT };
+         typedef int Count;
+         const int n = 3, table[] = {1, 2, 3, 4};
+         int share(int n) { return 255 / n; }
+         float4 pow(float4 c, float e) { return rgba(pow(c.x, e), pow(c.y, e), pow(c.z, e), c.w); }
+         float round(float v) { return 0.25; }
+         float depth(float v);
+         float depth(int v) { return depth(v * 0.5f); }
+         float depth(float v) { return v; }
+         float4 shade(Frame frame, int x, int y) {
+           const int rows = N / STEP;
+           float a[N / STEP] = {1}, b[sizeof table / sizeof(table[0])] = {0}, c[rows / n] = {0};
+           enum side side = x & 1;
+           Switch is_on = OFF;
+           register long long wide = 1LL << 40;
+           ++is_on;
+           switch (x) { case N / STEP: a[1] = 1; }
+           float4 squared = pow(pixel(frame, x, y), 2);
+           float sizes = sizeof a + sizeof(b) + sizeof c + (Count)-wide / wide;
+           return rgba(squared.x, share(x) / 255.0, (sizes + side + is_on + a[1]) / 72, round(7) + depth(1) / min(2u, 3));
+         })",
+       [](const Picture& input, int x, int y) {
+         const int share = 255 / std::max(x, 1);
+         return Rgba{std::pow(rgba_at(input, x, y)[0], 2), share / 255.0,
+                     (37 + x % 2 + (x == 4 ? 1 : 0)) / 72.0, 0.5};
+       }},
+      {"Divisions", R"(
+         struct Pair { int x; };
+         float4 shade(Frame frame, int x, int y) {
+           int zero = frame.p[0], minus = zero - 1, least = -2147483647 + minus, i = 0, each[2] = {least, 7};
+           long lowest = -9223372036854775807 + minus, longs[1] = {lowest};
+           struct Pair pairs[1] = {{least}};
+           float4 colors[1] = {rgba(1, 1, 1, 1)};
+           each[i++] /= minus;
+           if (i) each[i] %= zero;
+           longs[--i] /= minus;
+           pairs[i++].x %= minus;
+           colors[--i].y /= 2 + zero;
+           colors[0][2] /= (4 / zero) + zero / 0[each];
+           int right = least / minus == least && least % minus == 0 && lowest / minus == lowest && each[0] == least &&
+                       each[1] == 0 && longs[0] == lowest && pairs[0].x == 0 && i == 0 && 7 / 0 == 7 &&
+                       4000000000u / minus == 0 && 1 + 6 * -3 / (minus - 1) * 2 == 19 && 1 / frame.p[0] > 1e30;
+           return rgba(right, colors[0].y, colors[0].z, 1);
+         })",
+       [](const Picture&, int, int) {
+         return Rgba{1, 0.5, 0.25, 1};
+       }},
+      {"Shaping", R"(
+         float4 shade(Frame frame, int x, int y) {
+           float4 c = pixel(frame, x, y);
+           return rgba((round(x * 0.5 - 3) + 3) / 16 + fract(-1e-9) / 8, fract(x * -0.375) / 2 + step(3, y) / 4,
+                       smoothstep(2, 18, x), dot(c, rgba(0.1, 0.2, 0.3, 0.1)) + dot(0.5, 0.5));
+         })",
+       [](const Picture& input, int x, int y) {
+         const Rgba c = rgba_at(input, x, y);
+         const double share = std::clamp((x - 2) / 16.0, 0.0, 1.0);
+         return Rgba{(std::round(x * 0.5 - 3) + 5) / 16,
+                     (x * -0.375 - std::floor(x * -0.375)) / 2 + (y < 3 ? 0 : 0.25),
+                     share * share * (3 - 2 * share),
+                     0.1 * c[0] + 0.2 * c[1] + 0.3 * c[2] + 0.1 * c[3] + 0.25};
+       }},
       {"Wild", R"(
          float4 shade(Frame frame, int x, int y) {
            int zero = frame.p[0], quotient = x;
@@ -125,7 +218,11 @@ inline std::string shade_with(const std::string& statement) {
 inline std::vector<BadText> texts_that_compilers_refuse() {
   return {{"/*\r\n*/\r#define A \\\n 1\n" + shade_with("x = misspelt;"), 6, "misspelt"},
           {shade_with("float a = sqrt(pixel(frame, x, y));"), 2, "float"},
-          {shade_with("float a = dot(1.0, 2.0);"), 2, "dot"},
+          {shade_with("float a = hypot(1.0, 2.0);"), 2, "hypot"},
+          {shade_with("float a = mix(1, 2);"), 2, "mix"},
+          {"float f(float v) { return v; }\nint f(int n) { return n < 2 ? 1 : f(n - 1); }\n" +
+               shade_with("f(x);"),
+           2, "calls itself"},
           {shade_with("x = threadIdx.x;"), 2, "threadIdx"},
           {shade_with("float a = pixel(frame, x, y).r;"), 2, ""},
           {"\nfloat4 shade(Frame frame) { return 0; }", 2, ""},

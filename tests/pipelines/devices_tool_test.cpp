@@ -5,6 +5,7 @@
 #include <set>
 
 #include "processes.hpp"
+#include "reference/shade.hpp"
 #include "support/scratch_folder.hpp"
 #include "tools/trials.hpp"
 
@@ -72,6 +73,11 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
       BYTES(pack(blur(in, to, {BlurMethod::median}))),
       BYTES(pack(blur(in, to, {BlurMethod::pixelate}))),
       BYTES(pack(morphology(in, to, {Operation::gradient, WindowShape::ellipse, 11}))),
+      BYTES(pack(shade(to, in.size(),
+                       [&](int x, int y) {
+                         const Rgba color = rgba_at(in, 2 * x, y - 1);
+                         return Rgba{1 - color[0], 1 - color[1], 1 - color[2], 1 - color[3]};
+                       }))),
   };
 #undef BYTES
   static_assert(std::size(results) == kTrials.size() - 1);

@@ -1,135 +1,122 @@
-#include "filters/kernel/declarations.hpp"
-
+// What a user's text declares outside its functions.
 #include <algorithm>
+#include <array>
+#include <map>
+
+#include "filters/kernel/passes.hpp"
 
 namespace gpufilters::text {
 namespace {
 
-/// Adds the declaration that starts at `first`, and gives its last token.
-int read_declaration(const Run& code, int first, Declarations& found) {
-  if (code[first].is_identifier() && code[first + 1].text == "(") return code.closing(first + 1);  // A macro.
-  const bool is_tagged = code[first].is_one_of({"struct", "union", "enum"});
-  if (is_tagged && code[first + 2].text == "{") found.tagged_types.push_back(first);
-
-  Declarations::Constant constant{first, first, {}};
-  bool has_value = false;
+/// The names that a declaration gives values to, each with its dimensions.
+std::map<std::string, int> dimensions_in(std::span<Token> constant) {
+  std::map<std::string, int> all;
+  std::string name;
   bool is_in_value = false;
-  int& at = constant.last;
-  for (; at < code.size() - 1 && code[at].text != ";"; at += 1) {
-    if (!has_value && code[at].is_identifier() && code[at + 1].text == "(") {
-      const int next = code.closing(at + 1) + 1;
-      const bool has_body = code[next].text == "{";
-      found.functions.push_back({first, at, has_body ? next : 0, has_body ? code.closing(next) : next});
-      return found.functions.back().last;
-    }
-    if (!is_in_value && code[at].is_identifier() && code[at + 1].is_one_of({"[", "="})) {
-      int& dimensions = constant.dimensions[code[at].text];
-      for (int next = at + 1; code[next].text == "["; next = code.closing(next) + 1) ++dimensions;
-    }
-    if (code[at].is_one_of({"=", ","})) is_in_value = code[at].text == "=";
-    has_value |= is_in_value;
-    if (code[at].opens()) at = code.closing(at);
+  for (const Token& token : constant) {
+    if (token.is("=")) all.try_emplace(name);
+    if (token.is("= ,")) is_in_value = token.is("=");
+    if (!is_in_value && token.is_identifier()) name = token.text;
+    if (!is_in_value && token.is("[")) ++all[name];
   }
-  if (has_value) {
-    found.constants.push_back(constant);
-  } else if (at > first && code[at].text == ";" && code[first].text != "typedef" &&
-             !(is_tagged && (at == first + 2 || code[at - 1].text == "}"))) {
-    throw Mistake{code[first].line, "a variable outside a function is a constant, and needs a value"};
-  }
-  return at;
-}
-
-/// Neither API allows that, and PoCL would never finish inlining it.
-void refuse_recursion(const Run& code, const std::vector<Declarations::Function>& functions) {
-  struct Caller {
-    int line = 0;
-    int definitions = 0;
-    Names calls;
-    std::vector<std::string_view> callers;
-  };
-  std::map<std::string_view, Caller> waiting;
-  for (const auto& function : functions) {
-    if (function.body == 0) continue;
-    Caller& caller = waiting[code[function.name].text];
-    caller.line = code[function.name].line;
-    ++caller.definitions;
-    for (int at = function.body; at < function.last; ++at) {
-      if (code[at + 1].text == "(") caller.calls.insert(code[at].text);
-    }
-  }
-  // One overload may call another. Then whatever calls nothing that is left is taken away.
-  std::erase_if(waiting, [](const auto& entry) { return entry.second.definitions > 1; });
-  std::vector<std::string_view> done;
-  for (auto& [name, caller] : waiting) {
-    std::erase_if(caller.calls, [&](std::string_view called) { return !waiting.contains(called); });
-    for (const std::string_view called : caller.calls) waiting[called].callers.push_back(name);
-    if (caller.calls.empty()) done.push_back(name);
-  }
-  for (std::size_t i = 0; i < done.size(); ++i) {
-    const auto finished = waiting.extract(done[i]);
-    for (const std::string_view name : finished.mapped().callers) {
-      waiting[name].calls.erase(finished.key());
-      if (waiting[name].calls.empty()) done.push_back(name);
-    }
-  }
-  if (waiting.empty()) return;
-  auto in_circle = waiting.begin();
-  for (std::size_t step = 0; step < waiting.size(); ++step)
-    in_circle = waiting.find(*in_circle->second.calls.begin());
-  throw Mistake{in_circle->second.line, std::string(in_circle->first) + " calls itself; use a loop"};
+  return all;
 }
 
 /// Whether the name at `at` gives a pointer to what has that many dimensions.
-bool gives_pointer(const Run& code, int at, int dimensions) {
-  for (int next = at + 1; code[next].text == "["; next = code.closing(next) + 1) --dimensions;
-  const bool is_operand = code[at - 2].kind != Token::Kind::Mark || code[at - 2].closes();
-  return dimensions > 0 || (code[at - 1].text == "&" && !is_operand);
+bool gives_pointer(const Tokens& run, int at, int dimensions) {
+  for (int next = at + 1; run.peek(next).is("["); ++next) --dimensions;
+  const bool is_operand = run.peek(at - 2).kind != Token::Kind::Mark || run.peek(at - 2).is("( [");
+  return run.peek(at - 1).is("&") ? dimensions > 0 || !is_operand : dimensions > 0;
+}
+
+bool takes_pixels(const Function& function) {
+  return std::ranges::count(function.parameters().inside, "float4", &Token::text) > 0;
 }
 
 }  // namespace
 
-Declarations::Declarations(const Run& code) {
-  for (int at = 0; at < code.size(); ++at) at = read_declaration(code, at, *this);
-  refuse_recursion(code, functions);
+Declarations::Declarations(Tokens& code) {
+  for (int first = 0, at = 0; first < std::ssize(code); first = ++at) {
+    const auto is_head = [&] {
+      return code.peek(at).is_identifier() && code.peek(at + 1).is("(") &&
+             !code.peek(at + 1).inside.peek(0).is("*");
+    };
+    while (at < std::ssize(code) && !code[at].is("; =") && (!is_head() || code[first].is("typedef"))) ++at;
+    if (is_head()) {
+      function_names.insert(code[at].text);
+      at += 2;
+      functions.push_back(
+          {std::span(code).subspan(first, at - first), code.peek(at).is("{") ? &code[at] : nullptr});
+    } else if (code.peek(at).is("=")) {
+      while (at + 1 < std::ssize(code) && !code[at].is(";")) ++at;
+      constants.push_back(std::span(code).subspan(first, at + 1 - first));
+    } else if (code.peek(at).is(";") && at > first && !code[first].is("typedef") && !code[at - 1].is("{") &&
+               !(code[first].is("struct union") && at == first + 2)) {
+      throw Mistake{code[first].line, "a variable outside a function is a constant, and needs a value"};
+    }
+  }
 }
 
-void Declarations::qualify(Run& code) const {
-  std::map<std::string_view, const Constant*> declaring;
-  for (const Constant& constant : constants) {
-    for (int at = constant.first; at < constant.last && code[at].text != "="; ++at) {
-      if (code[at].text == "const") code.spelling(at).clear();
+void add_hidden_overloads(Tokens& code) {
+  struct Kind {
+    std::string_view names;
+    std::string_view type;
+    int arguments;
+  };
+  static constexpr auto kKinds =
+      std::to_array<Kind>({{"abs cos exp fabs floor fract log round sin sqrt", "float", 1},
+                           {"atan2 fmax fmin max min pow step", "float", 2},
+                           {"clamp mix smoothstep", "float", 3},
+                           {"clamp mix", "float4", 3}});
+  const Declarations declared(code);
+  Tokens added;
+  for (const std::string& name : declared.function_names) {
+    for (const Kind& kind : kKinds) {
+      const auto hides = [&](const Function& own) {
+        return own.name().text == name && takes_pixels(own) == (kind.type == "float4") &&
+               std::ranges::count(own.parameters().inside, ",", &Token::text) + 1 == kind.arguments;
+      };
+      if (!Token{.text = name}.is(kind.names) || std::ranges::any_of(declared.functions, hides)) continue;
+      std::string head = std::string(kind.type) + " " + name + "(";
+      std::string call = "return known_" + name + "(";
+      for (int i = 0; i < kind.arguments; ++i) {
+        head.append(i > 0 ? ", " : "").append(kind.type) += {' ', "xyz"[i]};
+        call.append(i > 0 ? ", " : "") += "xyz"[i];
+      }
+      std::ranges::move(nest(split(head + ") {}")), std::back_inserter(added));
+      added.back().spelling += call + ");";
     }
-    for (const auto& [name, dimensions] : constant.dimensions) declaring[name] = &constant;
+  }
+  code.insert(code.begin(), added.begin(), added.end());
+}
+
+void qualify(const Declarations& declared) {
+  std::map<std::string, std::pair<std::span<Token>, int>> constants;
+  for (const std::span<Token> constant : declared.constants) {
+    for (auto token = constant.begin(); !token->is("="); ++token) {
+      if (token->is("const")) token->spelling.clear();
+    }
+    for (const auto& [name, dimensions] : dimensions_in(constant)) constants[name] = {constant, dimensions};
   }
   // OpenCL keeps constants where no ordinary pointer reaches, so a function that points to one gets its own.
-  for (const Function& function : functions) {
-    code.spelling(function.first).insert(0, "OVERLOADED ");
-    Names parameters;
-    for (int at = function.name; at < function.body; ++at) parameters.insert(code[at].text);
-    std::set<const Constant*> pointed_to;
-    for (int at = function.body; function.body != 0 && at < function.last; ++at) {
-      const auto found = declaring.find(code[at].text);
-      if (found != declaring.end() && found->second->last < function.first &&
-          !parameters.contains(found->first) &&
-          gives_pointer(code, at, found->second->dimensions.at(found->first)))
-        pointed_to.insert(found->second);
-    }
-    for (const Constant* constant : pointed_to) {
-      std::string& copy = code.spelling(function.body) += " const ";
-      for (int at = constant->first; at <= constant->last; ++at)
-        copy += (code[at].follows_space ? " " : "") + code[at].spelling;
-      copy += " {";
-      code.spelling(function.last) += "}";
-    }
+  for (const Function& function : declared.functions) {
+    function.head[0].spelling.insert(0, function.before + "OVERLOADED ");
+    if (function.body == nullptr) continue;
+    std::set<const Token*> copied;
+    visit(function.body->inside, [&](Tokens& run, int at) {
+      const auto found = constants.find(run[at].text);
+      if (found == constants.end()) return;
+      const auto [constant, dimensions] = found->second;
+      if (constant.data() > function.body || !gives_pointer(run, at, dimensions) ||
+          std::ranges::count(function.parameters().inside, found->first, &Token::text) > 0 ||
+          !copied.insert(constant.data()).second)
+        return;
+      function.body->spelling += " const" + join({constant.begin(), constant.end()}, kNoLines) + " {";
+      function.body->ending += "}";
+    });
   }
-  for (const Constant& constant : constants) code.spelling(constant.first).insert(0, "USERS_CONSTANT ");
-  // C++ lets a type go by its tag alone.
-  for (const int at : tagged_types) {
-    const int end = code.closing(at + 2);
-    if (code[end + 1].text == ";")
-      code.spelling(end + 1) +=
-          " typedef " + code[at].spelling + " " + code[at + 1].spelling + " " + code[at + 1].spelling + ";";
-  }
+  for (const std::span<Token> constant : declared.constants)
+    constant[0].spelling.insert(0, "USERS_CONSTANT ");
 }
 
 }  // namespace gpufilters::text

@@ -1,8 +1,9 @@
-#include "filters/kernel/loops.hpp"
-
+// Compilers judge a loop by its size before neighbours have shared their loads, and would keep it. Heavier
+// loops are left to them, since unrolling one can take a minute.
 #include <algorithm>
-#include <charconv>
-#include <optional>
+#include <cstdio>
+
+#include "filters/kernel/passes.hpp"
 
 namespace gpufilters::text {
 namespace {
@@ -10,74 +11,48 @@ namespace {
 constexpr int kMostReads = 5 * 5;
 constexpr int kTooMany = kMostReads + 1;
 
-/// A small whole number with its sign, which `at` is moved past.
-std::optional<int> read_number(const Run& code, int& at) {
-  const bool is_negative = code[at].text == "-";
-  const std::string_view digits = code[is_negative ? at + 1 : at].text;
-  at += is_negative ? 2 : 1;
-  signed char value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc{} || end != digits.end()) return std::nullopt;
-  return is_negative ? -value : value;
-}
-
-/// Of the `for` at `at`. Unless it reads like `for (int i = -1; i <= 1; ++i)`, they are too many.
-int rounds_of(const Run& code, int at) {
-  const auto takes = [&](std::initializer_list<std::string_view> words) {
-    int next = at;
-    for (const std::string_view word : words) {
-      if (code[next++].text != word) return false;
-    }
-    at = next;
-    return true;
-  };
-  const std::string_view counter = code[at + 3].text;
-  if (!takes({"for", "(", "int", counter, "="})) return kTooMany;
-  const std::optional<int> first = read_number(code, at);
-  const bool includes_end = takes({";", counter, "<="});
-  if (!first || !(includes_end || takes({";", counter, "<"}))) return kTooMany;
-  const std::optional<int> end = read_number(code, at);
-  const bool counts_up = takes({";", "++", counter, ")"}) || takes({";", counter, "++", ")"});
-  return end && counts_up ? std::clamp(*end - *first + (includes_end ? 1 : 0), 1, kTooMany) : kTooMany;
-}
-
-/// The last token of the `for` at `at`, or of a later statement if its body has neither braces nor a `;`.
-int end_of_loop(const Run& code, int at) {
-  for (; at < code.size() && code[at].text != ";"; ++at) {
-    if (code[at].text == "{") return code.closing(at);
-    if (code[at].opens()) at = code.closing(at);
-  }
-  return at;
-}
-
-bool is_cheap_to_call(const Token& name) {
-  return name.is_one_of({"abs", "clamp", "fabs", "fmax", "fmin", "luma", "max", "min", "mix", "rgba"});
+/// Unless the head reads like `(int i = -1; i <= 1; ++i)`, they are too many.
+int rounds_of(Token head) {
+  const std::string counter = head.inside.peek(1).text;
+  std::string words;
+  visit(head.inside, [&](Tokens& run, int at) {
+    words += run[at].text == counter ? "@" : run[at].is("(") ? "" : run[at].text;
+  });
+  const bool includes_end = words.find("<=") != std::string::npos;
+  int first = 0, end = 0, length = 0;
+  std::sscanf(words.c_str(), includes_end ? "int@=%3d;@<=%3d;%n" : "int@=%3d;@<%3d;%n", &first, &end,
+              &length);
+  const bool counts_up = length > 0 && Token{.text = words.substr(length)}.is("++@ @++");
+  return counts_up ? std::clamp(end - first + (includes_end ? 1 : 0), 1, kTooMany) : kTooMany;
 }
 
 /// Whether it reads a few pixels and does little else. Each loop inside counts as if it held all the reads.
-bool is_small_neighbourhood(const Run& code, int loop, const Names& functions) {
-  int rounds = rounds_of(code, loop);
-  if (rounds > kMostReads) return false;
+bool is_small_neighbourhood(const Tokens& around, int at, const Names& functions) {
+  if (rounds_of(around.peek(at + 1)) == kTooMany) return false;
+  Tokens loop;
+  while (at < std::ssize(around) && !loop.peek(std::ssize(loop) - 1).is("; {")) loop.push_back(around[at++]);
+  int rounds = 1;
   int reads = 0;
-  for (int at = loop + 1, end = end_of_loop(code, loop); at < end; ++at) {
-    if (code[at].is_one_of({"for", "while"})) rounds *= rounds_of(code, at);
-    if (code[at].is_identifier() && code[at + 1].text == "(") {
-      const bool is_read = code[at].is_one_of({"pixel", "previous", "feedback"});
-      if (functions.contains(code[at].text) || !(is_read || is_cheap_to_call(code[at]))) return false;
-      if (is_read) ++reads;
-    }
-    if (rounds * std::max(reads, 1) > kMostReads) return false;
-  }
-  return reads > 0;
+  visit(loop, [&](Tokens& run, int inner) {
+    const Token& token = run[inner];
+    if (token.is("for while")) rounds = std::min(rounds * rounds_of(run.peek(inner + 1)), kTooMany);
+    if (!token.is_identifier() || !run.peek(inner + 1).is("(")) return;
+    const bool is_read = token.is("pixel previous feedback");
+    reads += is_read ? 1 : 0;
+    if (functions.contains(token.text) ||
+        !(is_read || token.is("abs cast clamp dot fabs fmax fmin luma max min mix rgba step")))
+      rounds = kTooMany;
+  });
+  return reads > 0 && rounds * reads <= kMostReads;
 }
 
 }  // namespace
 
-void unroll_neighbourhoods(Run& code, const Names& functions) {
-  for (int at = 0; at < code.size(); ++at) {
-    if (code[at].text == "for" && is_small_neighbourhood(code, at, functions))
-      code.spelling(at).insert(0, " UNROLL ");
-  }
+void unroll_neighbourhoods(Tokens& body, const Names& functions) {
+  visit(body, [&](Tokens& run, int at) {
+    if (run[at].is("for") && is_small_neighbourhood(run, at, functions))
+      run[at].spelling.insert(0, "UNROLL ");
+  });
 }
 
 }  // namespace gpufilters::text

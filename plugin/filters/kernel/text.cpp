@@ -4,8 +4,8 @@
 #include <charconv>
 #include <sstream>
 
-#include "filters/kernel/expressions.hpp"
-#include "filters/kernel/loops.hpp"
+#include "filters/kernel/passes.hpp"
+#include "filters/kernel/preprocessor.hpp"
 
 namespace gpufilters {
 namespace {
@@ -33,48 +33,18 @@ std::pair<int, std::size_t> place_in(std::string_view message) {
   return {0, 0};
 }
 
-/// A compiler's words, with the user's own names.
+/// A compiler's words, without the translation's prefixes: user_, known_, inner_, and own_ with or without a
+/// number.
 std::string unprefixed(std::string words) {
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (at > 0 && std::string_view(" '\"(:").find(words[at - 1]) == std::string_view::npos) continue;
-    for (const std::string_view prefix : {kNamePrefix, kFunctionPrefix}) {
-      if (words.compare(at, prefix.size(), prefix) != 0) continue;
-      words.erase(at, prefix.size());
-      break;
-    }
+    const std::size_t letters = std::min(words.find_first_not_of("eiknorsuw", at), words.size());
+    const std::size_t end = words.find_first_not_of("0123456789", letters);
+    if (end != words.npos && words[end] == '_' &&
+        Token{.text = words.substr(at, letters - at)}.is("user known inner own"))
+      words.erase(at, end + 1 - at);
   }
-  return words;
-}
-
-/// The names whose values are the same in every pixel and frame.
-Names constants_of(const Tokens& tokens, const Declarations& declared) {
-  Names constants;
-  for (const auto& constant : declared.constants) {
-    for (const auto& [name, dimensions] : constant.dimensions) constants.insert(name);
-  }
-  for (const Run& directive : tokens.directives) {
-    const auto is_constant = [&](const Token& token) {
-      return !token.is_identifier() || constants.contains(token.text);
-    };
-    if (directive[1].text == "define" && directive.size() > 3 &&
-        std::all_of(directive.tokens.begin() + 3, directive.tokens.end(), is_constant))
-      constants.insert(directive[2].text);
-  }
-  return constants;
-}
-
-/// Whether the text may call the vocabulary's function of that name, which one of the user's own would hide.
-bool may_call(const Tokens& tokens, const Names& functions, std::string_view name) {
-  const auto defines_it = [&](const Run& directive) {
-    return directive[1].text == "define" && directive[2].text == name;
-  };
-  if (functions.contains(name) || std::ranges::any_of(tokens.directives, defines_it)) return false;
-  for (int at = 0; at < tokens.code.size(); ++at) {
-    if (tokens.code[at].text == name && tokens.code[at + 1].text == "(") return true;
-  }
-  return std::ranges::any_of(tokens.directives, [&](const Run& directive) {
-    return std::ranges::count(directive.tokens, name, &Token::text) > 0;
-  });
+  return words.find("never_recurs") == words.npos ? words : std::string("this function") + kCallsItself;
 }
 
 }  // namespace
@@ -89,41 +59,30 @@ KernelText::KernelText(std::string name, std::string_view written)
 }
 
 void KernelText::translate() {
-  Tokens tokens = split(written_);
-  Run& code = tokens.code;
-  const Declarations declared(code);
-  Names functions;
-  for (const auto& function : declared.functions) {
-    functions.insert(code[function.name].text);
-    if (code[function.name].text == "shade" && function.body != 0) shade_line_ = code[function.name].line;
-    for (int at = function.body; function.body != 0 && at < function.last; ++at) {
-      if (code[at].text == "static" && code[at + 1].text != "const")
-        throw Mistake{code[at].line, "a variable cannot last from one pixel to the next; leave out static"};
-    }
-    for (int at = function.name, end = code.closing(at + 1); at < end; ++at) {
-      if (code[at].text == "=") throw Mistake{code[at].line, "this is C, whose parameters have no defaults"};
-    }
+  Tokens code = nest(preprocess(split(written_)));
+  add_hidden_overloads(code);
+  Declarations declared(code);
+  const Names& own = declared.function_names;
+  respell(code, own);
+  for (const Function& function : declared.functions) {
+    if (std::ranges::count(function.parameters().inside, "=", &Token::text) > 0)
+      throw Mistake{function.name().line, "this is C, whose parameters have no defaults"};
+    if (function.body == nullptr) continue;
+    if (function.name().is("shade")) shade_line_ = function.name().line;
+    visit(function.body->inside, [this](Tokens& run, int at) {
+      uses_previous_ |= run[at].spelling == "known_previous";
+      uses_feedback_ |= run[at].spelling == "known_feedback";
+    });
+    unroll_neighbourhoods(function.body->inside, own);
+    guard_divisions(function.body->inside);
   }
   if (shade_line_ == 0)
     throw Mistake{0, "there is no shade. Define float4 shade(Frame frame, int x, int y)."};
-
-  uses_previous_ = may_call(tokens, functions, "previous");
-  uses_feedback_ = may_call(tokens, functions, "feedback");
-  const Names constants = constants_of(tokens, declared);
-  respell(code, 0, functions);
-  for (const auto& function : declared.functions)
-    guard_divisors(code, function.name, function.last, constants);
-  unroll_neighbourhoods(code, functions);
-  declared.qualify(code);
-  // A pragma would mean something else to each compiler.
-  std::erase_if(tokens.directives, [](const Run& directive) { return directive[1].text == "pragma"; });
-  for (Run& directive : tokens.directives) {
-    respell(directive, 2, functions);
-    if (directive[1].text == "define") guard_divisors(directive, 3, directive.size() - 1, constants);
-  }
+  refuse_recursion(declared.functions);
+  qualify(declared);
   translation_ =
-      join(tokens) +
-      "FUNCTION user_float4 shaded(user_Frame frame, int a, int b) { return own_shade(frame, a, b); }\n";
+      join(code, 1) +
+      "\nFUNCTION user_float4 shaded(user_Frame frame, int a, int b) { return own_shade(frame, a, b); }\n";
 }
 
 // NVRTC writes `file(3): error: words`, Clang `file:3:7: error: words`, and PoCL `error: file:3:7: words`.

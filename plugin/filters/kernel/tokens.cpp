@@ -26,136 +26,129 @@ std::size_t blank_length(std::string_view rest, int line) {
   return end + 2;
 }
 
-std::size_t number_length(std::string_view rest) {
-  const std::string_view exponents = rest.starts_with("0x") || rest.starts_with("0X") ? "pP" : "eE";
-  std::size_t length = 1;
-  while (length < rest.size() &&
-         (is_in_name(rest[length]) || rest[length] == '.' ||
-          ((rest[length] == '+' || rest[length] == '-') && exponents.find(rest[length - 1]) != kNowhere)))
-    ++length;
-  return length;
-}
-
-Token first_token(std::string_view rest, int line) {
+std::pair<Token::Kind, std::size_t> first_token(std::string_view rest) {
   using enum Token::Kind;
-  if (is_digit(rest[0]) || (rest.size() > 1 && rest[0] == '.' && is_digit(rest[1])))
-    return {Number, rest.substr(0, number_length(rest))};
-  if (is_in_name(rest[0]))
-    return {Name, rest.substr(0, std::ranges::find_if_not(rest, is_in_name) - rest.begin())};
+  std::size_t length = 1;
+  if (is_digit(rest[0]) || (rest.size() > 1 && rest[0] == '.' && is_digit(rest[1]))) {
+    const std::string_view exponents = rest.starts_with("0x") || rest.starts_with("0X") ? "pP" : "eE";
+    while (length < rest.size() &&
+           (is_in_name(rest[length]) || rest[length] == '.' ||
+            ((rest[length] == '+' || rest[length] == '-') && exponents.find(rest[length - 1]) != kNowhere)))
+      ++length;
+    return {Number, length};
+  }
+  if (is_in_name(rest[0])) return {Name, std::ranges::find_if_not(rest, is_in_name) - rest.begin()};
   if (rest[0] == '\'') {
     const std::size_t end = rest.find_first_of("'\n", rest.starts_with("'\\") ? 3 : 1);
-    if (end == kNowhere || rest[end] != '\'') throw Mistake{line, "this ' is never closed"};
-    return {Character, rest.substr(0, end + 1)};
+    if (end != kNowhere && rest[end] == '\'') return {Character, end + 1};
   }
-  for (const std::string_view pair : {"++", "--", "->", "&&", "/=", "%=", "==", "!=", "<=", ">=", "::"}) {
-    if (rest.starts_with(pair)) return {Mark, rest.substr(0, 2)};
+  if (std::string_view("()[]{}<>+-*/%&|^~!?:;,.=#").find(rest[0]) == kNowhere) return {Stray, 1};
+  for (length = 3; length > 1; --length) {
+    const Token longer{.text = std::string(rest.substr(0, length))};
+    if (longer.is("... <<= >>= ++ -- -> && || << >> += -= *= /= %= &= |= ^= == != <= >= ## ::")) break;
   }
-  if (rest[0] == '"') throw Mistake{line, "there are no strings here"};
-  if (std::string_view("()[]{}<>+-*/%&|^~!?:;,.=#").find(rest[0]) == kNowhere)
-    throw Mistake{line, "this line has a character that C has only in comments"};
-  return {Mark, rest.substr(0, 1)};
+  return {Mark, std::min(length, rest.size())};
 }
 
-void check_brackets(const Run& code) {
-  std::vector<const Token*> open;
-  const auto partner = [](const Token& token) {
-    return token.text == "(" ? ")" : token.text == "[" ? "]" : "}";
-  };
-  const auto unclosed = [&] {
-    return Mistake{open.back()->line, "this " + std::string(open.back()->text) + " is never closed"};
-  };
-  for (const Token& token : code.tokens) {
-    if (token.opens()) open.push_back(&token);
-    constexpr std::size_t kDeepest = 100;  // Compilers recurse, and one would run out of stack.
-    if (open.size() > kDeepest) throw Mistake{token.line, "brackets are nested over 100 deep"};
-    if (!token.closes()) continue;
-    if (open.empty() || (token.text != partner(*open.back()) && open.back()->text == "{"))
-      throw Mistake{token.line, "this " + std::string(token.text) + " closes nothing"};
-    if (token.text != partner(*open.back())) throw unclosed();
-    open.pop_back();
+void append(const Tokens& tokens, std::string& text, int& line) {
+  for (const Token& token : tokens) {
+    for (; line < token.line; ++line) text += '\n';
+    text += ' ' + token.spelling;
+    append(token.inside, text, line);
+    text += token.ending;
   }
-  if (!open.empty()) throw unclosed();
 }
 
 }  // namespace
 
-bool Token::is_one_of(std::initializer_list<std::string_view> texts) const {
-  return std::ranges::find(texts, text) != texts.end();
+const Token& Tokens::peek(std::ptrdiff_t at) const {
+  static const Token* const nothing = new Token;
+  return at >= 0 && at < std::ssize(*this) ? (*this)[at] : *nothing;
+}
+
+bool Token::is(std::string_view words) const {
+  for (std::size_t at = 0, end = 0; at < words.size(); at = end + 1) {
+    end = std::min(words.find(' ', at), words.size());
+    if (words.substr(at, end - at) == text) return true;
+  }
+  return false;
 }
 
 bool Token::is_type() const {
-  return is_one_of({"bool", "char", "double", "float", "float4", "int", "long", "short", "signed", "uchar",
-                    "uint", "ulong", "unsigned", "ushort", "void"});
+  return is("bool char double float float4 int long short signed uchar uint ulong unsigned ushort void");
 }
 
-bool Token::is_keyword() const {
-  return is_type() ||
-         is_one_of({"break",  "case",   "const", "continue", "default", "defined", "do",     "else",
-                    "enum",   "false",  "for",   "if",       "inline",  "return",  "sizeof", "static",
-                    "struct", "switch", "true",  "typedef",  "union",   "while"});
-}
-
-const Token& Run::operator[](int at) const {
-  static const Token* const nothing = new Token;
-  return at >= 0 && at < size() ? tokens[at] : *nothing;
-}
-
-int Run::closing(int at) const {
-  for (int depth = 0; at < size() - 1; ++at) {
-    depth += tokens[at].opens() ? 1 : tokens[at].closes() ? -1 : 0;
-    if (depth == 0) break;
-  }
-  return at;
+bool Token::is_identifier() const {
+  return kind == Kind::Name && !is_type() &&
+         !is("break case const continue default do else enum extern false for if inline register restrict "
+             "return sizeof static struct switch true typedef union volatile while");
 }
 
 Tokens split(std::string_view text) {
   Tokens all;
-  Run* run = &all.code;
-  int line = 1;
   bool starts_line = true;
   bool follows_space = false;
-  while (!text.empty()) {
-    if (const std::size_t blank = blank_length(text, line)) {
-      if (text[0] == '\n') {
-        run = &all.code;
-        starts_line = true;
-      }
-      line += static_cast<int>(std::ranges::count(text.substr(0, blank), '\n'));
-      follows_space = true;
-      text.remove_prefix(blank);
-      continue;
+  for (int line = 1; !text.empty();) {
+    std::size_t length = blank_length(text, line);
+    starts_line |= text[0] == '\n';
+    follows_space |= length > 0;
+    if (length == 0) {
+      const auto [kind, size] = first_token(text);
+      all.push_back({kind, std::string(text.substr(0, length = size)), line,
+                     std::exchange(starts_line, false), std::exchange(follows_space, false)});
     }
-    if (std::exchange(starts_line, false) && text[0] == '#') run = &all.directives.emplace_back();
-    // Before the rest of its line, which may have a string.
-    if (run != &all.code && run->size() == 2 &&
-        !(*run)[1].is_one_of({"define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma"}))
-      throw Mistake{line, "there is no #" + std::string((*run)[1].text) + " here"};
-    Token& token = run->tokens.emplace_back(first_token(text, line));
-    token.line = line;
-    token.follows_space = std::exchange(follows_space, false);
-    token.spelling = token.text;
-    text.remove_prefix(token.text.size());
+    line += static_cast<int>(std::ranges::count(text.substr(0, length), '\n'));
+    text.remove_prefix(length);
   }
-  check_brackets(all.code);
   return all;
 }
 
-std::string join(const Tokens& tokens) {
-  std::vector<std::string> lines;
-  const auto add = [&](const Run& run) {
-    for (const Token& token : run.tokens) {
-      if (std::ssize(lines) < token.line) lines.resize(token.line);
-      lines[token.line - 1] += (token.follows_space ? " " : "") + token.spelling;
-    }
+Token enclose(std::string opening, Tokens inside, std::string ending, int line) {
+  int depth = 1;
+  for (const Token& token : inside) depth = std::max(depth, token.depth + 1);
+  if (depth > kDeepest) throw Mistake{line, "brackets and divisions are nested over 100 deep"};
+  return {.text = std::move(opening),
+          .line = line,
+          .depth = depth,
+          .inside = std::move(inside),
+          .ending = std::move(ending)};
+}
+
+Tokens nest(Tokens flat) {
+  Tokens open(1);
+  const auto unclosed = [&] {
+    return Mistake{open.back().line, "this " + open.back().text + " is never closed"};
   };
-  add(tokens.code);
-  for (const Run& directive : tokens.directives) {
-    add(directive);
-    for (int line = directive[0].line; line < directive.tokens.back().line; ++line) lines[line - 1] += " \\";
+  for (Token& token : flat) {
+    if (!token.is(") ] }")) {
+      (token.is("( [ {") ? open : open.back().inside).push_back(std::move(token));
+      continue;
+    }
+    if (!open.back().is(token.is(")") ? "(" : token.is("]") ? "[" : "{")) {
+      if (open.back().is("( [")) throw unclosed();
+      throw Mistake{token.line, "this " + token.text + " closes nothing"};
+    }
+    // The closing bracket stays on its line, where a compiler finds a missing return.
+    Token pair = enclose(open.back().text, std::move(open.back().inside), token.text, open.back().line);
+    if (token.is("}")) pair.inside.push_back({.line = token.line});
+    open.pop_back();
+    open.back().inside.push_back(std::move(pair));
   }
-  std::string joined;
-  for (const std::string& line : lines) joined += line + '\n';
-  return joined;
+  if (open.size() > 1) throw unclosed();
+  return std::move(open.back().inside);
+}
+
+void visit(Tokens& run, const std::function<void(Tokens& run, int at)>& look) {
+  for (int at = 0; at < std::ssize(run); ++at) {
+    look(run, at);
+    visit(run[at].inside, look);
+  }
+}
+
+std::string join(const Tokens& tokens, int first_line) {
+  std::string text;
+  append(tokens, text, first_line);
+  return text;
 }
 
 }  // namespace gpufilters::text

@@ -1,7 +1,8 @@
 // A user's text as C's tokens, each of which the translation may respell.
 #pragma once
 
-#include <initializer_list>
+#include <functional>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,44 +15,49 @@ struct Mistake {
   std::string what;
 };
 
-struct Token {
-  enum class Kind { Name, Number, Character, Mark };
+/// Compilers recurse, and so does the translation. Anything deeper could run out of stack.
+inline constexpr int kDeepest = 100;
 
-  [[nodiscard]] bool is_one_of(std::initializer_list<std::string_view> texts) const;
-  [[nodiscard]] bool opens() const { return is_one_of({"(", "[", "{"}); }
-  [[nodiscard]] bool closes() const { return is_one_of({")", "]", "}"}); }
-  /// A name that is not C's own.
-  [[nodiscard]] bool is_identifier() const { return kind == Kind::Name && !is_keyword(); }
-  [[nodiscard]] bool is_keyword() const;
+struct Token;
+
+/// An index past either end gives a token without text.
+struct Tokens : std::vector<Token> {
+  using vector::vector;
+  [[nodiscard]] const Token& peek(std::ptrdiff_t at) const;
+};
+
+/// Once a text is nested, a pair of brackets is one token, whose text is the opening one.
+struct Token {
+  enum class Kind { Mark, Name, Number, Character, Stray };
+
+  /// `words` has a space between each two.
+  [[nodiscard]] bool is(std::string_view words) const;
   [[nodiscard]] bool is_type() const;
+  /// A name that is not C's own.
+  [[nodiscard]] bool is_identifier() const;
 
   Kind kind = Kind::Mark;
-  std::string_view text{};
+  std::string text{};
   int line = 0;
+  bool starts_line = false;
   bool follows_space = false;
-  std::string spelling{};  ///< What the compiler gets.
+  bool is_expanded = false;  ///< It names a macro inside which it was met, and so stays as it is.
+  bool names_type = false;   ///< One of the text's own.
+  int depth = 0;
+  std::string spelling = text;  ///< The compiler gets this, all that is inside, and the ending.
+  Tokens inside{};
+  std::string ending{};
 };
 
-/// The tokens of one directive, or all those of none.
-struct Run {
-  /// A token without text past either end.
-  const Token& operator[](int at) const;
-  std::string& spelling(int at) { return tokens.at(at).spelling; }
-  [[nodiscard]] int size() const { return static_cast<int>(tokens.size()); }
-  /// The bracket that closes the one at `at`, or else the last token.
-  [[nodiscard]] int closing(int at) const;
-
-  std::vector<Token> tokens;
-};
-
-struct Tokens {
-  Run code;
-  std::vector<Run> directives;
-};
-
-/// The lines of `text` end in line feeds, and it outlives the result. Throws Mistake.
+/// The lines of `text` end in line feeds. These three throw Mistake.
 Tokens split(std::string_view text);
-/// Each spelling, on its token's line.
-std::string join(const Tokens& tokens);
+Tokens nest(Tokens flat);
+Token enclose(std::string opening, Tokens inside, std::string ending, int line);
+
+/// Shows `look` each token at any depth, as the run that it stands in and its place there.
+void visit(Tokens& run, const std::function<void(Tokens& run, int at)>& look);
+/// Each spelling, on its token's line unless that is before `first_line`.
+std::string join(const Tokens& tokens, int first_line);
+inline constexpr int kNoLines = std::numeric_limits<int>::max();
 
 }  // namespace gpufilters::text
