@@ -23,7 +23,7 @@ class Flattened:
         self._lines: list[str] = []
         self._certain: list[set[Path]] = [set()]  # What each open conditional has included so far.
         self._add(path.resolve())
-        self.text = "\n".join(self._lines) + "\n"
+        self.text = KERNEL_START.sub(r"\g<0> BEGIN_KERNEL;", "\n".join(self._lines) + "\n")
 
     def _add(self, path: Path) -> None:
         if any(path in included for included in self._certain):
@@ -57,24 +57,26 @@ def camel_case(name: str) -> str:
     return name.title().replace("_", "")
 
 
-def field(parameter: str) -> tuple[str, str]:
-    """The parameter's declaration on the host, and the expression that makes an Argument of it."""
+def field(parameter: str) -> tuple[str, str, str]:
+    """The parameter's declaration on the host, the expression that makes an Argument of it, and its size."""
     *words, name = parameter.replace("*", " * ").split()
     if "*" in words:
-        return f"Memory {name};", f"{name}.buffer"
+        return f"Memory {name};", f"{name}.buffer", "kBufferArgument"
     if words == ["IMAGE"]:
-        return f"const Image& {name};", name
+        return f"const Image& {name};", name, "kImageArgument"
     if words == ["WRITABLE_IMAGE"]:
-        return f"Argument {name};", name
-    return f"Value<{' '.join(words).replace('uint', 'unsigned')}> {name};", f"{name}.value"
+        return f"Argument {name};", name, "kImageArgument"
+    kind = " ".join(words).replace("uint", "unsigned")
+    return f"Value<{kind}> {name};", f"{name}.value", f"sizeof({kind})"
 
 
 def structure(program: str, kernel: str, parameters: str) -> str:
-    declarations, arguments = zip(*map(field, parameters.split(",")))
+    declarations, arguments, sizes = zip(*map(field, parameters.split(",")))
     fields = "\n  ".join(declarations)
     return f"""struct {camel_case(kernel)} {{
   static constexpr const Program& kProgram = k{camel_case(program)}Program;
   static constexpr const char* kName = "{kernel}";
+  static constexpr std::array<std::size_t, {len(sizes)}> kSizes = {{{", ".join(sizes)}}};
   void launch(Queue& on_queue, Kernel& as_kernel, const Grid& over_grid) const {{
     on_queue.launch(as_kernel, over_grid, {{{", ".join(arguments)}}});
   }}
@@ -128,11 +130,6 @@ namespace gpufilters::kernel {{
 """
 
 
-def cuda_source(program: Flattened) -> str:
-    """Every kernel may be launched early, so each begins by waiting for the one before."""
-    return NOTICE + KERNEL_START.sub(r"\g<0> await_earlier_kernels();", program.text)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path,
@@ -145,7 +142,7 @@ def main() -> None:
     binaries = {path.stem: path.read_bytes() for path in arguments.inputs if path.suffix == ".fatbin"}
     output = arguments.output
     if output.suffix == ".cu":
-        text = cuda_source(programs[0])
+        text = NOTICE + programs[0].text
     else:
         text = header(programs) if output.suffix == ".hpp" else source(programs, binaries)
     # Most changes to a kernel leave its structure alone, and then no filter is compiled again.

@@ -54,8 +54,6 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
                    GLOBAL uchar* target, FrameLayout target_layout, RealMatrix from_rgb,
                    GLOBAL const uchar* before, FrameLayout before_layout, GLOBAL const uint2* feedback,
                    GLOBAL uint2* next_feedback, Shading shading) {
-  STARTS_EARLY;  // Only so that NVRTC, which gets this text as it is, has the next line.
-  await_earlier_kernels();
   const bool writes_words = target_layout.access != ACCESS_ANY;
   // Copies, since on PoCL a group's threads would see each other's changes to an argument.
   const FrameLayout to = with_traits(target_layout, TARGET_TRAITS);

@@ -48,7 +48,7 @@ FUNCTION int members_y() { return blockDim.y; }
 FUNCTION void sync_group() { __syncthreads(); }
 FUNCTION void sync_group_globally() { __syncthreads(); }  ///< Also orders the group's global accesses.
 
-/// embed.py puts this first in a kernel. It then lets the next kernel's groups take their places.
+/// It then lets the next kernel's groups take their places.
 FUNCTION void await_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -139,8 +139,15 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
 
-/// Opens a kernel that calls await_earlier_kernels itself. Until then it may only `load_early`, and nothing
-/// that the kernel just before it writes.
+/// embed.py puts this first in each kernel. A launch in three dimensions only has PoCL finish compiling.
+#ifdef CPU_SHAPE
+#define BEGIN_KERNEL \
+  if (get_work_dim() == 3) return
+#else
+#define BEGIN_KERNEL await_earlier_kernels()
+#endif
+/// In its place, this opens a GPU's kernel that calls await_earlier_kernels itself. Until then it may only
+/// `load_early`, and nothing that the kernel just before it writes.
 #define STARTS_EARLY
 
 #define HAS_DOT_PRODUCTS (PTX_ARCHITECTURE >= 610)     // dp2a and dp4a

@@ -166,6 +166,9 @@ class CompileError : public DeviceError {
 
 struct Commons;
 
+/// In place of the size of a kernel's argument.
+inline constexpr std::size_t kBufferArgument = 0, kImageArgument = 1;
+
 /// The most that any kernel is given. OpenCL's embedded profile may allow less.
 inline constexpr std::size_t kMostArgumentBytes = 512;
 
@@ -208,6 +211,8 @@ class Device : public Resource {
   virtual void require_compiler() const {}
   /// Builds a program the first time that it meets its contents.
   virtual std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) = 0;
+  /// Leaves no compiling for the first launch of a built-in kernel, whose arguments have these sizes.
+  virtual void warm(Kernel& /*kernel*/, std::span<const std::size_t> /*sizes*/) {}
 
  private:
   DeviceInfo info_;

@@ -2,6 +2,7 @@
 // name every one, and give it exactly its type.
 #pragma once
 
+#include <array>
 #include <concepts>
 
 #include "device/device.hpp"

@@ -21,12 +21,7 @@ Binarize::Binarize(Engine& engine)
       binarize_by_blocks_(engine),
       deep_alpha_(engine),
       counter_(engine) {
-  if (!binarize_.has_cpu_shape()) {
-    binarize_yuv_.emplace(engine);
-    rehearse(engine, *this, {Settings{}}, "NV12");
-  }
-  rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}, {.method = ThresholdMethod::Adaptive}});
-  rehearse(engine, *this, {{.method = ThresholdMethod::Otsu}}, "RGB");
+  if (!binarize_.has_cpu_shape()) binarize_yuv_.emplace(engine);
 }
 
 void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,

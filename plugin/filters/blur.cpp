@@ -53,11 +53,7 @@ kernel::SampleGrid bytes_of(const kernel::ByteRows& rows) {
 
 }  // namespace
 
-Blur::Blur(Engine& engine) : plane_blur_(engine), join_with_alpha_(engine), copier_(engine) {
-  using enum BlurMethod;
-  rehearse(engine, *this,
-           {{.where = Where::Outside}, {.method = Box}, {.method = Median}, {.method = Pixelate}});
-}
+Blur::Blur(Engine& engine) : plane_blur_(engine), join_with_alpha_(engine), copier_(engine) {}
 
 bool Blur::changes_nothing(const Settings& settings) { return PlaneBlur::keeps({{}, "Y", {0, 0}}, settings); }
 
@@ -71,8 +67,7 @@ Needs Blur::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Set
 
 void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                    const Settings& settings) {
-  if (joins_alpha(*input.format, {}) && join_with_alpha_.build())
-    rehearse(join_with_alpha_.engine(), *this, {Settings{}}, "A420");
+  if (joins_alpha(*input.format, {})) join_with_alpha_.build();
   if (changes_nothing(settings)) return;
 
   const bool joins = joins_alpha(*input.format, settings);

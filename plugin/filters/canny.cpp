@@ -29,14 +29,11 @@ Canny::Canny(Engine& engine)
     find_candidates_.emplace(engine);
     settle_and_paint_.emplace(engine);
   }
-  rehearse(engine, *this, {{.normalize = true, .auto_threshold = true, .mode = EdgeMode::Mask}, Settings{}},
-           "RGB");
 }
 
 void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                     const Settings& settings) {
-  if (input.format->is_deep() && paint_over_deep_source_.build())
-    rehearse(engine_, *this, {{.mode = EdgeMode::Mask}}, "GRAY16_LE");
+  if (input.format->is_deep()) paint_over_deep_source_.build();
   constexpr auto kZeros = Workspace::Contents::Zeros;
   const int pitch = round_up(input.width, 16);
   sizes_ = {.width = input.width,

@@ -49,10 +49,7 @@ kernel::Mosaic mosaic_for(const Format& format, const Coding& target, const Deba
 
 }  // namespace
 
-Debayer::Debayer(Engine& engine) : debayer_(engine), debayer_deep_(engine) {
-  rehearse(engine, *this, {Settings{}}, FrameInfo::packed(format_named("rggb"), 16, 16),
-           FrameInfo::packed(format_named("RGB"), 16, 16));
-}
+Debayer::Debayer(Engine& engine) : debayer_(engine), debayer_deep_(engine) {}
 
 void Debayer::reserve(Workspace& /*workspace*/, const FrameInfo& /*input*/, const FrameInfo& output,
                       const Settings& /*settings*/) {

@@ -70,11 +70,7 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
 
 }  // namespace
 
-Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine) {
-  rehearse(engine, *this, {{Direction::Horizontal}, {Direction::Clockwise}});
-  const FrameInfo odd = FrameInfo::packed(format_named("GRAY8"), 3, 3);
-  rehearse(engine, *this, {{Direction::Horizontal}}, odd, odd);
-}
+Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine) {}
 
 Needs Flip::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
   return {.treatment = settings.direction == Direction::Identity       ? Treatment::Untouched

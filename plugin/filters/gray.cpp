@@ -4,7 +4,7 @@
 
 namespace gpufilters {
 
-Gray::Gray(Engine& engine) : gray_(engine), gray_deep_(engine) { rehearse(engine, *this, {Settings{}}); }
+Gray::Gray(Engine& engine) : gray_(engine), gray_deep_(engine) {}
 
 void Gray::reserve(Workspace& /*workspace*/, const FrameInfo& input, const FrameInfo& /*output*/,
                    const Settings& /*settings*/) {

@@ -57,9 +57,7 @@ kernel::Chart chart_for(const Rectangle& panel, ChartPlace place, Channels chann
 
 }  // namespace
 
-Histogram::Histogram(Engine& engine) : counter_(engine), shape_curves_(engine), draw_chart_(engine) {
-  rehearse(engine, *this, {{.chart = ChartPlace::Full}});
-}
+Histogram::Histogram(Engine& engine) : counter_(engine), shape_curves_(engine), draw_chart_(engine) {}
 
 Needs Histogram::needs(const FrameInfo& /*input*/, const FrameInfo& /*output*/, const Settings& settings) {
   return {.treatment = settings.chart == ChartPlace::None     ? Treatment::Inspected

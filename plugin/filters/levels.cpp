@@ -69,15 +69,14 @@ Ends LevelsSettings::fixed_ends(const FrameInfo& frame) const {
 }
 
 Levels::Levels(Engine& engine)
-    : shape_curve_(engine),
+    : engine_(engine),
+      shape_curve_(engine),
       shape_equalizer_(engine),
       map_bytes_(engine),
       count_deep_(engine),
       map_deep_(engine),
       counter_(engine),
-      tile_equalizer_(engine) {
-  rehearse(engine, *this, {Settings{}, {.method = LevelsMethod::Equalize}, {.method = LevelsMethod::Clahe}});
-}
+      tile_equalizer_(engine) {}
 
 Needs Levels::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
   return {.treatment = Treatment::InPlace,
@@ -88,15 +87,10 @@ Needs Levels::needs(const FrameInfo& input, const FrameInfo& /*output*/, const S
 void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                      const Settings& settings) {
   const Format& format = *input.format;
-  Engine& engine = map_deep_.engine();
   const bool stays_in_planes = has_luma_plane(format) && !needs_conversion(input, output);
-  if ((!stays_in_planes || format.has('A')) && !format.is_deep() && !gray_) {
-    gray_.emplace(engine);
-    rehearse(engine, *this, {Settings{}}, "RGB");
-  }
-  const bool counts_deep_now = format.is_deep() && count_deep_.build();
-  if ((!stays_in_planes && map_deep_.build()) || counts_deep_now)
-    rehearse(engine, *this, {{.method = LevelsMethod::Equalize}}, format.is_deep() ? "GRAY16_LE" : "RGB");
+  if ((!stays_in_planes || format.has('A')) && !format.is_deep() && !gray_) gray_.emplace(engine_);
+  if (format.is_deep()) count_deep_.build();
+  if (!stays_in_planes) map_deep_.build();
 
   readback_.reserve(workspace);
   workspace.take(curve_, sizeof(int) << format.coding.bits);

@@ -57,6 +57,7 @@ class Levels {
   void map_plane(const Frame& source, const Frame& target, int plane, const Buffer& table);
   void map_deep(const Frame& source, const Frame& target, bool has_curve, bool has_planes);
 
+  Engine& engine_;
   Launcher<kernel::ShapeCurve> shape_curve_;
   Launcher<kernel::ShapeEqualizer> shape_equalizer_;
   Launcher<kernel::MapBytes> map_bytes_;

@@ -58,9 +58,7 @@ FrameInfo working_plane(const FrameInfo& frame) {
 }  // namespace
 
 Morphology::Morphology(Engine& engine)
-    : gray_(engine), dilate_(engine), show_levels_(engine), deep_alpha_(engine) {
-  rehearse(engine, *this, {Settings{}}, "RGB");
-}
+    : gray_(engine), dilate_(engine), show_levels_(engine), deep_alpha_(engine) {}
 
 void Morphology::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                          const Settings& settings) {

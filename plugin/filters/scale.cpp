@@ -141,28 +141,7 @@ Scale::Scale(Engine& engine)
       convert_picture_(engine),
       scale_with_alpha_(engine),
       weighting_(engine),
-      tables_(engine) {
-  for (const Extent size : {Extent{8, 4}, Extent{1, 1}}) {
-    rehearse(engine, *this, {Settings{}, {.method = ScaleMethod::Nearest}},
-             FrameInfo::packed(format_named("GRAY8"), 128, 128),
-             FrameInfo::packed(format_named("GRAY8"), size.x, size.y));
-  }
-}
-
-void Scale::build_conversion() {
-  if (!convert_picture_.build()) return;
-  rehearse(convert_picture_.engine(), *this, {Settings{}}, FrameInfo::packed(format_named("GRAY8"), 2, 2),
-           FrameInfo::packed(format_named("RGB"), 1, 1));
-}
-
-void Scale::build_weighting() {
-  if (!scale_with_alpha_.build()) return;
-  weighting_.build();
-  for (const char* name : {"RGBA", "A420"}) {
-    rehearse(scale_with_alpha_.engine(), *this, {Settings{}}, FrameInfo::packed(format_named(name), 4, 4),
-             FrameInfo::packed(format_named(name), 2, 2));
-  }
-}
+      tables_(engine) {}
 
 FrameInfo Scale::staged_info(const FrameInfo& output) const {
   FrameInfo staged = output.relaid(staged_format_, round_up(output.width, 16), output.height)
@@ -185,9 +164,10 @@ Needs Scale::needs(const FrameInfo& input, const FrameInfo& output, const Settin
 void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
-  if (converts) build_conversion();
+  if (converts) convert_picture_.build();
   if (input.format->has('A')) {
-    build_weighting();
+    scale_with_alpha_.build();
+    weighting_.build();
     weighting_.reserve(workspace);
   }
   const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);

@@ -46,8 +46,6 @@ class Scale {
     std::vector<kernel::Picking> pickings;  ///< Instead, for each grid.
   };
 
-  void build_conversion();
-  void build_weighting();
   void reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled);
   [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
   void resample(const Frame& source, const Frame& picture);

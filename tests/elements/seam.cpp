@@ -148,8 +148,7 @@ struct ClHook<kEntry> {
     if constexpr (kIs<&OpenCl::clCreateCommandQueue>) state.timed_queues += std::get<2>(all) != 0 ? 1 : 0;
     if constexpr (kIs<&OpenCl::clEnqueueNDRangeKernel>) {
       const size_t* group = std::get<5>(all);
-      state.launched_kernels.insert(state.kernel_names[std::get<1>(all)] + " " + std::to_string(group[0]) +
-                                    " " + std::to_string(group[1]));
+      if (group[0] * group[1] == 1) state.launched_kernels.insert(state.kernel_names[std::get<1>(all)]);
     }
   }
 

@@ -56,7 +56,7 @@ class Watch {
   /// Buffers, mappings, images, kernels, queues and events that were made and not released since this began.
   int live_objects() const;
 
-  /// The name and group size of each OpenCL kernel that was launched. PoCL compiles once for each.
+  /// The kernels that were launched in the CPU shape. PoCL finishes compiling each only then.
   std::set<std::string> launched_kernels() const;
 };
 

@@ -61,6 +61,12 @@ class ClDevice final : public Device {
                    [&] { return std::make_unique<ClKernel>(context_->device, *built, name); });
   }
 
+  /// PoCL compiles for each size of group as it meets it. The CPU shape has only one.
+  void warm(Kernel& kernel, std::span<const std::size_t> sizes) override {
+    if (info().shape != Shape::Cpu || !is_pocl(info().platform)) return;
+    attempt("compile a kernel", [&] { static_cast<ClKernel&>(kernel).launch_idle(*context_, sizes); });
+  }
+
  private:
   /// NVIDIA's driver would take any size, and fail only at first use.
   void refuse_if_too_large(std::size_t size) const {

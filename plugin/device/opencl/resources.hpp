@@ -110,6 +110,23 @@ class ClKernel final : public Kernel {
   [[nodiscard]] int max_group_size() const override { return max_group_size_; }
   [[nodiscard]] cl::Kernel& handle() { return kernel_; }
 
+  /// See BEGIN_KERNEL. Waits for it, and throws cl::Error.
+  void launch_idle(const Context& context, std::span<const std::size_t> sizes) {
+    const std::array<std::byte, kMostArgumentBytes> zeros{};
+    cl::Image2D image;
+    for (cl_uint i = 0; i < sizes.size(); ++i) {
+      if (sizes[i] == kImageArgument && image() == nullptr)
+        image = cl::Image2D(context.handle, CL_MEM_READ_WRITE, {CL_RGBA, CL_UNORM_INT8}, 1, 1);
+      if (sizes[i] == kImageArgument)
+        kernel_.setArg(i, image);
+      else
+        kernel_.setArg(i, sizes[i] == kBufferArgument ? sizeof(cl_mem) : sizes[i], zeros.data());
+    }
+    const cl::CommandQueue queue(context.handle, context.device);
+    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {1, 1, 1}, {1, 1, 1});
+    queue.finish();
+  }
+
  private:
   cl::Kernel kernel_;
   int max_group_size_ = 0;

@@ -4,18 +4,6 @@
 #include "filters/common/tiling.hpp"
 
 namespace gpufilters {
-namespace {
-
-FrameInfo room_for(const FrameInfo& frame) {
-  return frame.relaid(*frame.format, round_up(frame.width + 1, 8 * kernel::CPU_SPAN), frame.height);
-}
-
-}  // namespace
-
-Aligner::Aligner(Engine& engine) : align_rows_(engine) {
-  const FrameInfo room = room_for(FrameInfo::packed(format_named("GRAY8"), 1, 1));
-  rehearse(engine, *this, {Settings{}}, room, room);
-}
 
 Frame Aligner::aligned(const Frame& source, Workspace& workspace, Scratch<>& copy) {
   const FrameInfo& frame = source.info;
@@ -27,17 +15,17 @@ Frame Aligner::aligned(const Frame& source, Workspace& workspace, Scratch<>& cop
   const bool moves_luma = is_in_words(from);
   if (moves_luma && frame.format->is_deep()) return source;
 
-  const FrameInfo room = room_for(frame);
+  const FrameInfo room =
+      frame.relaid(*frame.format, round_up(frame.width + 1, 8 * kernel::CPU_SPAN), frame.height);
   // This is among a frame's launches, where the workspace cannot submit work of its own.
   if (workspace.take(copy, room.end())) align_rows_.queue().clear(*copy, room.end());
   run({source.buffer, from},
-      {*copy, room.cropped({0, 0, moves_luma ? frame.width : from.width, frame.height})}, {moves_luma});
+      {*copy, room.cropped({0, 0, moves_luma ? frame.width : from.width, frame.height})}, moves_luma);
   return {*copy, room.cropped({moves_luma ? 0 : skipped, 0, frame.width, frame.height})};
 }
 
-void Aligner::run(const Frame& source, const Frame& target, Settings settings) {
+void Aligner::run(const Frame& source, const Frame& target, bool moves_luma) {
   const Format& format = *source.info.format;
-  const bool moves_luma = settings.moves_luma;
   kernel::Aligning aligning{.plane = {}, .moved_bits = moves_luma ? luma_bits_of(format) : ~0};
   Extent threads{0, 0};
   for (int plane = 0; plane < format.planes(); ++plane) {

@@ -8,19 +8,16 @@ namespace gpufilters {
 /// less. Few streams ever need it, so its memory is taken for the first frame that does.
 class Aligner {
  public:
-  struct Settings {
-    /// Of packed 4:2:2 in words, the copy leaves out the first pixel's luma and keeps its chroma.
-    bool moves_luma = false;
-  };
-
-  explicit Aligner(Engine& engine);
+  explicit Aligner(Engine& engine) : align_rows_(engine) {}
 
   /// `source` itself, or its samples in `copy`.
   Frame aligned(const Frame& source, Workspace& workspace, Scratch<>& copy);
-  /// `target` has room for whole spans of words.
-  void run(const Frame& source, const Frame& target, Settings settings);
 
  private:
+  /// `target` has room for whole spans of words. `moves_luma` leaves out the first luma of packed 4:2:2, and
+  /// keeps its chroma.
+  void run(const Frame& source, const Frame& target, bool moves_luma);
+
   Launcher<kernel::AlignRows> align_rows_;
 };
 

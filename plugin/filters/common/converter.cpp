@@ -4,12 +4,7 @@
 
 namespace gpufilters {
 
-void Converter::build(const Format& from) {
-  if (from.is_deep() ? convert_deep_.build() : convert_.build())
-    rehearse(convert_.engine(), *this, {Settings{}}, from.is_deep() ? "GRAY16_LE" : "GRAY8");
-}
-
-void Converter::run(const Frame& source, const Frame& target, Settings) {
+void Converter::run(const Frame& source, const Frame& target) {
   if (source.info.format->is_deep()) {
     return convert_deep_->over_deep_spans(
         target.info, {.source = source.buffer,
@@ -26,9 +21,7 @@ void Converter::run(const Frame& source, const Frame& target, Settings) {
                           .matrix = color_matrix(source.info.color_space(), target.info.color_space())});
 }
 
-Copier::Copier(Engine& engine) : copy_plane_(engine) { rehearse(engine, *this, {Settings{}}); }
-
-void Copier::run(const Frame& source, const Frame& target, Settings) {
+void Copier::run(const Frame& source, const Frame& target) {
   if (const auto from = pixel_pairs(source.info), to = pixel_pairs(target.info); from && to)
     return run(source.buffer, *from, target.buffer, *to);
 
@@ -48,8 +41,6 @@ void Copier::run(const Buffer& source, const kernel::SampleGrid& from, const Buf
       {spans(written.width), written.height}, {32, 8},
       {.source = source, .from = in_words ? *from_words : from, .target = target, .to = written});
 }
-
-DeepAlphaCopier::DeepAlphaCopier(Engine& engine) : copy_deep_alpha_(engine) {}
 
 bool DeepAlphaCopier::is_needed(const FrameInfo& input, const FrameInfo& output) {
   return input.format->is_deep() && input.format->has('A') && output.format->is_deep() &&

@@ -7,8 +7,8 @@ Counter::Counter(Engine& engine)
       count_words_(engine),
       latest_(engine.allocate(kTotalsBytes)),
       zeroed_(engine.allocate(kTotalsBytes)) {
-  engine.queue().clear(*latest_, kTotalsBytes);
-  engine.queue().clear(*zeroed_, kTotalsBytes);
+  engine.clear(*latest_, kTotalsBytes);
+  engine.clear(*zeroed_, kTotalsBytes);
 }
 
 void Counter::run(const Buffer& source, const LevelSource& reading, const kernel::Counting& counting) {

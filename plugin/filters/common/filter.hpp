@@ -1,6 +1,6 @@
 // What every filter class has in common.
 //
-//   Canny canny(engine);                                // builds its kernels, and launches each once
+//   Canny canny(engine);                                // builds the kernels of all its settings
 //   workspace.prepare(canny, input, output, settings);  // takes the memory that its `reserve` declares
 //   canny.run(source, target, settings);                // only submits work to engine.queue()
 //
@@ -67,37 +67,6 @@ void run_filter(Filter& filter, const Job& job, const typename Filter::Settings&
   } else {
     filter.run(job.source, job.target.value(), settings);
   }
-}
-
-/// Runs a small frame through `filter` with each of `settings`. Some drivers compile a kernel only at its
-/// first launch, and a change of settings must not wait for that. A stream's frames and state stay as they
-/// are.
-template <typename Filter>
-void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
-              const FrameInfo& input, const FrameInfo& output) {
-  const DriverGuard guard;
-  const std::shared_ptr<Buffer> source = engine.allocate(input.end());
-  const std::shared_ptr<Buffer> target = engine.allocate(output.end());
-  const std::size_t state_bytes = needs_of(filter, input, output, *settings.begin()).state_bytes;
-  const std::shared_ptr<Buffer> state = state_bytes > 0 ? engine.allocate(state_bytes) : nullptr;
-  Workspace workspace(engine);
-  engine.clear(*source, in_whole_words(input.end()));
-  engine.clear(*target, in_whole_words(output.end()));
-  for (const auto& each : settings) {
-    workspace.prepare(filter, input, output, each);
-    Engine::Work work = engine.begin_kernels();
-    run_filter(filter, {.source = {*source, input}, .target = {{*target, output}}, .next_state = state.get()},
-               each);
-    work.submit();
-  }
-  engine.compute([&] { engine.queue().finish(); });
-}
-
-template <typename Filter>
-void rehearse(Engine& engine, Filter& filter, std::initializer_list<typename Filter::Settings> settings,
-              std::string_view format = "GRAY8") {
-  const FrameInfo info = FrameInfo::packed(format_named(format), 16, 16);
-  rehearse(engine, filter, settings, info, info);
 }
 
 /// Brings small results to the host, with no wait.

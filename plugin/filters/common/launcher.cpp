@@ -6,9 +6,12 @@
 
 namespace gpufilters {
 
-GridFitter::GridFitter(Engine& engine, const Program& program, const char* kernel) : engine_(engine) {
+GridFitter::GridFitter(Engine& engine, const Program& program, const char* kernel,
+                       std::span<const std::size_t> sizes)
+    : engine_(engine) {
   const DriverGuard guard;
   kernel_ = engine.device().create_kernel(program, kernel);
+  if (!program.is_users) engine.device().warm(*kernel_, sizes);
 }
 
 Extent GridFitter::fitted(Extent group_size) const {

@@ -26,7 +26,7 @@ class GridFitter {
   [[nodiscard]] Queue& queue() const { return engine_.queue(); }
 
  protected:
-  GridFitter(Engine& engine, const Program& program, const char* kernel);
+  GridFitter(Engine& engine, const Program& program, const char* kernel, std::span<const std::size_t> sizes);
 
   [[nodiscard]] Grid grid_over_patches(const FrameInfo& frame) const;
   [[nodiscard]] Grid grid_across(Extent threads, Extent group_size) const;
@@ -39,14 +39,15 @@ class GridFitter {
   std::unique_ptr<Kernel> kernel_;
 };
 
-/// Launches one kernel. `Arguments` is its structure in namespace kernel: FindRange for `find_range`.
+/// Launches one kernel, which is compiled once this is made. `Arguments` is its structure in namespace
+/// kernel: FindRange for `find_range`.
 template <typename Arguments>
 class Launcher : public GridFitter {
   static_assert(sizeof(Arguments) <= kMostArgumentBytes);
 
  public:
   explicit Launcher(Engine& engine, const Program& program = Arguments::kProgram)
-      : GridFitter(engine, program, Arguments::kName) {}
+      : GridFitter(engine, program, Arguments::kName, Arguments::kSizes) {}
 
   /// For FOR_EACH_PATCH.
   void over_patches(const FrameInfo& frame, const Arguments& arguments) {
@@ -86,14 +87,9 @@ class LateLauncher {
  public:
   explicit LateLauncher(Engine& engine) : engine_(engine) {}
 
-  /// True the first time. The filter then rehearses it, unless the next frame launches it whatever the
-  /// settings.
-  bool build() {
-    if (launcher_) return false;
-    launcher_.emplace(engine_);
-    return true;
+  void build() {
+    if (!launcher_) launcher_.emplace(engine_);
   }
-  [[nodiscard]] Engine& engine() const { return engine_; }
   Launcher<Arguments>& operator*() { return launcher_.value(); }
   Launcher<Arguments>* operator->() { return &launcher_.value(); }
 

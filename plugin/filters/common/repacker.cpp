@@ -48,16 +48,7 @@ FrameInfo Repacker::unpacked(const FrameInfo& frame) {
 
 void Repacker::build() {
   unpack_.build();
-  if (!pack_.build()) return;
-  const FrameInfo packed = FrameInfo::packed(format_named("v210"), 16, 16);
-  const FrameInfo twin = FrameInfo::packed(packed.format->unpacked(), 32, 16);
-  rehearse(pack_.engine(), *this, {Settings{}}, packed, twin);
-  rehearse(pack_.engine(), *this, {Settings{}}, twin, packed);
-}
-
-void Repacker::run(const Frame& source, const Frame& target, Settings) {
-  if (target.info.format->is_bit_packed()) return pack(source, target);
-  unpack(source, target.buffer);
+  pack_.build();
 }
 
 Frame Repacker::unpack(const Frame& source, const Buffer& room) {

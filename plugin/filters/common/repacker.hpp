@@ -7,8 +7,6 @@ namespace gpufilters {
 /// Between the bit-packed formats and their unpacked twins, which are all that filters see.
 class Repacker {
  public:
-  struct Settings {};
-
   /// The frame itself, unless it is bit-packed.
   static FrameInfo unpacked(const FrameInfo& frame);
   static std::size_t unpacked_bytes(const FrameInfo& frame) {
@@ -21,8 +19,6 @@ class Repacker {
   /// `room` has `unpacked_bytes`.
   Frame unpack(const Frame& source, const Buffer& room);
   void pack(const Frame& twin, const Frame& target);
-  /// Whichever of the two suits the frames, for a rehearsal.
-  void run(const Frame& source, const Frame& target, Settings);
 
  private:
   LateLauncher<kernel::UnpackBits> unpack_;

@@ -38,17 +38,12 @@ Resampler::Resampler(Engine& engine)
       lens_table_(engine) {
   if (engine.device().info().has_images) sampling_.emplace(engine);
   if (sampling_ && !resample_buffer_.has_cpu_shape()) bilinear_.emplace(engine);
-  const std::initializer_list<Settings> each_kernel = {
-      {Affine{}, {.sampling = Sampling::Image}},
-      {Affine{}, {.border = Border::Wrap, .sampling = Sampling::Image}},
-      {Affine{}, {.sampling = Sampling::Buffer}}};
-  for (const char* format : {"GRAY8", "YUY2", "RGBA"}) rehearse(engine, *this, each_kernel, format);
 }
 
 void Resampler::build_for(const Format& format) {
   if (!has_alpha_apart(format)) return;
   translucency_.build();
-  if (weigh_grid_.build()) rehearse(engine_, *this, {{Affine{}, {.sampling = Sampling::Buffer}}}, "A420");
+  weigh_grid_.build();
 }
 
 bool Resampler::wants_image(const Settings& settings) const {

@@ -9,8 +9,8 @@ class Translucency {
  public:
   explicit Translucency(Engine& engine) : find_translucency_(engine) {}
 
-  /// The frames have alpha. True if it has built a kernel, which the filter then rehearses.
-  bool build() { return find_translucency_.build(); }
+  /// For frames with alpha.
+  void build() { find_translucency_.build(); }
   void reserve(Workspace& workspace) { workspace.take(found_, sizeof(int), Workspace::Contents::Zeros); }
 
   /// Starts on a frame, whose own kernels will store the stamp.
