@@ -15,9 +15,26 @@ KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane
   if (area.left == area.right) return;
   if (plane.sample_type != SAMPLE_8 || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
       !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
-                  bits_of_channel(plane.filler)))
-    blur_samples(&room, source, target, plane, area, gaussian, weights);
+                  bits_of_channel(plane.filler), 0))
+    blur_samples(&room, source, target, plane, area, gaussian, weights, 1 << 16);
 }
+
+#ifdef HAS_THREAD_GROUPS
+/// For 8-bit samples. A function that it shared with blur_gaussian would slow that by a twentieth.
+KERNEL blur_small_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                      GLOBAL const uint* mask, Gaussian gaussian, GLOBAL const int* weights) {
+  GROUP_SHARED GaussianRoom room;
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, plane, mask);
+  if (area.left == area.right) return;
+  const int pixels =
+      (2 * gaussian.across.radius + 1) * (2 * gaussian.down.radius + 1) | 1;  // Known not to be 0.
+  if (gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
+      !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
+                  bits_of_channel(plane.filler), pixels))
+    blur_samples(&room, source, target, plane, area, gaussian, weights, pixels);
+}
+#endif
 
 KERNEL blur_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane, GLOBAL const uint* mask,
                 Radii radii, GLOBAL const int* band_sums, Bands bands) {

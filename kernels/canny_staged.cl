@@ -18,7 +18,7 @@ KERNEL blur_luma(GLOBAL const uchar* luma, GLOBAL uchar* blurred, Tiling tiling,
                  GLOBAL const int* weights) {
   GROUP_SHARED GaussianRoom room;
   tiling.channels = 1;  // As a constant, it removes code.
-  blur_bytes(&room, luma, blurred, tiling, area_of_group(tiling), gaussian, weights, 0, 0);
+  blur_bytes(&room, luma, blurred, tiling, area_of_group(tiling), gaussian, weights, 0, 0, 0);
 }
 
 /// A group takes OWN_COLUMNS of a row of blocks: gradients into local memory, then their ridges. It is the

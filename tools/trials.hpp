@@ -65,6 +65,7 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpublur", "NV12", "NV12", "41aa6b256515d05d"},
     {"gpublur method=sharpen", "A420", "A420", "1297dcdc003896e4"},
     {"gpublur method=box size=101 where=outside regions=<9,9,99,99>", "RGBA", "RGBA", "0c1369db0af28966"},
+    {"gpublur method=box size=5", "NV12", "NV12", "dadefec58ba7e1df"},
     {"gpublur method=median", "RGB", "RGB", "b2469683ec5c7b4d"},
     {"gpublur method=pixelate", "P010_10LE", "P010_10LE", "1aee1a7ffb244838"},
     {"gpumorphology operation=gradient shape=ellipse size=11", "YUY2", "BGRx", "8e582c0bea5730d4"},

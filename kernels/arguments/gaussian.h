@@ -9,7 +9,7 @@ enum { GPU_GAUSSIAN_SAMPLES = 1024, CPU_GAUSSIAN_SAMPLES = 4096, CPU_GAUSSIAN_RO
 /// The zeros on either side of an axis's taps.
 enum { GAUSSIAN_PADDING = 8 };
 
-/// The weights add up to 256, and are at so many ints into a table.
+/// The weights add up to 256 unless they are a box's, and are at so many ints into a table.
 typedef struct {
   int radius;
   int centre;  ///< Of the taps, an int for each.

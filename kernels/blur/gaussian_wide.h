@@ -27,7 +27,8 @@ FUNCTION void sum_span_down(Lanes* sums, GLOBAL const uchar* source, BlurPlane p
 
 /// As blur_bytes. The group has finished with the room.
 FUNCTION void blur_samples(LOCAL GaussianRoom* room, GLOBAL const uchar* source, GLOBAL uchar* target,
-                           BlurPlane plane, Area area, Gaussian gaussian, GLOBAL const int* table) {
+                           BlurPlane plane, Area area, Gaussian gaussian, GLOBAL const int* table,
+                           int total) {
   const Tiling tiling = plane.tiling;
   const int channels = tiling.channels, radius = gaussian.across.radius, reach = gaussian.down.radius;
   LOCAL int* cells = (LOCAL int*)room->cells;
@@ -64,8 +65,7 @@ FUNCTION void blur_samples(LOCAL GaussianRoom* room, GLOBAL const uchar* source,
       }
       FOR_EACH_WIDE_ROW (r) {
         if (top + r < area.bottom)
-          store_stored(target, plane, first, area.right * channels, top + r,
-                       means_of(sums[r], 1 << 16, plane));
+          store_stored(target, plane, first, area.right * channels, top + r, means_of(sums[r], total, plane));
       }
     }
   }

@@ -1,10 +1,11 @@
 // The Gaussian blur of 8-bit samples, with a radius on both axes. Both passes keep every bit, and the border
 // reflects.
 //
-//   bool blur_bytes(room, source, target, tiling, area, gaussian, table, opaque_bits, forced_bits)
+//   bool blur_bytes(room, source, target, tiling, area, gaussian, table, opaque_bits, forced_bits, box)
 //
 // The whole group calls it to make an area of the target, with `forced_bits` set in each word. It gives up,
-// with false, if a word of the source that it reads lacks any of `opaque_bits`.
+// with false, if a word of the source that it reads lacks any of `opaque_bits`. On a GPU, `box` may be
+// the number of pixels, from 3 to 4095, of a window whose weights are all 1. Otherwise it is the constant 0.
 #pragma once
 
 #include "arguments/gaussian.h"

@@ -63,7 +63,7 @@ FUNCTION bool is_opaque_row(GLOBAL const uchar* source, ByteRows from, uint star
 
 FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, GLOBAL uchar* target,
                          Tiling tiling, Area area, Gaussian gaussian, GLOBAL const int* table,
-                         int opaque_bits, int forced_bits) {
+                         int opaque_bits, int forced_bits, int box) {
   LOCAL uchar* high = (LOCAL uchar*)room->cells;
   LOCAL uchar* low = high + CPU_GAUSSIAN_SAMPLES + 3 * CHUNK;
   GLOBAL const int* across = table + gaussian.across.centre;

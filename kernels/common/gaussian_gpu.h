@@ -160,14 +160,17 @@ FUNCTION void step_across(Lanes* sums, LOCAL const ushort* cells, int pitch, GLO
 
 /// Sums TILE_ROWS lines for four pixels. `cells` is the first line's first input.
 FUNCTION void sum_lines_across(Lanes* sums, LOCAL const ushort* cells, int pitch, GLOBAL const int4* table,
-                               int quads, const int fixed_quads) {
-  FOR_EACH_TILE_ROW (line) sums[line] = 32768;
+                               int quads, const int fixed_quads, int box) {
+  FOR_EACH_TILE_ROW (line) sums[line] = box != 0 ? box >> 1 : 32768;
   FOR_EACH_QUAD(quad, quads, fixed_quads, step_across(sums, cells, pitch, table, quad))
+  if (box != 0) {
+    FOR_EACH_TILE_ROW (line) sums[line] = high_products(sums[line], ~0u / box + 1) << 16;
+  }
 }
 
 FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, GLOBAL uchar* target,
                          Tiling tiling, Area area, Gaussian gaussian, GLOBAL const int* table,
-                         int opaque_bits, int forced_bits) {
+                         int opaque_bits, int forced_bits, int box) {
   LOCAL ushort* cells = (LOCAL ushort*)room->cells;
   const int channels = tiling.channels,
             row_shift = channels == 3 ? 2 : channels / 2;  // Log2 of a row's lines.
@@ -189,6 +192,8 @@ FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, G
     Descent descent;
     if (!SPECIALISES || !is_inside) {
       descent = sum_chunk_down(source, tiling.from, x, top, down, quads_down, 0, false);
+    } else if (box != 0 && quads_down == 2) {
+      descent = sum_chunk_down(source, tiling.from, x, top, down, 2, 2, true);
     } else if (quads_down == 3) {
       descent = sum_chunk_down(source, tiling.from, x, top, down, 3, 3, true);
     } else if (quads_down == 4) {
@@ -220,11 +225,11 @@ FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, G
     Lanes sums[TILE_ROWS];
     LOCAL const ushort* first = cells + part * TILE_ROWS * pitch + column;
     if (SPECIALISES && quads_across == 3) {
-      sum_lines_across(sums, first, pitch, across, 3, 3);
+      sum_lines_across(sums, first, pitch, across, 3, 3, box);
     } else if (SPECIALISES && quads_across == 5) {
-      sum_lines_across(sums, first, pitch, across, 5, 5);
+      sum_lines_across(sums, first, pitch, across, 5, 5, box);
     } else {
-      sum_lines_across(sums, first, pitch, across, quads_across, 0);
+      sum_lines_across(sums, first, pitch, across, quads_across, 0, box);
     }
     if (channels == 1) store_lines(target, tiling.to, area, x, y, sums, 1, 0);
     if (channels == 2) store_lines(target, tiling.to, area, x, y, sums, 2, 0);

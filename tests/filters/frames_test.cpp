@@ -297,6 +297,7 @@ TEST_P(EachKernel, Blur) {
   in_own_format({.sigma = 1}, noise("NV12", 35, 5));
   in_own_format({.method = BlurMethod::sharpen, .sigma = 0.5}, noise("A420", 7, 3));
   in_own_format({.method = BlurMethod::box, .size = 97}, noise("GRAY8", 9, 2));
+  in_own_format({.method = BlurMethod::box, .size = 3}, noise("NV16", 9, 3));
   in_own_format({.method = BlurMethod::median, .size = 3}, noise("RGB", 11, 3));
   in_own_format({.method = BlurMethod::median, .size = 5}, noise("GRAY16_BE", 5, 3));
   in_own_format({.method = BlurMethod::median, .size = 7}, noise("GRAY8", 5, 2));

@@ -70,6 +70,7 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
       BYTES(pack(blur(
           in, to,
           {.method = BlurMethod::box, .size = 101, .where = Where::outside, .regions = {{9, 9, 99, 99}}}))),
+      BYTES(pack(blur(in, to, {BlurMethod::box, 5}))),
       BYTES(pack(blur(in, to, {BlurMethod::median}))),
       BYTES(pack(blur(in, to, {BlurMethod::pixelate}))),
       BYTES(pack(morphology(in, to, {Operation::gradient, WindowShape::ellipse, 11}))),

@@ -81,7 +81,9 @@ PlaneBlur::PlaneBlur(Engine& engine)
       sum_bands_(engine),
       amend_(engine),
       gaussian_table_(engine),
-      mask_(engine) {}
+      mask_(engine) {
+  if (!blur_box_.has_cpu_shape()) blur_small_box_.emplace(engine);
+}
 
 bool PlaneBlur::keeps(const PlaneToBlur& plane, const BlurSettings& settings) {
   const int finest = std::min(plane.shift.x, plane.shift.y);
@@ -96,6 +98,9 @@ void PlaneBlur::reserve(Workspace& workspace, const FrameInfo& frame, std::span<
                         const BlurSettings& settings) {
   if (settings.where != Where::Everywhere) mask_.reserve(workspace, frame);
   if (settings.has_sigma()) gaussian_table_.reserve(workspace, settings.sigma);
+  if (is_small_box(frame, settings))
+    gaussian_table_.reserve(workspace, GaussianWeights::box(settings.radius()),
+                            GaussianWeights::box(settings.radius() / 2));
   std::size_t most = 0;
   for (const PlaneToBlur& plane : planes) {
     const kernel::Radii radii = radii_of(plane, settings);
@@ -137,10 +142,12 @@ void PlaneBlur::run(const Buffer& source, const Buffer& target, const FrameInfo&
   if (is_masked) rows.part = busy_part(plane);
   if (is_in_place) rows.to = rows_apart(plane);
   switch (settings.method) {
-    case BlurMethod::Box: box(job); break;
+    case BlurMethod::Box:
+      is_small_box(frame, settings) ? weigh_window(*blur_small_box_, job) : box(job);
+      break;
     case BlurMethod::Median: median(job); break;
     case BlurMethod::Pixelate: pixelate(job); break;
-    default: gaussian(job);
+    default: weigh_window(blur_gaussian_, job);
   }
   if (!is_masked && settings.method != BlurMethod::Sharpen) return;
 
@@ -157,17 +164,24 @@ void PlaneBlur::run(const Buffer& source, const Buffer& target, const FrameInfo&
                  .how = kernel::Amending{rows.to, area, is_in_place ? 1 : 0}});
 }
 
-void PlaneBlur::gaussian(Job& job) {
+/// Up to here, dot products cost less than running totals. Pixels that are not opaque get none of those.
+bool PlaneBlur::is_small_box(const FrameInfo& frame, const BlurSettings& settings) const {
+  return settings.method == BlurMethod::Box && blur_small_box_ && !frame.format->is_deep() &&
+         settings.radius() <= (frame.format->has('A') ? 2 : 15);
+}
+
+template <typename Arguments>
+void PlaneBlur::weigh_window(Launcher<Arguments>& launcher, Job& job) {
   constexpr Extent kUnblurred{GaussianTable::kNone, GaussianTable::kNone};
   const kernel::Gaussian gaussian =
       gaussian_table_.for_plane(is_left_unsharpened(job.plane, job.settings) ? kUnblurred : job.plane.shift);
-  job.described.tiling = gaussian_tiling(blur_gaussian_, job.plane.rows, gaussian);
-  blur_gaussian_.over_tiles(job.described.tiling, {.source = job.source,
-                                                   .target = job.target,
-                                                   .plane = job.described,
-                                                   .mask = mask_.bits(),
-                                                   .gaussian = gaussian,
-                                                   .weights = *gaussian_table_});
+  job.described.tiling = gaussian_tiling(launcher, job.plane.rows, gaussian);
+  launcher.over_tiles(job.described.tiling, {.source = job.source,
+                                             .target = job.target,
+                                             .plane = job.described,
+                                             .mask = mask_.bits(),
+                                             .gaussian = gaussian,
+                                             .weights = *gaussian_table_});
 }
 
 void PlaneBlur::box(Job& job) {

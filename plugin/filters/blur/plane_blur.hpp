@@ -40,13 +40,17 @@ class PlaneBlur {
 
   /// The part of the plane that has pixels to filter, from the corner of a tile.
   [[nodiscard]] kernel::Area busy_part(const PlaneToBlur& plane) const;
-  void gaussian(Job& job);
+  /// Whether a box is taken as a Gaussian whose weights are all 1.
+  [[nodiscard]] bool is_small_box(const FrameInfo& frame, const BlurSettings& settings) const;
+  template <typename Arguments>
+  void weigh_window(Launcher<Arguments>& launcher, Job& job);
   void box(Job& job);
   void median(Job& job);
   void pixelate(Job& job);
   void sum_bands(const Job& job, const kernel::Bands& bands, int first, int count);
 
   Launcher<kernel::BlurGaussian> blur_gaussian_;
+  std::optional<Launcher<kernel::BlurSmallBox>> blur_small_box_;  ///< In the GPU shape.
   Launcher<kernel::BlurBox> blur_box_;
   Launcher<kernel::BlurMedian> blur_median_;
   Launcher<kernel::Pixelate> pixelate_;

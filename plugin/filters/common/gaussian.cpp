@@ -1,5 +1,6 @@
 #include "filters/common/gaussian.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -57,16 +58,22 @@ GaussianWeights::GaussianWeights(double sigma)
   while (weights_[radius_] == 0) --radius_;
 }
 
-void GaussianTable::reserve(Workspace& workspace, double sigma) {
-  if (sigma_ == sigma && table_.exists()) return;
-  sigma_.reset();
+GaussianWeights GaussianWeights::box(int radius) {
+  GaussianWeights box(0);
+  box.radius_ = radius;
+  std::fill_n(box.weights_.begin(), radius + 1, 1);
+  return box;
+}
+
+void GaussianTable::reserve(Workspace& workspace, const GaussianWeights& full, const GaussianWeights& half) {
+  const std::vector wanted = {full, half, GaussianWeights(0)};
+  if (stored_ == wanted && table_.exists()) return;
+  stored_.clear();
   std::vector<int> table;
-  for (std::size_t halvings = 0; halvings < each_.size(); ++halvings)
-    each_[halvings] = add_gaussian(
-        table, GaussianWeights(halvings == kNone ? 0 : std::ldexp(sigma, -static_cast<int>(halvings))));
-  table.resize(kMostInts);  // So that no other sigma needs more memory.
+  for (std::size_t i = 0; i < each_.size(); ++i) each_[i] = add_gaussian(table, wanted[i]);
+  table.resize(kMostInts);  // So that no other weights need more memory.
   table_.store(workspace, table);
-  sigma_ = sigma;
+  stored_ = wanted;
 }
 
 kernel::Tiling gaussian_tiling(const GridFitter& launcher, const PlanePair& planes,

@@ -9,14 +9,17 @@
 
 namespace gpufilters {
 
-/// Whole weights that add up to 256, rounded as OpenCV's are.
+/// Whole weights on either side of a centre.
 class GaussianWeights {
  public:
-  /// From 0 to 32.
+  /// From 0 to 32. They add up to 256, and are rounded as OpenCV's are.
   explicit GaussianWeights(double sigma);
+  /// All 1.
+  static GaussianWeights box(int radius);
 
   /// Of the farthest weight that is not 0.
   [[nodiscard]] int radius() const { return radius_; }
+  bool operator==(const GaussianWeights&) const = default;
   int operator[](int distance) const { return weights_.at(distance); }
 
  private:
@@ -32,7 +35,10 @@ class GaussianTable {
 
   explicit GaussianTable(Engine& engine) : table_(engine) {}
 
-  void reserve(Workspace& workspace, double sigma);
+  void reserve(Workspace& workspace, double sigma) {
+    reserve(workspace, GaussianWeights(sigma), GaussianWeights(sigma / 2));
+  }
+  void reserve(Workspace& workspace, const GaussianWeights& full, const GaussianWeights& half);
   /// `shift` is log2 of the plane's subsampling.
   [[nodiscard]] kernel::Gaussian for_plane(Extent shift) const {
     return {each_.at(shift.x).across, each_.at(shift.y).down};
@@ -41,7 +47,7 @@ class GaussianTable {
 
  private:
   Table table_;
-  std::optional<double> sigma_;
+  std::vector<GaussianWeights> stored_;
   std::array<kernel::Gaussian, kNone + 1> each_{};
 };
 

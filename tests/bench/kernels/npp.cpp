@@ -225,6 +225,13 @@ class Npp {
                    context_));
   }
 
+  /// Its border repeats.
+  void box(const Npp8u* source, Npp8u* target) {
+    check((is_gray() ? nppiFilterBoxBorder_8u_C1R_Ctx : nppiFilterBoxBorder_8u_C4R_Ctx)(
+        source, from_, size_, {0, 0}, target, to_, size_, {window_, window_}, {window_ / 2, window_ / 2},
+        NPP_BORDER_REPLICATE, context_));
+  }
+
   /// It has no border, so it makes only the pixels whose window is inside.
   void median(const Npp8u* source, Npp8u* target) {
     const int radius = window_ / 2;
@@ -307,8 +314,9 @@ Npp::Calls calls_for(const Job& job) {
       {"gaussian-7/RGBA/", &Npp::gaussian},
       {"gaussian-15/GRAY8/", &Npp::gaussian},
       {"gaussian-15/RGBA/", &Npp::gaussian},
-      {"median-3/GRAY8/", &Npp::median},
-      {"median-5/GRAY8/", &Npp::median},
+      {"box-3/", &Npp::box},
+      {"box-5/", &Npp::box},
+      {"median-", &Npp::median},
       {"dilate-3/GRAY8/", &Npp::dilate},
       {"dilate-15/GRAY8/", &Npp::dilate},
       {"debayer-bilinear/rggb-RGBA/", &Npp::demosaic},
