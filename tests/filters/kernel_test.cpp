@@ -76,8 +76,9 @@ TEST_P(UsersTexts, GiveTheSameEverywhere) {
   for (const GoodText& good : good_texts()) {
     const Picture want = shade("RGBA", input.size(), std::bind_front(good.color_at, input));
     testing::internal::CaptureStderr();
-    EXPECT_EQ(difference(run(good.text, {input}, "RGBA"), want, 1), "") << good.name;
+    EXPECT_NO_THROW(Shader{text_of(good.text)}.build(*engine));
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "") << good.name;
+    EXPECT_EQ(difference(run(good.text, {input}, "RGBA"), want, 1), "") << good.name;
   }
 }
 
