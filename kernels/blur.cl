@@ -11,7 +11,7 @@ KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane
                      GLOBAL const uint* mask, Gaussian gaussian, GLOBAL const int* weights) {
   GROUP_SHARED GaussianRoom room;
   GROUP_SHARED int ends[2];
-  const Area area = marked_area(ends, plane, mask);
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
   if (plane.sample_type != SAMPLE_8 || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
       !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
@@ -25,7 +25,7 @@ KERNEL blur_small_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlan
                       GLOBAL const uint* mask, Gaussian gaussian, GLOBAL const int* weights) {
   GROUP_SHARED GaussianRoom room;
   GROUP_SHARED int ends[2];
-  const Area area = marked_area(ends, plane, mask);
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
   const int pixels =
       (2 * gaussian.across.radius + 1) * (2 * gaussian.down.radius + 1) | 1;  // Known not to be 0.
@@ -40,7 +40,7 @@ KERNEL blur_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plan
                 Radii radii, GLOBAL const int* band_sums, Bands bands) {
   GROUP_SHARED BoxRoom room;
   GROUP_SHARED int ends[2];
-  const Area area = marked_area(ends, plane, mask);
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
   WITH_CONSTANTS(plane, take_means(&room, source, target, known, area, radii, band_sums, bands))
 }
@@ -49,7 +49,7 @@ KERNEL blur_median(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane p
                    Radii radii) {
   GROUP_SHARED int cells[MEDIAN_BYTES / 4];
   GROUP_SHARED int ends[2];
-  const Area area = marked_area(ends, plane, mask);
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
   if (SPECIALISES && is_plain_bytes(plane) && plane.tiling.channels == 1) {
     take_medians((LOCAL uchar*)cells, source, target, as_plain_bytes(plane, 1, NO_CHANNEL), area, radii);
@@ -62,7 +62,7 @@ KERNEL pixelate(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plan
                 GLOBAL const int* band_sums, Bands bands) {
   GROUP_SHARED int cells[BLOCK_CELLS] __attribute__((aligned(16)));
   GROUP_SHARED int ends[2];
-  const Area area = marked_area(ends, plane, mask);
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
   WITH_CONSTANTS(plane, fill_blocks(cells, target, known, area, band_sums, bands))
 }

@@ -10,9 +10,9 @@
 #define MOSAIC_CELLS(digits) TILE_CELLS(MOSAIC_COLUMNS, MOSAIC_ROWS(digits), 2)
 #define PITCH TILE_COLUMNS(MOSAIC_COLUMNS, 2)
 
-FUNCTION Tile tile_of_group(const int digits) {
-  return tile_around(group_x() * MOSAIC_COLUMNS, group_y() * MOSAIC_ROWS(digits), MOSAIC_COLUMNS,
-                     MOSAIC_ROWS(digits), 2, HALO_REFLECT, 0);
+FUNCTION Tile mosaic_tile(int column, int row, const int digits) {
+  return tile_around(column * MOSAIC_COLUMNS, row * MOSAIC_ROWS(digits), MOSAIC_COLUMNS, MOSAIC_ROWS(digits),
+                     2, HALO_REFLECT, 0);
 }
 
 /// Not as one test of the lowest bit, which Oclgrind 21.10 gets wrong.
@@ -121,7 +121,7 @@ FUNCTION Patch interpolate_by_pattern(LOCAL const ShortCell* cell, const bool is
 KERNEL debayer_bytes(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, ColorMatrix matrix,
                      GLOBAL uchar* target, FrameLayout to) {
   GROUP_SHARED ShortCell cells[MOSAIC_CELLS(1)] __attribute__((aligned(16)));
-  const Tile tile = tile_of_group(1);
+  const Tile tile = mosaic_tile(group_x(), group_y(), 1);
   load_mosaic(cells, 1, tile, source, from, mosaic);
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS(1) / ROWS)) {
@@ -146,7 +146,7 @@ KERNEL debayer_bytes(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic,
 KERNEL debayer_deep(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, DeepMatrix matrix,
                     GLOBAL uchar* target, FrameLayout to) {
   GROUP_SHARED ShortCell cells[2 * MOSAIC_CELLS(2)] __attribute__((aligned(16)));
-  const Tile tile = tile_of_group(2);
+  const Tile tile = mosaic_tile(group_x(), group_y(), 2);
   load_mosaic(cells, 2, tile, source, from, mosaic);
   const int largest = largest_sample(to.sample_type), shift = 4 + 2 * DIGIT_BITS - bits_of(to.sample_type);
   KEEP_LOOP

@@ -48,7 +48,7 @@ FUNCTION uint logarithm(uint count) {
 KERNEL shape_curves(GLOBAL const uint* totals, int channels, int limited, int logarithmic,
                     GLOBAL int* curves) {
   GROUP_SHARED uint values[MAX_CHANNELS * BINS];
-  GROUP_SHARED uint tallest;
+  GROUP_SHARED int tallest;
   if (member() == 0) tallest = 1;
   sync_group();
   FOR_EACH_IN_GROUP (i, channels * BINS) {
@@ -56,7 +56,7 @@ KERNEL shape_curves(GLOBAL const uint* totals, int channels, int limited, int lo
     const Ends ends = ends_of(i / BINS, limited);
     const uint count = smoothed(totals + i - level, ends, level);
     values[i] = logarithmic ? logarithm(count) : count;
-    if (is_between(ends, level)) atomic_max(&tallest, values[i]);
+    if (is_between(ends, level)) raise_in_group(&tallest, values[i]);
   }
   sync_group();
   FOR_EACH_IN_GROUP (i, channels * BINS) {

@@ -35,13 +35,14 @@ FUNCTION Lanes load_band(GLOBAL const int* sums, Bands bands, int band, int firs
 }
 
 /// A CPU takes a few rows at a time, to read along them.
-FUNCTION void sum_band(GLOBAL const uchar* source, BlurPlane plane, Bands bands, int band, GLOBAL int* sums) {
+FUNCTION void sum_band(GLOBAL const uchar* source, BlurPlane plane, Bands bands, int band, int own,
+                       GLOBAL int* sums) {
   const int top = bands.origin + block_start(band, bands.size, bands.shift);
   const int beyond = bands.origin + block_start(band + 1, bands.size, bands.shift);
   const int bottom = bands.reflects ? beyond : min(beyond, plane.tiling.from.height),
             rows = IS_CPU_SHAPE ? 8 : bands.size;
   KEEP_LOOP for (int y = top; y < bottom; y += rows) {
-    FOR_EACH_ACROSS (first, SPAN, samples_of(plane)) {
+    for (int first = own; first < samples_of(plane); first = next_across(first, SPAN, samples_of(plane))) {
       const Lanes part =
           sum_rows(source, plane, first, y, min(y + rows, bottom), IS_CPU_SHAPE ? 1 : TILE_ROWS);
       store_words((GLOBAL uchar*)(sums + band * bands.pitch + first),
@@ -52,5 +53,5 @@ FUNCTION void sum_band(GLOBAL const uchar* source, BlurPlane plane, Bands bands,
 
 /// Each row of groups makes one band, from `first_band` on.
 KERNEL sum_bands(GLOBAL const uchar* source, BlurPlane plane, Bands bands, int first_band, GLOBAL int* sums) {
-  WITH_CONSTANTS(plane, sum_band(source, known, bands, first_band + group_y(), sums))
+  WITH_CONSTANTS(plane, sum_band(source, known, bands, first_band + group_y(), first_across(SPAN), sums))
 }

@@ -28,8 +28,7 @@ KERNEL mark_regions(GLOBAL uint* mask, int pitch, int width, int height, Regions
 
 /// The columns of the group's tile in which the mask has pixels, perhaps none. The whole group calls this,
 /// and `ends` has room for two numbers.
-FUNCTION Area marked_area(LOCAL int* ends, BlurPlane plane, GLOBAL const uint* mask) {
-  const Area tile = area_of_group(plane.tiling);
+FUNCTION Area marked_area(LOCAL int* ends, Area tile, BlurPlane plane, GLOBAL const uint* mask) {
   const MaskLayout layout = plane.mask;
   if (layout.pitch == 0) return tile;
 
@@ -139,13 +138,13 @@ FUNCTION bool may_be_marked(GLOBAL const uint* mask, BlurPlane plane, int begin,
   return bits != 0;
 }
 
-FUNCTION void amend_rows(Amendment work, BlurPlane plane) {
+FUNCTION void amend_rows(Amendment work, BlurPlane plane, int row, int first) {
   const Tiling tiling = plane.tiling;
   const Area area = work.how.area;
-  const int top = area.top + thread_y() * AMENDED_ROWS, bottom = min(top + AMENDED_ROWS, area.bottom);
+  const int top = area.top + row * AMENDED_ROWS, bottom = min(top + AMENDED_ROWS, area.bottom);
   const int left = area.left * tiling.channels, right = area.right * tiling.channels,
             bytes = sample_bytes_of(plane);
-  FOR_EACH_ACROSS (done, CHUNK, top < bottom ? right - left : 0) {
+  for (int done = first; top < bottom && done < right - left; done = next_across(done, CHUNK, right - left)) {
     const int begin = left + done, end = min(begin + CHUNK, right);
     if (may_be_marked(work.mask, plane, begin, end, top)) {
       KEEP_LOOP for (int y = top; y < bottom; y += STACK) {
@@ -165,8 +164,9 @@ KERNEL amend(GLOBAL const uchar* source, GLOBAL const uchar* filtered, GLOBAL uc
              GLOBAL const uint* mask, Amending how) {
   const Amendment work = {source, filtered, target, mask, how};
   if (SPECIALISES && is_plain_bytes(plane) && how.filtered.is_aligned) {
-    amend_rows(work, as_plain_bytes(plane, plane.tiling.channels, plane.alpha));
+    amend_rows(work, as_plain_bytes(plane, plane.tiling.channels, plane.alpha), thread_y(),
+               first_across(CHUNK));
   } else {
-    amend_rows(work, plane);
+    amend_rows(work, plane, thread_y(), first_across(CHUNK));
   }
 }

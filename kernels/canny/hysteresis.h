@@ -120,7 +120,7 @@ FUNCTION ulong starts_of(ulong pixels) {
 #define FOR_EACH_BLOCK(x, top, planes, rows) \
   FOR_EACH_ACROSS (x, BLOCK_WIDTH, member_y() < (rows) && (top) < (planes).height ? (planes).width : 0)
 
-FUNCTION int spread_top() { return (member_y() * groups_y() + group_y()) * BLOCK_HEIGHT; }
+#define spread_top() ((member_y() * groups_y() + group_y()) * BLOCK_HEIGHT)
 
 #define QUEUE_SIZE (IS_CPU_SHAPE ? 1 : 2048)
 

@@ -14,12 +14,11 @@ FUNCTION Lanes magnitude_bins(Lanes magnitudes, const int radius) {
 FUNCTION int least_magnitude(int bin) { return bin < 32 ? bin : (16 + bin % 16) << (bin / 16 - 1); }
 
 /// In these kernels, each row of threads takes a row of blocks.
-FUNCTION int width_of_strip(CannyPlanes planes) {
-  return thread_y() * BLOCK_HEIGHT < planes.height ? planes.width : 0;
-}
+#define strip_top() (thread_y() * BLOCK_HEIGHT)
+#define width_of_strip(planes) (strip_top() < (planes).height ? (planes).width : 0)
 
-FUNCTION int strip_offset(CannyPlanes planes, int x, int row) {
-  return min(thread_y() * BLOCK_HEIGHT + row, planes.height - 1) * planes.pitch + x;
+FUNCTION int level_offset(CannyPlanes planes, int x, int y) {
+  return min(y, planes.height - 1) * planes.pitch + x;
 }
 
 KERNEL find_range(GLOBAL const uchar* levels, CannyPlanes planes, GLOBAL Measurements* found) {
@@ -30,7 +29,7 @@ KERNEL find_range(GLOBAL const uchar* levels, CannyPlanes planes, GLOBAL Measure
   FOR_EACH_ACROSS (x, SPAN, width_of_strip(planes)) {
     Lanes high = 0, low = 255;
     UNROLL_ON_GPU for (int row = 0; row < BLOCK_HEIGHT; ++row) {
-      const Lanes span = load_bytes(levels + strip_offset(planes, x, row));
+      const Lanes span = load_bytes(levels + level_offset(planes, x, strip_top() + row));
       high = max(high, span);
       low = min(low, span);
     }
@@ -54,16 +53,16 @@ KERNEL stretch(GLOBAL uchar* levels, CannyPlanes planes, GLOBAL const Measuremen
   FOR_EACH_ACROSS (x, SPAN, width_of_strip(planes)) {
     ByteLanes rows[BLOCK_HEIGHT];
     UNROLL_ON_GPU for (int row = 0; row < BLOCK_HEIGHT; ++row) rows[row] =
-        load_byte_lanes(levels + strip_offset(planes, x, row));
+        load_byte_lanes(levels + level_offset(planes, x, strip_top() + row));
     UNROLL_ON_GPU for (int row = 0; row < BLOCK_HEIGHT; ++row)
-        store_bytes(levels + strip_offset(planes, x, row), (split_bytes(rows[row]) - darkest) * scale >> 16);
+        store_bytes(levels + level_offset(planes, x, strip_top() + row),
+                    (split_bytes(rows[row]) - darkest) * scale >> 16);
   }
 }
 
 /// One more bin takes the pixels beyond the frame.
 FUNCTION void count_strip(LOCAL uint* bins, GLOBAL const uchar* levels, CannyPlanes planes, bool squared,
-                          int x, const int radius) {
-  const int top = thread_y() * BLOCK_HEIGHT;
+                          int x, int top, const int radius) {
   const Lanes beyond = pick(x + lane_index() < planes.width, 0, MAGNITUDE_BINS);
   SobelWalk walk;
   start_walk(&walk, levels, planes, x, top, radius);
@@ -81,7 +80,7 @@ KERNEL count_magnitudes(GLOBAL const uchar* levels, CannyPlanes planes, Sobel so
   FOR_EACH_IN_GROUP (i, MAGNITUDE_BINS + 1) bins[i] = 0;
   sync_group();
   FOR_EACH_ACROSS (x, SPAN, width_of_strip(planes)) {
-    WITH_RADIUS(sobel, count_strip(bins, levels, planes, sobel.squared, x, radius))
+    WITH_RADIUS(sobel, count_strip(bins, levels, planes, sobel.squared, x, strip_top(), radius))
   }
   sync_group();
   FOR_EACH_IN_GROUP (i, MAGNITUDE_BINS) {

@@ -29,9 +29,7 @@ FUNCTION Place place_at(int x, int y, int height) {
   for (int r = 0; r < ROWS; ++r)
 
 /// The frame's width, or 0 for a thread whose rows are below the frame.
-FUNCTION int width_for_thread(FrameLayout frame) {
-  return thread_y() * ROWS < frame.height ? frame.width : 0;
-}
+#define width_for_thread(frame) (thread_y() * ROWS < (frame).height ? (frame).width : 0)
 
 /// Visits this thread's patches of a frame. Launcher::over_patches is the launch that goes with it.
 #define FOR_EACH_PATCH(place, frame)                                                  \

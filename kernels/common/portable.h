@@ -90,17 +90,14 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #define LEAN_KERNEL KERNEL
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
-#define LOCAL __local
-#define GROUP_SHARED __local
-
-#define groups_x() ((int)get_num_groups(0))
-#define groups_y() ((int)get_num_groups(1))
 
 #ifdef CPU_SHAPE
-// A group's number is its thread's. PoCL 7 adds barriers to loops that it takes to be the same for a whole
-// group, and miscompiles those inside a branch. It leaves alone what depends on the thread.
-#define group_x() ((int)get_global_id(0))
-#define group_y() ((int)get_global_id(1))
+#define LOCAL __private
+#define GROUP_SHARED
+#define group_x() own_group.x
+#define group_y() own_group.y
+#define groups_x() own_group.columns
+#define groups_y() own_group.rows
 #define member_x() 0
 #define member_y() 0
 #define members_x() 1
@@ -108,6 +105,10 @@ FUNCTION float saturated(float value) { return __saturatef(value); }
 #define sync_group()
 #define sync_group_globally()
 #else
+#define LOCAL __local
+#define GROUP_SHARED __local
+#define groups_x() ((int)get_num_groups(0))
+#define groups_y() ((int)get_num_groups(1))
 #define group_x() ((int)get_group_id(0))
 #define group_y() ((int)get_group_id(1))
 #define member_x() ((int)get_local_id(0))
@@ -139,15 +140,27 @@ FUNCTION float saturated(float value) { return clamp(value, 0.0f, 1.0f); }
 #define HAS_THREAD_GROUPS  // Guards kernels that need several threads in a group.
 #endif
 
-/// embed.py puts this first in each kernel. A launch in three dimensions only has PoCL finish compiling.
+/// embed.py opens each kernel with this. On a CPU the body is a function of its own: PoCL compiles a kernel
+/// three times over, and Intel's runtime tries to widen it, but neither does that to what it calls. So only
+/// the body itself, and not the functions that it calls, can ask for its group's number.
 #ifdef CPU_SHAPE
-#define BEGIN_KERNEL \
-  if (get_work_dim() == 3) return
+typedef struct {
+  int x, y, columns, rows;
+} Group;
+
+/// A launch in three dimensions only has PoCL finish compiling.
+#define DEFINE_KERNEL(KIND, name, parameters, body_parameters, body_arguments)                        \
+  static __attribute__((noinline)) void name##_body body_parameters;                                  \
+  KIND name parameters {                                                                              \
+    const Group own_group = {get_group_id(0), get_group_id(1), get_num_groups(0), get_num_groups(1)}; \
+    if (get_work_dim() < 3) name##_body body_arguments;                                               \
+  }                                                                                                   \
+  static void name##_body body_parameters
 #else
-#define BEGIN_KERNEL await_earlier_kernels()
+#define DEFINE_KERNEL(KIND, name, parameters, body_parameters, body_arguments) KIND name parameters
 #endif
-/// In its place, this opens a GPU's kernel that calls await_earlier_kernels itself. Until then it may only
-/// `load_early`, and nothing that the kernel just before it writes.
+/// This opens a GPU's kernel that calls await_earlier_kernels itself. Until then it may only `load_early`,
+/// and nothing that the kernel just before it writes.
 #define STARTS_EARLY
 
 #define HAS_DOT_PRODUCTS (PTX_ARCHITECTURE >= 610)     // dp2a and dp4a
@@ -181,7 +194,7 @@ FUNCTION int rounded_up(int value, int multiple) { return (value + multiple - 1)
 #define FOR_EACH_IN_GROUP(index, count) for (int index = member(); index < (count); index += members())
 
 /// A thread's share of a row's multiples of `step`: a CPU thread has all of them, a GPU thread only one.
-FUNCTION int first_across(int step) { return IS_CPU_SHAPE ? 0 : thread_x() * step; }
+#define first_across(step) (IS_CPU_SHAPE ? 0 : thread_x() * (step))
 FUNCTION int next_across(int x, int step, int width) { return IS_CPU_SHAPE ? x + step : width; }
 
 /// Visits this thread's share of the multiples of `step` below `width`.

@@ -16,13 +16,14 @@
   KEEP_LOOP for (int x = (begin) + (step)*member_x(); x < (end); \
                  x = SPECIALISES ? (end) : x + (step)*members_x())
 
-FUNCTION Area area_of_group(Tiling tiling) {
-  const int left = tiling.part.left + group_x() * tiling.tile_width,
-            top = tiling.part.top + group_y() * tiling.tile_height;
+FUNCTION Area tile_area(Tiling tiling, int column, int row) {
+  const int left = tiling.part.left + column * tiling.tile_width,
+            top = tiling.part.top + row * tiling.tile_height;
   const Area area = {left, top, min(left + tiling.tile_width, tiling.part.right),
                      min(top + tiling.tile_height, tiling.part.bottom)};
   return area;
 }
+#define area_of_group(tiling) tile_area(tiling, group_x(), group_y())
 
 FUNCTION uint row_start(ByteRows rows, int y) { return rows.offset + y * rows.stride; }
 FUNCTION uint nearest_row_start(ByteRows rows, int y) {

@@ -148,10 +148,10 @@ typedef struct {
 /// before it sums across.
 FUNCTION Made make_tiles(LOCAL int4* cells, LOCAL int4* weights, GLOBAL const uchar* source,
                          GLOBAL uchar* target, GLOBAL const int* tables, Scaling scaling, Block block,
-                         int blocks) {
+                         int blocks, int column) {
   const ScaledPlane plane = block.plane;
   GLOBAL const int* first_taps = tables + plane.first_taps;
-  const int left = min(group_x() * plane.tile_width, plane.width),
+  const int left = min(column * plane.tile_width, plane.width),
             columns = min(plane.tile_width, plane.width - left);
   const int count = columns > 0 ? min(blocks, (plane.height + SCALE_ROWS - 1) / SCALE_ROWS - block.index) : 0;
   const int begin = cell_of(plane, first_taps[min(left, plane.width - 1)], 0) & ~7;
@@ -199,7 +199,7 @@ KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL cons
                    Scaling scaling, int blocks) {
   GROUP_SHARED int4 cells[TILE_ROOM], weights[MOST_GROUP_STEPS];
   make_tiles(cells, weights, source, target, tables, scaling, block_of_group(&scaling, group_y(), blocks),
-             blocks);
+             blocks, group_x());
 }
 
 /// The same for one plane of words that hold their alpha. A group that meets one which is not opaque weighs
@@ -212,7 +212,7 @@ KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL
     scaling.plane[0].from.step = 4;
   }
   const Block first = {scaling.plane[0], group_y() * blocks};
-  Made made = make_tiles(cells, weights, source, target, tables, scaling, first, blocks);
+  Made made = make_tiles(cells, weights, source, target, tables, scaling, first, blocks, group_x());
   if (!any_in_group((LOCAL int*)weights, has_masked_bits(~made.common, how.watched_bits))) return;
   KEEP_LOOP for (int done = 0; done < made.blocks; ++done) {
     --made.end.index;

@@ -3,13 +3,10 @@
 
 enum { MOST_CELLS = TILE_CELLS(48, 24, 17) };
 
-FUNCTION Tile tile_of_group(int width, int height, int halo, int border, int fill) {
-  return tile_around(group_x() * width, group_y() * height, width, height, halo, border, fill);
-}
+#define tile_of_group(width, height, halo, border, fill) \
+  tile_around(group_x() * width, group_y() * height, width, height, halo, border, fill)
 
-FUNCTION GLOBAL int* copy_of_group(GLOBAL int* copies, Tile tile) {
-  return copies + (group_y() * groups_x() + group_x()) * tile.columns * tile.rows;
-}
+#define copy_of_group(copies, tile) (copies + (group_y() * groups_x() + group_x()) * tile.columns * tile.rows)
 
 KERNEL copy_level_tiles(GLOBAL const uchar* source, FrameLayout from, Weighing weighing, int width,
                         int height, int halo, int border, int fill, GLOBAL int* copies) {
