@@ -1,5 +1,6 @@
 // Compares each level with the mean of the block around it, at about the same cost for any size. The frame's
 // edge repeats.
+#define BY_FAMILY
 #define MOST_REGISTERS 64  // Four groups of binarize_by_blocks then fit in a compute unit.
 
 #include "arguments/binarize.h"

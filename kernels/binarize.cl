@@ -1,8 +1,10 @@
+#define BY_FAMILY
+
 #include "arguments/binarize.h"
+#include "binarize/thresholds.h"
 #include "common/grid.h"
 #include "common/load.h"
 #include "common/store.h"
-#include "common/thresholds.h"
 
 FUNCTION Patch compared(Patch levels, Comparison how, int threshold) {
   FOR_EACH_ROW (r)  // Masks that the compiler sees here spare it others for each pixel.

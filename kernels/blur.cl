@@ -1,4 +1,5 @@
 // Blurs one plane of interleaved samples. A group makes one tile.
+#define BY_FAMILY
 #define MOST_REGISTERS 64
 
 #include "blur/box.h"
@@ -13,7 +14,7 @@ KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane
   GROUP_SHARED int ends[2];
   const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
-  if (plane.sample_type != SAMPLE_8 || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
+  if (is_deep(plane.sample_type) || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
       !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
                   bits_of_channel(plane.filler), 0))
     blur_samples(&room, source, target, plane, area, gaussian, weights, 1 << 16);

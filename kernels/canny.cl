@@ -1,4 +1,7 @@
 // Canny's edges from the candidates of canny_fused.cl or canny_staged.cl: hysteresis, and then the picture.
+#define BY_FAMILY
+#define MOST_REGISTERS 80
+
 #include "canny/hysteresis.h"
 #include "canny/settle_and_paint.h"
 #include "common/deep.h"
@@ -51,6 +54,7 @@ KERNEL paint_over_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL c
 KERNEL paint_over_deep_source(GLOBAL const ulong* edges, CannyPlanes planes, GLOBAL const uchar* source,
                               FrameLayout from, DeepMatrix matrix, GLOBAL uchar* target, FrameLayout to,
                               Painting painting, DeepColor ink) {
+  if (!MAY_BE_DEEP) return;
   FOR_EACH_DEEP_SPAN(place, to) {
     const DeepSpan pixels = convert_deep_span(load_deep(source, from, place), matrix);
     const Lanes on_edge = edge_levels(edges, planes, place_at(place.x, place.y, to.height)).row[0];

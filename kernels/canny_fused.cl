@@ -7,7 +7,7 @@
 #define MOST_REGISTERS 96
 
 #include "canny/blocks.h"
-#include "common/tile.h"
+#include "canny/level_tile.h"
 
 // The group blurs these pixels: a span for each thread, and two rows above and below the blocks.
 #define BLURRED_COLUMNS (RIDGE_THREADS * SPAN)
@@ -216,7 +216,7 @@ KERNEL find_candidates(GLOBAL const uchar* source, FrameLayout from, Weighing we
   GROUP_SHARED Ridges parts[MOST_STRIPS * RIDGE_THREADS];
   const int me = member_x(), top = group_y() * BLOCK_HEIGHT;
   const int left = group_x() * GPU_OWN_COLUMNS - SPAN, x = left + SPAN * me;
-  Tile tile = tile_around(left, top - 2, BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS, HALO_REFLECT, 0);
+  Tile tile = tile_around(left, top - 2, BLURRED_COLUMNS, BLURRED_ROWS, FUSED_RADIUS);
   tile.frame_exceeds_halo = true;
   load_level_tile(luma, tile, source, from, weighing);
 

@@ -1,4 +1,6 @@
 // Histograms of a frame's levels or components.
+#define BY_FAMILY
+
 #include "arguments/count.h"
 #include "common/grid.h"
 #include "common/load.h"

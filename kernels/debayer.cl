@@ -1,8 +1,10 @@
 // From a sensor's mosaic to colours. A group corrects a tile of samples in local memory, and interpolates
 // there.
+#define BY_FAMILY
+
 #include "arguments/debayer.h"
 #include "common/deep.h"
-#include "common/tile.h"
+#include "debayer/batches.h"
 
 #define MOSAIC_COLUMNS (IS_CPU_SHAPE ? CPU_MOSAIC_COLUMNS : GPU_MOSAIC_COLUMNS)
 #define MOSAIC_ROWS(digits) ((IS_CPU_SHAPE ? CPU_MOSAIC_ROWS : GPU_MOSAIC_ROWS) / (digits))
@@ -12,7 +14,7 @@
 
 FUNCTION Tile mosaic_tile(int column, int row, const int digits) {
   return tile_around(column * MOSAIC_COLUMNS, row * MOSAIC_ROWS(digits), MOSAIC_COLUMNS, MOSAIC_ROWS(digits),
-                     2, HALO_REFLECT, 0);
+                     2);
 }
 
 /// Not as one test of the lowest bit, which Oclgrind 21.10 gets wrong.
@@ -38,7 +40,7 @@ FUNCTION void load_plain_rows(LOCAL ShortCell* cells, Tile tile, GLOBAL const uc
       store_short_cells(cells + cell_at(tile, x, y), load_bytes_as_shorts(row + x) << (DIGIT_BITS - 8));
     }
   }
-  fill_border(cells, sizeof(ShortCell), tile, from.width, from.height);
+  fill_border(cells, sizeof(ShortCell), tile, from.width);
 }
 
 /// Each of the constant number of `digits` has its own MOSAIC_CELLS. A reflection keeps each sample's colour.
@@ -67,7 +69,7 @@ FUNCTION void load_mosaic(LOCAL ShortCell* cells, const int digits, Tile tile, G
     }
   }
   FOR_EACH_PART(digit, digits)
-  fill_border(cells + digit * MOSAIC_CELLS(digits), sizeof(ShortCell), tile, from.width, from.height);
+  fill_border(cells + digit * MOSAIC_CELLS(digits), sizeof(ShortCell), tile, from.width);
 }
 
 FUNCTION Shorts pair_around(LOCAL const ShortCell* cell, int distance) {
@@ -146,6 +148,7 @@ KERNEL debayer_bytes(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic,
 KERNEL debayer_deep(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, DeepMatrix matrix,
                     GLOBAL uchar* target, FrameLayout to) {
   GROUP_SHARED ShortCell cells[2 * MOSAIC_CELLS(2)] __attribute__((aligned(16)));
+  if (!MAY_BE_DEEP) return;
   const Tile tile = mosaic_tile(group_x(), group_y(), 2);
   load_mosaic(cells, 2, tile, source, from, mosaic);
   const int largest = largest_sample(to.sample_type), shift = 4 + 2 * DIGIT_BITS - bits_of(to.sample_type);

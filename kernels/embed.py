@@ -128,8 +128,9 @@ def source(programs: list[Flattened], binaries: dict[str, bytes]) -> str:
         for kind, data in (("source", program.text.encode()), ("binary", binaries.get(program.name, b""))):
             parts.append(f"alignas(16) constexpr char {program.name}_{kind}[] =\n{literal(data)};")
             views.append(f"{{{program.name}_{kind}, {len(data)}}}")
+        by_family = str("#define BY_FAMILY" in program.text).lower()
         parts.append(f"extern constexpr Program k{camel_case(program.name)}Program = "
-                     f'{{"{program.name}", {", ".join(views)}}};\n')
+                     f'{{"{program.name}", {", ".join(views)}, false, {by_family}}};\n')
     body = "\n".join(parts)
     return f"""{NOTICE}#include "device/device.hpp"
 

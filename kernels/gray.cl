@@ -1,3 +1,5 @@
+#define BY_FAMILY
+
 #include "common/load.h"
 #include "common/store.h"
 

@@ -1,4 +1,6 @@
 // Draws a histogram: filled curves over a grid, above a gray ramp and a scale, between two clipping lamps.
+#define BY_FAMILY
+
 #include "arguments/chart.h"
 #include "common/load.h"
 #include "common/store.h"

@@ -1,4 +1,6 @@
 // Contrast: histograms become curves on the device, and frames go through those.
+#define BY_FAMILY
+
 #include "common/deep.h"
 #include "levels/clahe.h"
 
@@ -9,6 +11,7 @@ KERNEL count_deep(GLOBAL const uchar* source, FrameLayout from, Weighing weighin
   GROUP_SHARED Histogram histogram;
   GROUP_SHARED Ranked coarse[2];
   GROUP_SHARED uint bins[2 * BINS + 1];  // The last takes what does not count.
+  if (!MAY_BE_DEEP) return;
   FOR_EACH_IN_GROUP (i, 2 * BINS + 1) bins[i] = 0;
   if (is_second) find_coarse_ends(&histogram, totals, curve, coarse);
   sync_group();

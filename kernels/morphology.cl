@@ -1,4 +1,5 @@
 // Dilates or erodes a plane of gray levels. The passes take turns between two tiles in local memory.
+#define BY_FAMILY
 #define MOST_REGISTERS 64
 
 #include "arguments/morphology.h"

@@ -1,5 +1,5 @@
 // Resamples one grid along a map, from the buffer itself or through an image of it.
-#include "common/images.h"
+#include "resample/images.h"
 #include "resample/weighted.h"
 
 #define RESAMPLED_ROWS (IS_CPU_SHAPE ? CPU_RESAMPLED_ROWS : GPU_RESAMPLED_ROWS)

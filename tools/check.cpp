@@ -133,6 +133,17 @@ const char* fault_in(const Trial& trial, const DeviceInfo& device) {
   return samples_well ? nullptr : "DIFFERS with sampling=image";
 }
 
+/// Kernels are built for a family of formats, and some only for alpha or for a conversion.
+void run_in_each_family(Trial trial, const DeviceInfo& device) {
+  const bool takes_bayer = format_named(trial.from).is_bayer();
+  for (const auto& [from, to] :
+       {std::pair("RGBA", "RGB"), {"A420", "NV12"}, {"YUY2", "RGBA"}, {"A420", "YUY2"}, {"A420", "RGB"}}) {
+    trial.from = takes_bayer ? "rggb" : from;
+    trial.to = to;
+    run(trial, device);
+  }
+}
+
 }  // namespace
 
 bool run_trials(const DeviceInfo& device, Aim aim) {
@@ -145,6 +156,7 @@ bool run_trials(const DeviceInfo& device, Aim aim) {
     std::fflush(stdout);
     try {
       const char* fault = fault_in(trial, device);
+      if (aim == Aim::Prepare) run_in_each_family(trial, device);
       std::puts(aim == Aim::Prepare ? "compiled" : fault != nullptr ? fault : "ok");
       passed &= aim == Aim::Prepare || fault == nullptr;
     } catch (const DeviceError& error) {

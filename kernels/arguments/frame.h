@@ -23,6 +23,9 @@ enum {
   ACCESS_DEEP = 8  ///< Added to any of those if samples have two bytes.
 };
 
+/// A family of formats is a set of those layouts, with a bit for each.
+enum { EVERY_FAMILY = 0xffff };
+
 /// Sample (x, y) is at byte `offset + y * stride + x * step`.
 typedef struct {
   unsigned offset;

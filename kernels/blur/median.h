@@ -76,14 +76,16 @@ FUNCTION void medians_of_25(Chunk* medians, Windows windows, int offset) {
 }
 
 /// Adds 1 to each sample of `counts` where that of `a` is at least that of `b`, which is not 0.
-FUNCTION Chunk count_reaching(Chunk counts, Chunk a, Chunk b, const bool is_deep) {
-  return is_deep ? counts + lesser(a, b) - lesser(a, b - halves_of(1)) : count_bytes_reaching(counts, a, b);
+FUNCTION Chunk count_reaching(Chunk counts, Chunk a, Chunk b, const bool has_halves) {
+  return has_halves ? counts + lesser(a, b) - lesser(a, b - halves_of(1))
+                    : count_bytes_reaching(counts, a, b);
 }
 
 /// Any window, for two rows: from the highest bit down, a median has the bit if most samples reach it with
 /// that.
-FUNCTION void search_medians(Chunk* medians, Windows windows, int row, int sample_type, const bool is_deep) {
-  const int ones = is_deep ? 1 : 0x101, height = 2 * windows.radii.y + 1,
+FUNCTION void search_medians(Chunk* medians, Windows windows, int row, int sample_type,
+                             const bool has_halves) {
+  const int ones = has_halves ? 1 : 0x101, height = 2 * windows.radii.y + 1,
             reach = windows.radii.x * windows.step;
   const Chunk most = halves_of(ones * ((2 * windows.radii.x + 1) * height / 2 + 1));
   medians[0] = medians[1] = halves_of(0);
@@ -96,21 +98,21 @@ FUNCTION void search_medians(Chunk* medians, Windows windows, int row, int sampl
       Chunk samples = load_local_chunk(cells, offset);
       PRAGMA(unroll 2)
       for (int i = 0; i < height; ++i) {
-        above = count_reaching(above, samples, upper, is_deep);
+        above = count_reaching(above, samples, upper, has_halves);
         samples = load_local_chunk(cells += windows.pitch, offset);
-        below = count_reaching(below, samples, lower, is_deep);
+        below = count_reaching(below, samples, lower, has_halves);
       }
     }
-    medians[0] |= count_reaching(halves_of(0), above, most, is_deep) * (ushort)(1 << bit);
-    medians[1] |= count_reaching(halves_of(0), below, most, is_deep) * (ushort)(1 << bit);
+    medians[0] |= count_reaching(halves_of(0), above, most, has_halves) * (ushort)(1 << bit);
+    medians[1] |= count_reaching(halves_of(0), below, most, has_halves) * (ushort)(1 << bit);
   }
 }
 
 FUNCTION Chunk stored_medians(Chunk medians, BlurPlane plane) {
-  if (plane.sample_type == SAMPLE_8) return medians | words_of(bits_of_channel(plane.filler));
+  if (!is_deep(plane.sample_type)) return medians | words_of(bits_of_channel(plane.filler));
   const Chunk largest = halves_of(largest_sample(plane.sample_type) << unused_low_bits(plane.sample_type));
   medians = lesser(medians, largest) & largest;
-  return plane.sample_type & SAMPLE_BIG ? swapped_bytes(medians) : medians;
+  return is_big_endian(plane.sample_type) ? swapped_bytes(medians) : medians;
 }
 
 /// Loads the area and its halo. Byte `origin` of the rows comes first.
@@ -128,7 +130,7 @@ FUNCTION void load_median_tile(LOCAL uchar* cells, int pitch, int origin, GLOBAL
       for (int i = 0; i < at_once; ++i) {
         if (row + i < rows)
           store_local_chunk(cells + (row + i) * pitch + (x - origin),
-                            plane.sample_type & SAMPLE_BIG ? swapped_bytes(chunks[i]) : chunks[i]);
+                            is_big_endian(plane.sample_type) ? swapped_bytes(chunks[i]) : chunks[i]);
       }
     }
   }
@@ -158,7 +160,7 @@ FUNCTION void take_medians(LOCAL uchar* cells, GLOBAL const uchar* source, GLOBA
     prefetch_down(target, plane.tiling.to, x, area.bottom, TILE_ROWS);
     Chunk medians[TILE_ROWS];
     if (radii.y == 1 || radii.y == 2) {
-      KEEP_LOOP for (int offset = 0; offset >= (plane.sample_type == SAMPLE_8 ? -1 : 0); --offset) {
+      KEEP_LOOP for (int offset = 0; offset >= (is_deep(plane.sample_type) ? 0 : -1); --offset) {
         if (radii.y == 1) medians_of_9(medians, windows, offset);
         if (radii.y == 2) medians_of_25(medians, windows, offset);
       }
@@ -167,8 +169,8 @@ FUNCTION void take_medians(LOCAL uchar* cells, GLOBAL const uchar* source, GLOBA
       continue;
     }
     KEEP_LOOP for (int row = 0; row < area.bottom - area.top; row += 2) {
-      if (plane.sample_type == SAMPLE_8) search_medians(medians, windows, row, SAMPLE_8, false);
-      if (plane.sample_type != SAMPLE_8) search_medians(medians, windows, row, plane.sample_type, true);
+      if (!is_deep(plane.sample_type)) search_medians(medians, windows, row, SAMPLE_8, false);
+      if (is_deep(plane.sample_type)) search_medians(medians, windows, row, plane.sample_type, true);
       medians[0] = stored_medians(medians[0], plane);
       medians[1] = stored_medians(medians[1], plane);
       store_chunks_down(target, plane.tiling.to, x, end, area.top + row, area.bottom, medians, 2);

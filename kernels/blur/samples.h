@@ -7,11 +7,11 @@
 #include "common/rows.h"
 #include "common/running_totals.h"
 
-FUNCTION int sample_bytes_of(BlurPlane plane) { return plane.sample_type == SAMPLE_8 ? 1 : 2; }
+FUNCTION int sample_bytes_of(BlurPlane plane) { return is_deep(plane.sample_type) ? 2 : 1; }
 FUNCTION int samples_of(BlurPlane plane) { return plane.tiling.width * plane.tiling.channels; }
 
 FUNCTION bool is_plain_bytes(BlurPlane plane) {
-  return plane.sample_type == SAMPLE_8 && plane.tiling.from.is_aligned && plane.tiling.to.is_aligned;
+  return !is_deep(plane.sample_type) && plane.tiling.from.is_aligned && plane.tiling.to.is_aligned;
 }
 
 /// Such a plane, with what is known of it as constants.
@@ -100,7 +100,7 @@ FUNCTION void store_stored(GLOBAL uchar* target, BlurPlane plane, int first, int
 FUNCTION void load_weighted(Lanes* loaded, const int count, GLOBAL const uchar* source, BlurPlane plane,
                             int first, const uint* starts, const bool is_inside) {
   load_stored(loaded, count, source, plane.tiling.from, plane, first, starts, is_inside);
-  if (plane.sample_type != SAMPLE_8) {
+  if (is_deep(plane.sample_type)) {
     UNROLL
     for (int i = 0; i < count; ++i) loaded[i] = decode(loaded[i], plane.sample_type);
   }
@@ -116,7 +116,7 @@ FUNCTION void load_weighted(Lanes* loaded, const int count, GLOBAL const uchar* 
 FUNCTION Lanes finished(Lanes plain, BlurPlane plane) {
   if (plane.alpha != NO_CHANNEL) plain = pick(alphas_in(plain, plane) == 0, by_channel(plane.black), plain);
   if (plane.filler != NO_CHANNEL) plain = pick(is_channel(plane.filler), 255, plain);
-  return plane.sample_type == SAMPLE_8 ? plain : encode(plain, plane.sample_type);
+  return is_deep(plane.sample_type) ? encode(plain, plane.sample_type) : plain;
 }
 
 /// The samples to store, from sums of what load_weighted gives, whose weights add up to `total`.
@@ -124,7 +124,7 @@ FUNCTION Lanes means_of(Lanes sums, int total, BlurPlane plane) {
   if (plane.alpha == NO_CHANNEL) return finished(quotient(sums, 1, total), plane);
   // Alpha's own mean is that of an opaque colour.
   const int opaque = (uint)total * largest_sample(plane.sample_type);
-  const Lanes colors = plane.sample_type == SAMPLE_8 ? pick(is_channel(plane.alpha), sums * 255, sums) : sums;
+  const Lanes colors = is_deep(plane.sample_type) ? sums : pick(is_channel(plane.alpha), sums * 255, sums);
   const Lanes alphas = pick(is_channel(plane.alpha), opaque, alphas_in(sums, plane));
   return finished(unweighted(colors, alphas, total, plane.sample_type), plane);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arguments/canny.h"
-#include "common/lanes_taps.h"
+#include "canny/lanes_taps.h"
 
 /// Runs `statement` with the operator's `radius` as a constant.
 #define WITH_RADIUS(sobel, statement) \

@@ -18,7 +18,7 @@ FUNCTION Lanes premultiplied(Lanes color, Lanes alpha, int sample_type) {
 /// first is at most the largest colour's.
 FUNCTION Lanes unweighted(Lanes colors, Lanes alphas, int total, int sample_type) {
   int scale = 1;
-  if (sample_type != SAMPLE_8) {
+  if (is_deep(sample_type)) {
     colors = quotient(colors, 1, total);
     alphas = quotient(alphas, 1, total);
     scale = largest_sample(sample_type);

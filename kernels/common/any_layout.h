@@ -1,5 +1,5 @@
-// Patches in any layout, depth and place, a component at a time. Deep samples are rounded to 8 bits and
-// widened again here.
+// Pixels in any layout, depth and place, a component at a time. In a patch, deep samples are rounded to 8
+// bits.
 #pragma once
 
 #include "common/patch.h"
@@ -22,26 +22,12 @@ FUNCTION bool stores_chroma(FrameLayout frame, int x, int y) {
   return frame.model != MODEL_GRAY && !(x & frame.chroma_shift_x) && !(y & frame.chroma_shift_y);
 }
 
-/// One component of a patch.
-typedef struct {
-  uint rows[ROWS];
-  uint step;
-  int shift_x;
-  int shift_y;
-} PatchSamples;
+FUNCTION bool is_shared_part(int c) { return c == 1 || c == 2; }
 
-FUNCTION PatchSamples samples_at(FrameLayout frame, int c, Place place) {
-  const Component component = component_at(frame, c);
-  PatchSamples at;
-  at.step = component.step;
-  at.shift_x = c == 1 || c == 2 ? frame.chroma_shift_x : 0;
-  at.shift_y = c == 1 || c == 2 ? frame.chroma_shift_y : 0;
-  FOR_EACH_ROW (r) at.rows[r] = sample_offset(component, 0, place.y[r] >> at.shift_y);
-  return at;
-}
-
-FUNCTION int parts_with(FrameLayout frame, bool has_fourth) {
-  return frame.model == MODEL_GRAY ? 1 : has_fourth ? 4 : 3;
+/// Where the sample of pixel (x, y) is.
+FUNCTION uint part_offset(FrameLayout frame, int c, int x, int y) {
+  return sample_offset(component_at(frame, c), is_shared_part(c) ? x >> frame.chroma_shift_x : x,
+                       is_shared_part(c) ? y >> frame.chroma_shift_y : y);
 }
 
 /// The byte that is so far into a row for each lane.
@@ -52,33 +38,51 @@ FUNCTION Lanes gather_bytes(GLOBAL const uchar* row, Lanes offsets) {
   return to_lanes(each);
 }
 
+/// One component of the span from pixel (x, y), as it is stored. Past the row's end, its last sample repeats.
+FUNCTION Lanes load_part(GLOBAL const uchar* data, FrameLayout frame, int c, int x, int y) {
+  const Lanes columns = min(x + lane_index(), (Lanes)(frame.width - 1));
+  const Lanes offsets =
+      (columns >> (is_shared_part(c) ? frame.chroma_shift_x : 0)) * (int)component_at(frame, c).step;
+  GLOBAL const uchar* row = data + part_offset(frame, c, 0, y);
+  const Lanes first = gather_bytes(row, offsets);
+  return is_deep(frame.sample_type) ? first | gather_bytes(row + 1, offsets) << 8 : first;
+}
+
+/// The reverse, for those of the first `count` lanes that have a sample of their own. A filler counts.
+FUNCTION void store_part(GLOBAL uchar* data, FrameLayout frame, int c, int x, int y, int count,
+                         Lanes stored) {
+  if (is_shared_part(c) ? !stores_chroma(frame, 0, y) : c == 3 && frame.alpha_kind == ALPHA_NONE) return;
+  const int shift = is_shared_part(c) ? frame.chroma_shift_x : 0, step = component_at(frame, c).step;
+  const uint first = part_offset(frame, c, x, y);
+  int each[SPAN];
+  from_lanes(stored, each);
+  UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
+    if (i > 0 && (i >= count || (i & shift))) continue;
+    data[first + (i >> shift) * step] = each[i];
+    if (is_deep(frame.sample_type)) data[first + (i >> shift) * step + 1] = each[i] >> 8;
+  }
+}
+
 /// A whole span's deep samples, from a plane of their own or of pairs.
-FUNCTION Lanes load_from_deep_plane(GLOBAL const uchar* data, uint offset, PatchSamples at) {
-  if (at.step == 2 && at.shift_x) return load_shorts_twice(data + offset);
+FUNCTION Lanes load_from_deep_plane(GLOBAL const uchar* data, FrameLayout frame, int c, int x, int y) {
+  const uint offset = part_offset(frame, c, x, y), step = component_at(frame, c).step;
+  if (step == 2 && is_shared_part(c) && frame.chroma_shift_x) return load_shorts_twice(data + offset);
   const Lanes samples = load_shorts(data + (offset & ~3u), false);
-  return at.step == 2 ? samples : offset & 2 ? odd_lanes(samples) : even_lanes(samples);
+  return step == 2 ? samples : offset & 2 ? odd_lanes(samples) : even_lanes(samples);
 }
 
 FUNCTION Patch load_any(GLOBAL const uchar* data, FrameLayout frame, Place place) {
-  const bool has_alpha = frame.alpha_kind == ALPHA_STORED;
-  const Lanes columns = min(place.x + lane_index(), (Lanes)(frame.width - 1));
   const int type = frame.sample_type, access = access_at(frame, place) - ACCESS_DEEP;
+  const bool in_planes = MAY_BE_DEEP && (access == ACCESS_PLANAR || access == ACCESS_SEMI_PLANAR);
   Patch patch;
-  FOR_EACH_ROW (r) patch.row[r] = has_alpha ? 0 : OPAQUE;
-  KEEP_LOOP for (int c = 0; c < parts_with(frame, has_alpha); ++c) {
-    const PatchSamples at = samples_at(frame, c, place);
-    const Lanes offsets = (columns >> at.shift_x) * (int)at.step;
+  FOR_EACH_ROW (r) patch.row[r] = has_part(frame, 3) ? 0 : OPAQUE;
+  KEEP_LOOP for (int c = 0; c < 4 && has_part(frame, c); ++c) {
     // The rows take turns at the patch's top, since unrolled they would cost every kernel their registers.
     KEEP_LOOP for (int turn = 0; turn < ROWS; ++turn) {
-      uint row = at.rows[0];
-      FOR_EACH_ROW (r) row = r == turn ? at.rows[r] : row;
-      Lanes stored;
-      if (access == ACCESS_PLANAR || access == ACCESS_SEMI_PLANAR) {
-        stored = load_from_deep_plane(data, row + (place.x >> at.shift_x) * at.step, at);
-      } else {
-        stored = gather_bytes(data + row, offsets);
-        if (type != SAMPLE_8) stored |= gather_bytes(data + row + 1, offsets) << 8;
-      }
+      int y = place.y[0];
+      FOR_EACH_ROW (r) y = r == turn ? place.y[r] : y;
+      const Lanes stored = in_planes ? load_from_deep_plane(data, frame, c, place.x, y)
+                                     : load_part(data, frame, c, place.x, y);
       const Lanes pixels = patch.row[0] | narrow(decode(stored, type), type, frame.limited_range && c < 3)
                                               << 8 * c;
       // Not by min, which Oclgrind does not fold, and then refuses the kernel.
@@ -88,35 +92,15 @@ FUNCTION Patch load_any(GLOBAL const uchar* data, FrameLayout frame, Place place
   return patch;
 }
 
-/// Stores the low byte of each of the first `count` lanes that has a sample of its own.
-FUNCTION void scatter_bytes(GLOBAL uchar* first, PatchSamples at, int count, Lanes values) {
-  int each[SPAN];
-  from_lanes(values, each);
-  UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
-    if (i < count && !(i & at.shift_x)) first[(i >> at.shift_x) * at.step] = each[i];
-  }
-}
-
 FUNCTION void store_any(GLOBAL uchar* data, FrameLayout frame, Place place, Patch pixels) {
-  const int type = frame.sample_type, count = frame.width - place.x, rows = frame.height - place.y[0];
-  KEEP_LOOP for (int c = 0; c < parts_with(frame, frame.alpha_kind != ALPHA_NONE); ++c) {
-    const PatchSamples at = samples_at(frame, c, place);
-    const int filler = has_part(frame, c) ? 0 : 255;
-    GLOBAL uchar* column = data + (place.x >> at.shift_x) * at.step;
-    KEEP_LOOP for (int turn = 0; turn < min(rows, (int)ROWS); turn += 1 + at.shift_y) {
-      uint row = at.rows[0];
-      Lanes values = pixels.row[0];
-      FOR_EACH_ROW (r) {
-        row = r == turn ? at.rows[r] : row;
-        values = r == turn ? pixels.row[r] : values;
-      }
-      values = byte_of(values, c) | filler;
-      if (type != SAMPLE_8) {
-        const bool is_chroma = frame.model == MODEL_YUV && (c == 1 || c == 2);
-        values = encode(widen(values, type, frame.limited_range && c < 3, is_chroma), type);
-        scatter_bytes(column + row + 1, at, count, values >> 8);
-      }
-      scatter_bytes(column + row, at, count, values);
-    }
+  const int type = frame.sample_type, rows = min(frame.height - place.y[0], (int)ROWS);
+  KEEP_LOOP for (int turn = 0; turn < (frame.model == MODEL_GRAY ? 1 : 4) * ROWS; ++turn) {
+    const int c = turn / ROWS, row = turn % ROWS;
+    Lanes values = pixels.row[0];
+    FOR_EACH_ROW (r) values = r == row ? pixels.row[r] : values;
+    values = byte_of(values, c) | (has_part(frame, c) ? 0 : 255);
+    const bool is_chroma = frame.model == MODEL_YUV && is_shared_part(c);
+    if (is_deep(type)) values = encode(widen(values, type, frame.limited_range && c < 3, is_chroma), type);
+    if (row < rows) store_part(data, frame, c, place.x, place.y[0] + row, frame.width - place.x, values);
   }
 }

@@ -45,13 +45,6 @@ FUNCTION DeepPlace next_deep_place(DeepPlace place, FrameLayout frame) {
   KEEP_LOOP for (DeepPlace place = deep_place_at(first_across(SPAN), 2 * thread_y(), frame); \
                  place.x < (frame).width; place = next_deep_place(place, frame))
 
-/// Where the sample of pixel (x, y) is.
-FUNCTION uint part_offset(FrameLayout frame, const int c, int x, int y) {
-  const bool is_shared = c == 1 || c == 2;
-  return sample_offset(component_at(frame, c), is_shared ? x >> frame.chroma_shift_x : x,
-                       is_shared ? y >> frame.chroma_shift_y : y);
-}
-
 FUNCTION DeepSpan parts_of(Lanes pixels) {
   DeepSpan span;
   FOR_EACH_PART(c, 4) span.part[c] = byte_of(pixels, c);
@@ -62,11 +55,7 @@ FUNCTION DeepSpan load_deep_any(GLOBAL const uchar* data, FrameLayout frame, int
   DeepSpan span;
   FOR_EACH_PART(c, 4) {
     span.part[c] = largest_sample(frame.sample_type);
-    if (!has_part(frame, c)) continue;
-    int samples[SPAN];
-    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) samples[i] =
-        load_plain(data + part_offset(frame, c, min(x + i, frame.width - 1), y), frame.sample_type);
-    span.part[c] = to_lanes(samples);
+    if (has_part(frame, c)) span.part[c] = decode(load_part(data, frame, c, x, y), frame.sample_type);
   }
   return span;
 }
@@ -111,7 +100,7 @@ FUNCTION DeepSpan load_two_byte_span(GLOBAL const uchar* data, FrameLayout frame
 FUNCTION DeepSpan load_deep(GLOBAL const uchar* data, FrameLayout frame, DeepPlace place) {
   if (frame.access == ACCESS_ANY || place.x + SPAN > frame.width)
     return load_deep_any(data, frame, place.x, place.y);
-  if (frame.access < ACCESS_DEEP)
+  if (!MAY_BE_DEEP || frame.access < ACCESS_DEEP)
     return parts_of(
         load_span(data, frame, frame.access, WIDE_ACCESS_IS_FREE || frame.rows_aligned, place.x, place.y));
   const int type = frame.sample_type;
@@ -157,18 +146,6 @@ FUNCTION DeepSpan convert_deep_span(DeepSpan span, DeepMatrix matrix) {
   result.part[3] =
       min((high_products(span.part[3], matrix.alpha_weight) + (1 << (shift - 1))) >> shift, (Lanes)largest);
   return result;
-}
-
-FUNCTION void store_deep_any(GLOBAL uchar* data, FrameLayout frame, int x, int y, DeepSpan span) {
-  FOR_EACH_PART(c, 4) {
-    if (c == 3 ? frame.alpha_kind == ALPHA_NONE : c > 0 && !stores_chroma(frame, 0, y)) continue;
-    int samples[SPAN];
-    from_lanes(span.part[c], samples);
-    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
-      if (x + i < frame.width && (c == 0 || c == 3 || !(i & frame.chroma_shift_x)))
-        store_plain(data + part_offset(frame, c, x + i, y), frame.sample_type, samples[i]);
-    }
-  }
 }
 
 FUNCTION void store_two_byte_span(GLOBAL uchar* data, FrameLayout frame, int x, int y, DeepSpan stored) {
@@ -223,8 +200,10 @@ FUNCTION void store_deep(GLOBAL uchar* data, FrameLayout frame, DeepPlace* place
   if (!place->is_upper && !(place->y & 1)) return;  // An odd height's last row comes twice.
   if (frame.alpha_kind != ALPHA_STORED) span.part[3] = 255;
   if (frame.access == ACCESS_ANY || place->x + SPAN > frame.width) {
-    store_deep_any(data, frame, place->x, place->y, span);
-  } else if (frame.access < ACCESS_DEEP) {
+    FOR_EACH_PART(c, 4)
+    store_part(data, frame, c, place->x, place->y, frame.width - place->x,
+               encode(span.part[c], frame.sample_type));
+  } else if (!MAY_BE_DEEP || frame.access < ACCESS_DEEP) {
     store_span(data, frame, frame.access, place->x, place->y,
                span.part[0] | span.part[1] << 8 | span.part[2] << 16 | span.part[3] << 24);
   } else {

@@ -24,13 +24,18 @@ FUNCTION Lanes load_span(GLOBAL const uchar* data, FrameLayout frame, const int 
                          int x, int y) {
   switch (access) {
     case ACCESS_GRAY: return load_bytes(data + word_offset(frame.first, x, y)) | OPAQUE;
-    case ACCESS_PLANAR: return load_planar(data, frame, x, y);
+    case ACCESS_PLANAR:
+      if (MAY_MEET(ACCESS_PLANAR)) return load_planar(data, frame, x, y);
     case ACCESS_SEMI_PLANAR:
-      return load_semi_planar(data + word_offset(frame.first, x, y),
-                              data + word_offset(frame.second, x, y >> frame.chroma_shift_y), frame);
-    case ACCESS_PACKED_422: return load_packed_422(data + word_offset(frame.first, 2 * x, y), frame, aligned);
+      if (MAY_MEET(ACCESS_SEMI_PLANAR))
+        return load_semi_planar(data + word_offset(frame.first, x, y),
+                                data + word_offset(frame.second, x, y >> frame.chroma_shift_y), frame);
+    case ACCESS_PACKED_422:
+      if (MAY_MEET(ACCESS_PACKED_422))
+        return load_packed_422(data + word_offset(frame.first, 2 * x, y), frame, aligned);
     case ACCESS_TRIPLES:
-      return permute_bytes(load_triples(data + word_offset(frame.first, 3 * x, y)), frame.load_selector);
+      if (MAY_MEET(ACCESS_TRIPLES))
+        return permute_bytes(load_triples(data + word_offset(frame.first, 3 * x, y)), frame.load_selector);
     default:
       return permute_bytes(load_words(data + word_offset(frame.first, 4 * x, y), aligned),
                            frame.load_selector);
@@ -59,16 +64,21 @@ FUNCTION Patch load_as(GLOBAL const uchar* data, FrameLayout frame, int access, 
   const bool aligned = WIDE_ACCESS_IS_FREE || frame.rows_aligned;
   switch (access) {
     case ACCESS_GRAY: return load_rows(data, frame, ACCESS_GRAY, true, place);
-    case ACCESS_PLANAR: return load_rows(data, frame, ACCESS_PLANAR, true, place);
-    case ACCESS_SEMI_PLANAR: return load_rows(data, frame, ACCESS_SEMI_PLANAR, true, place);
-    case ACCESS_TRIPLES: return load_rows(data, frame, ACCESS_TRIPLES, true, place);
+    case ACCESS_PLANAR:
+      if (MAY_MEET(ACCESS_PLANAR)) return load_rows(data, frame, ACCESS_PLANAR, true, place);
+    case ACCESS_SEMI_PLANAR:
+      if (MAY_MEET(ACCESS_SEMI_PLANAR)) return load_rows(data, frame, ACCESS_SEMI_PLANAR, true, place);
+    case ACCESS_TRIPLES:
+      if (MAY_MEET(ACCESS_TRIPLES)) return load_rows(data, frame, ACCESS_TRIPLES, true, place);
     case ACCESS_PACKED_422:
-      return aligned ? load_rows(data, frame, ACCESS_PACKED_422, true, place)
-                     : load_rows(data, frame, ACCESS_PACKED_422, false, place);
+      if (MAY_MEET(ACCESS_PACKED_422))
+        return aligned ? load_rows(data, frame, ACCESS_PACKED_422, true, place)
+                       : load_rows(data, frame, ACCESS_PACKED_422, false, place);
     case ACCESS_QUADS:
       return aligned ? load_rows(data, frame, ACCESS_QUADS, true, place)
                      : load_rows(data, frame, ACCESS_QUADS, false, place);
-    case ACCESS_DEEP + ACCESS_GRAY: return load_deep_gray(data, frame, place);
+    case ACCESS_DEEP + ACCESS_GRAY:
+      if (MAY_MEET(ACCESS_DEEP + ACCESS_GRAY)) return load_deep_gray(data, frame, place);
     default: return load_any(data, frame, place);
   }
 }

@@ -28,6 +28,16 @@ FUNCTION Place place_at(int x, int y, int height) {
   UNROLL                \
   for (int r = 0; r < ROWS; ++r)
 
+FUNCTION Patch moved_up_a_row(Patch patch) {
+  FOR_EACH_ROW (r) patch.row[r] = patch.row[r + 1 < ROWS ? r + 1 : r];
+  return patch;
+}
+
+/// Visits the rows of a patch that are inside the frame, with each in turn at its top.
+#define FOR_EACH_ROW_IN_TURN(row, pixels, place, frame)                                  \
+  KEEP_LOOP for (int row = (place).y[0]; row < min((place).y[0] + ROWS, (frame).height); \
+                 ++row, pixels = moved_up_a_row(pixels))
+
 /// The frame's width, or 0 for a thread whose rows are below the frame.
 #define width_for_thread(frame) (thread_y() * ROWS < (frame).height ? (frame).width : 0)
 

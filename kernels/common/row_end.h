@@ -42,41 +42,21 @@ FUNCTION Patch load_packed_end(GLOBAL const uchar* data, FrameLayout frame, Plac
   return patch;
 }
 
-/// The low byte of each lane that is inside the row and has a sample of its own.
-FUNCTION void store_first_samples(GLOBAL uchar* data, Component component, int x, int y, int count,
-                                  int shift_x, Lanes values) {
-  int each[SPAN];
-  from_lanes(values, each);
-  const uint first = sample_offset(component, x >> shift_x, y);
-  UNROLL
-  for (int i = 0; i < SPAN - 1; ++i) {
-    if (i == 0 || (i < count && !(i & shift_x))) data[first + (i >> shift_x) * component.step] = each[i];
-  }
-}
-
-FUNCTION void store_span_end(GLOBAL uchar* data, FrameLayout frame, int x, int y, Lanes pixels) {
-  const int count = frame.width - x;
-  if (frame.access == ACCESS_QUADS) {
+FUNCTION void store_row_end(GLOBAL uchar* data, FrameLayout frame, Place place, Patch pixels) {
+  const int count = (frame.width - place.x) & (SPAN - 1);
+  frame.sample_type = SAMPLE_8;
+  FOR_EACH_ROW_IN_TURN (y, pixels, place, frame) {
+    if (frame.access != ACCESS_QUADS) {
+      UNROLL
+      for (int c = 0; c < 4; ++c) store_part(data, frame, c, place.x, y, count, pixels.row[0] >> 8 * c);
+      continue;
+    }
     int each[SPAN];
-    from_lanes(permute_bytes(pixels, frame.store_selector), each);
-    GLOBAL int* words = (GLOBAL int*)(data + word_offset(frame.first, 4 * x, y));
+    from_lanes(permute_bytes(pixels.row[0], frame.store_selector), each);
+    GLOBAL int* words = (GLOBAL int*)(data + word_offset(frame.first, 4 * place.x, y));
     UNROLL
     for (int i = 0; i < SPAN - 1; ++i) {
       if (i < count) words[i] = each[i];
     }
-    return;
-  }
-  store_first_samples(data, frame.first, x, y, count, 0, pixels);
-  if (frame.alpha_kind == ALPHA_STORED) store_first_samples(data, frame.alpha, x, y, count, 0, pixels >> 24);
-  if (!stores_chroma(frame, 0, y)) return;
-  const int row = y >> frame.chroma_shift_y;
-  store_first_samples(data, frame.second, x, row, count, frame.chroma_shift_x, pixels >> 8);
-  store_first_samples(data, frame.third, x, row, count, frame.chroma_shift_x, pixels >> 16);
-}
-
-FUNCTION void store_row_end(GLOBAL uchar* data, FrameLayout frame, Place place, Patch pixels) {
-  KEEP_LOOP for (int y = place.y[0]; y < min(place.y[0] + ROWS, frame.height); ++y) {
-    store_span_end(data, frame, place.x, y, pixels.row[0]);
-    FOR_EACH_ROW (r) pixels.row[r] = pixels.row[min(r + 1, ROWS - 1)];
   }
 }

@@ -43,26 +43,33 @@ FUNCTION void store_planar(GLOBAL uchar* data, FrameLayout frame, int x, int y, 
   }
 }
 
+FUNCTION void store_semi_planar(GLOBAL uchar* data, FrameLayout frame, int x, int y, Lanes pixels) {
+  store_bytes(data + word_offset(frame.first, x, y), pixels);
+  if (!(y & frame.chroma_shift_y))
+    store_bytes(data + word_offset(frame.second, x, y >> frame.chroma_shift_y),
+                interleave_chroma(pixels, frame));
+}
+
+FUNCTION void store_packed_422(GLOBAL uchar* data, FrameLayout frame, int x, int y, Lanes pixels) {
+  const int luma_shift = 8 * (frame.first.offset & 1);
+  const Lanes pairs = (pixels & 255) << luma_shift | interleave_chroma(pixels, frame) << (8 - luma_shift);
+  store_shorts(data + word_offset(frame.first, 2 * x, y), pairs, frame.rows_aligned);
+}
+
 FUNCTION void store_span(GLOBAL uchar* data, FrameLayout frame, const int access, int x, int y,
                          Lanes pixels) {
   switch (access) {
-    case ACCESS_GRAY: store_bytes(data + word_offset(frame.first, x, y), pixels); break;
-    case ACCESS_PLANAR: store_planar(data, frame, x, y, pixels); break;
+    case ACCESS_GRAY: return store_bytes(data + word_offset(frame.first, x, y), pixels);
+    case ACCESS_PLANAR:
+      if (MAY_MEET(ACCESS_PLANAR)) return store_planar(data, frame, x, y, pixels);
     case ACCESS_SEMI_PLANAR:
-      store_bytes(data + word_offset(frame.first, x, y), pixels);
-      if (!(y & frame.chroma_shift_y))
-        store_bytes(data + word_offset(frame.second, x, y >> frame.chroma_shift_y),
-                    interleave_chroma(pixels, frame));
-      break;
-    case ACCESS_PACKED_422: {
-      const int luma_shift = 8 * (frame.first.offset & 1);
-      const Lanes pairs = (pixels & 255) << luma_shift | interleave_chroma(pixels, frame) << (8 - luma_shift);
-      store_shorts(data + word_offset(frame.first, 2 * x, y), pairs, frame.rows_aligned);
-      break;
-    }
+      if (MAY_MEET(ACCESS_SEMI_PLANAR)) return store_semi_planar(data, frame, x, y, pixels);
+    case ACCESS_PACKED_422:
+      if (MAY_MEET(ACCESS_PACKED_422)) return store_packed_422(data, frame, x, y, pixels);
     case ACCESS_TRIPLES:
-      store_triples(data + word_offset(frame.first, 3 * x, y), permute_bytes(pixels, frame.store_selector));
-      break;
+      if (MAY_MEET(ACCESS_TRIPLES))
+        return store_triples(data + word_offset(frame.first, 3 * x, y),
+                             permute_bytes(pixels, frame.store_selector));
     default:
       store_words(data + word_offset(frame.first, 4 * x, y), permute_bytes(pixels, frame.store_selector),
                   frame.rows_aligned);
@@ -77,13 +84,15 @@ FUNCTION Lanes gray_pixels(Lanes levels, FrameLayout frame, const int access) {
   return alpha_of(levels) | ((levels & 255) * (is_rgb ? 0x10101 : 1) + (is_rgb ? 0 : NEUTRAL_CHROMA));
 }
 
-FUNCTION void store_rows(GLOBAL uchar* data, FrameLayout frame, const int access, Place place, Patch patch,
+/// Gives true, for store_in_words.
+FUNCTION bool store_rows(GLOBAL uchar* data, FrameLayout frame, const int access, Place place, Patch patch,
                          const bool is_gray) {
   FOR_EACH_ROW (r) {
     const Lanes pixels = is_gray ? gray_pixels(patch.row[r], frame, access) : patch.row[r];
     if (place.y[0] + r < frame.height)
       store_span(data, frame, access, place.x, (place.y[0] & ~1) + r, pixels);
   }
+  return true;
 }
 
 /// Gray pixels in planes of deep samples, with no alpha.
@@ -91,11 +100,10 @@ FUNCTION void store_deep_gray(GLOBAL uchar* data, FrameLayout frame, Place place
   const int type = frame.sample_type;
   const Lanes neutral = encode(1 << (bits_of(type) - 1), type);
   const bool is_halved = frame.access == ACCESS_DEEP + ACCESS_PLANAR && frame.chroma_shift_x;
-  KEEP_LOOP for (int y = place.y[0]; y < min(place.y[0] + ROWS, frame.height); ++y) {
+  FOR_EACH_ROW_IN_TURN (y, levels, place, frame) {
     store_shorts(data + word_offset(frame.first, 2 * place.x, y),
                  encode(widen(levels.row[0] & 255, type, frame.limited_range, false), type),
                  frame.rows_aligned);
-    FOR_EACH_ROW (r) levels.row[r] = levels.row[min(r + 1, ROWS - 1)];
     if (!stores_chroma(frame, 0, y)) continue;
     const int row = y >> frame.chroma_shift_y;
     if (is_halved) {
@@ -112,12 +120,18 @@ FUNCTION void store_deep_gray(GLOBAL uchar* data, FrameLayout frame, Place place
 FUNCTION bool store_in_words(GLOBAL uchar* data, FrameLayout frame, int access, Place place, Patch patch,
                              const bool is_gray) {
   switch (access) {
-    case ACCESS_GRAY: store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray); return true;
-    case ACCESS_PLANAR: store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray); return true;
-    case ACCESS_SEMI_PLANAR: store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray); return true;
-    case ACCESS_PACKED_422: store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray); return true;
-    case ACCESS_TRIPLES: store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray); return true;
-    case ACCESS_QUADS: store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray); return true;
+    case ACCESS_GRAY: return store_rows(data, frame, ACCESS_GRAY, place, patch, is_gray);
+    case ACCESS_PLANAR:
+      if (MAY_MEET(ACCESS_PLANAR)) return store_rows(data, frame, ACCESS_PLANAR, place, patch, is_gray);
+    case ACCESS_SEMI_PLANAR:
+      if (MAY_MEET(ACCESS_SEMI_PLANAR))
+        return store_rows(data, frame, ACCESS_SEMI_PLANAR, place, patch, is_gray);
+    case ACCESS_PACKED_422:
+      if (MAY_MEET(ACCESS_PACKED_422))
+        return store_rows(data, frame, ACCESS_PACKED_422, place, patch, is_gray);
+    case ACCESS_TRIPLES:
+      if (MAY_MEET(ACCESS_TRIPLES)) return store_rows(data, frame, ACCESS_TRIPLES, place, patch, is_gray);
+    case ACCESS_QUADS: return store_rows(data, frame, ACCESS_QUADS, place, patch, is_gray);
     default: return false;
   }
 }
@@ -125,8 +139,9 @@ FUNCTION bool store_in_words(GLOBAL uchar* data, FrameLayout frame, int access, 
 FUNCTION void store_patch(GLOBAL uchar* data, FrameLayout frame, Place place, Patch patch,
                           const bool is_gray) {
   const int access = access_at(frame, place);
-  if (is_gray && access >= ACCESS_DEEP + ACCESS_GRAY && access <= ACCESS_DEEP + ACCESS_SEMI_PLANAR &&
-      frame.model != MODEL_RGB && frame.alpha_kind == ALPHA_NONE) {
+  if (MAY_BE_DEEP && is_gray && access >= ACCESS_DEEP + ACCESS_GRAY &&
+      access <= ACCESS_DEEP + ACCESS_SEMI_PLANAR && frame.model != MODEL_RGB &&
+      frame.alpha_kind == ALPHA_NONE) {
     store_deep_gray(data, frame, place, patch);
     return;
   }

@@ -2,7 +2,7 @@
 // texels.
 #pragma once
 
-#include "common/images.h"
+#include "resample/images.h"
 #include "resample/weighted.h"
 
 /// The float 2^23, added to a small positive value, leaves it rounded in the low bits.

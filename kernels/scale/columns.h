@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arguments/scale.h"
-#include "common/lanes_quads.h"
 #include "common/samples.h"
+#include "scale/lanes_quads.h"
 
 #define FOR_EACH_BLOCK_ROW(r) \
   UNROLL                      \

@@ -153,6 +153,7 @@ struct Program {
   std::string_view cuda_binary;  ///< If there is none, CUDA compiles the source.
   /// It has a user's code: its divisions and roots are exact where they can be, and it decides on warnings.
   bool is_users = false;
+  bool goes_by_family = false;  ///< See FamilyKernels.
 };
 
 /// A program's text is at fault, or its compiler.

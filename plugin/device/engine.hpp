@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "device/family_kernels.hpp"
 #include "device/stock.hpp"
 #include "device/timeline.hpp"
 
@@ -57,6 +58,7 @@ class Engine {
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const std::shared_ptr<Device>& shared_device() const { return device_; }
+  [[nodiscard]] FamilyKernels& family_kernels() { return family_kernels_; }
   /// Where kernels run. Once it is shared, it is only for the thread that has Work open.
   [[nodiscard]] Queue& queue() const { return kernels_.timeline->queue(); }
   /// From now on, kernels go to the queue that this thread's other engines use, or if they are profiled, to
@@ -128,6 +130,7 @@ class Engine {
   std::shared_ptr<Timeline> unhurried_timeline();
 
   std::shared_ptr<Device> device_;
+  FamilyKernels family_kernels_{*device_};
   Lane uploads_;
   Lane kernels_;
   Lane downloads_;

@@ -2,6 +2,7 @@ device_sources = files(
   'commons.cpp',
   'device_info.cpp',
   'engine.cpp',
+  'family_kernels.cpp',
   'flight.cpp',
   'kernel_cache.cpp',
   'mirrored_buffer.cpp',

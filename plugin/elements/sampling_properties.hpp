@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elements/base/live_settings.hpp"
-#include "filters/common/sampling.hpp"
+#include "filters/resample/sampling.hpp"
 
 namespace gpufilters {
 

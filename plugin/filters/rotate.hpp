@@ -1,7 +1,7 @@
 #pragma once
 
-#include "filters/common/resampler.hpp"
 #include "filters/flip.hpp"
+#include "filters/resample/resampler.hpp"
 #include "filters/rotate/rotation.hpp"
 
 namespace gpufilters {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/common/resampler.hpp"
+#include "filters/resample/resampler.hpp"
 #include "filters/warp/geometry.hpp"
 
 namespace gpufilters {

@@ -4,19 +4,11 @@ filter_rig = static_library(
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=1'],
 )
-tiles = files('../tiles/tiles.cl')
-tiles_for_cuda = custom_target(input: tiles, output: 'tiles.cu', depfile: 'tiles.d', command: embed_command)
-tile_kernels = [
-  custom_target(input: tiles, output: 'tile_arguments.hpp', depfile: 'arguments.d', command: embed_command),
-  custom_target(input: [tiles, have_cuda ? fatbins.process(tiles_for_cuda) : []], output: 'tile_programs.cpp',
-                depfile: 'programs.d', command: embed_command),
-]
 filters_test = executable(
   'filters-test',
   files('alpha_test.cpp', 'camera_test.cpp', 'frames_test.cpp', 'gather_test.cpp',
         'geometry_test.cpp', 'kernel_test.cpp', 'levels_test.cpp',
-        'neighbours_test.cpp', 'random_test.cpp', 'scale_test.cpp', 'warp_test.cpp', '../tiles/tile_test.cpp'),
-  tile_kernels,
+        'neighbours_test.cpp', 'random_test.cpp', 'scale_test.cpp', 'warp_test.cpp'),
   cpp_args: '-DEXAMPLE_KERNELS="@0@"'.format(meson.project_source_root() / 'examples/kernels'),
   link_with: filter_rig,
   dependencies: [targets_dep, reference_dep],

@@ -2,17 +2,7 @@
 
 #include <algorithm>
 
-#include "device/driver_guard.hpp"
-
 namespace gpufilters {
-
-GridFitter::GridFitter(Engine& engine, const Program& program, const char* kernel,
-                       std::span<const std::size_t> sizes)
-    : engine_(engine) {
-  const DriverGuard guard;
-  kernel_ = engine.device().create_kernel(program, kernel);
-  if (!program.is_users) engine.device().warm(*kernel_, sizes);
-}
 
 Extent GridFitter::fitted(Extent group_size) const {
   if (has_cpu_shape()) return {1, 1};

@@ -21,33 +21,34 @@ class GridFitter {
   /// The kernels' SPAN.
   [[nodiscard]] int span() const { return has_cpu_shape() ? kernel::CPU_SPAN : kernel::GPU_SPAN; }
   [[nodiscard]] int compute_units() const { return engine_.device().info().compute_units; }
-  [[nodiscard]] int max_group_size() const { return kernel_->max_group_size(); }
+  [[nodiscard]] int max_group_size() const { return handle().max_group_size(); }
   [[nodiscard]] Extent fitted(Extent group_size) const;
   [[nodiscard]] Queue& queue() const { return engine_.queue(); }
 
  protected:
-  GridFitter(Engine& engine, const Program& program, const char* kernel, std::span<const std::size_t> sizes);
+  GridFitter(Engine& engine, FamilyKernels::Entry kernel)
+      : engine_(engine), kernel_(engine.family_kernels().add(std::move(kernel))) {}
 
   [[nodiscard]] Grid grid_over_patches(const FrameInfo& frame) const;
   [[nodiscard]] Grid grid_across(Extent threads, Extent group_size) const;
   [[nodiscard]] Grid grid_filling_device(int useful, int group_size) const;
 
-  [[nodiscard]] Kernel& handle() const { return *kernel_; }
+  [[nodiscard]] Kernel& handle() const { return engine_.family_kernels().built(*kernel_); }
 
  private:
   Engine& engine_;
-  std::unique_ptr<Kernel> kernel_;
+  std::shared_ptr<FamilyKernels::Entry> kernel_;
 };
 
-/// Launches one kernel, which is compiled once this is made. `Arguments` is its structure in namespace
-/// kernel: FindRange for `find_range`.
+/// Launches one kernel, which is compiled once this is made and its family of formats is known. `Arguments`
+/// is its structure in namespace kernel: FindRange for `find_range`.
 template <typename Arguments>
 class Launcher : public GridFitter {
   static_assert(sizeof(Arguments) <= kMostArgumentBytes);
 
  public:
   explicit Launcher(Engine& engine, const Program& program = Arguments::kProgram)
-      : GridFitter(engine, program, Arguments::kName, Arguments::kSizes) {}
+      : GridFitter(engine, {program, Arguments::kName, Arguments::kSizes}) {}
 
   /// For FOR_EACH_PATCH.
   void over_patches(const FrameInfo& frame, const Arguments& arguments) {

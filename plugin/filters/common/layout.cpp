@@ -17,8 +17,7 @@ bool rows_start_on(const FrameInfo& frame, char letter, std::size_t multiple) {
   return samples.offset % multiple == 0 && samples.stride % multiple == 0;
 }
 
-int access_by_arrangement(const FrameInfo& frame) {
-  const Format& format = *frame.format;
+int access_by_arrangement(const Format& format) {
   switch (format.arrangement) {
     case Arrangement::Planar: return format.is_gray() ? kernel::ACCESS_GRAY : kernel::ACCESS_PLANAR;
     case Arrangement::SemiPlanar:
@@ -30,7 +29,7 @@ int access_by_arrangement(const FrameInfo& frame) {
 
 int access_of(const FrameInfo& frame) {
   if (!is_in_words(frame)) return kernel::ACCESS_ANY;
-  const int access = access_by_arrangement(frame);
+  const int access = access_by_arrangement(*frame.format);
   return access != kernel::ACCESS_ANY && frame.format->is_deep() ? kernel::ACCESS_DEEP + access : access;
 }
 
@@ -56,6 +55,20 @@ int sample_type_of(const Format& format) {
   const Coding& coding = format.coding;
   return coding.bits | (coding.is_high ? kernel::SAMPLE_HIGH : 0) |
          (coding.is_big_endian ? kernel::SAMPLE_BIG : 0);
+}
+
+unsigned family_of(std::initializer_list<const Format*> formats) {
+  using namespace kernel;
+  constexpr unsigned kAlways = 1 << ACCESS_ANY | 1 << ACCESS_GRAY | 1 << ACCESS_QUADS;
+  for (const unsigned family :
+       {kAlways | 1 << ACCESS_TRIPLES, kAlways | 1 << ACCESS_PLANAR | 1 << ACCESS_SEMI_PLANAR,
+        kAlways | 1 << ACCESS_PLANAR | 1 << ACCESS_PACKED_422}) {
+    const auto is_member = [family](const Format* format) {
+      return !format->is_deep() && (family >> access_by_arrangement(*format) & 1) != 0;
+    };
+    if (std::ranges::all_of(formats, is_member)) return family;
+  }
+  return EVERY_FAMILY;
 }
 
 kernel::FrameLayout layout_of(const FrameInfo& frame) {

@@ -12,6 +12,9 @@ namespace gpufilters {
 
 int sample_type_of(const Format& format);
 
+/// The least family that has all these formats. There are few, so that `--prepare` can build them all.
+unsigned family_of(std::initializer_list<const Format*> formats);
+
 /// For load.h, store.h and deep.h.
 kernel::FrameLayout layout_of(const FrameInfo& frame);
 

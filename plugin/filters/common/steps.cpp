@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "filters/common/layout.hpp"
+
 namespace gpufilters {
 namespace {
 
@@ -18,6 +20,7 @@ Steps::Inner Steps::prepare(const FrameInfo& input, const FrameInfo& output, con
   const Inner inner = needs.format == nullptr
                           ? Inner{from, to}
                           : Inner{as_format(from, needs.format, from), as_format(from, needs.format, to)};
+  engine_.family_kernels().set_family(family_of({from.format, inner.input.format, to.format}));
   if (input.format->is_bit_packed() || output.format->is_bit_packed()) repacker_.build();
   converter_.build_for(from, inner.input);
   converter_.build_for(inner.output, to);

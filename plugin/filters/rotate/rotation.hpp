@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "filters/common/sampling.hpp"
+#include "filters/resample/sampling.hpp"
 #include "video/direction.hpp"
 
 namespace gpufilters {

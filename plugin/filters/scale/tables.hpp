@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "filters/scale/fitting.hpp"
 #include "kernel_arguments.hpp"
-#include "video/fitting.hpp"
 #include "video/frame.hpp"
 
 namespace gpufilters {

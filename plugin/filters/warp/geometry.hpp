@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "filters/common/sampling.hpp"
+#include "filters/resample/sampling.hpp"
+#include "filters/resample/source_map.hpp"
 #include "video/point_map.hpp"
-#include "video/source_map.hpp"
 
 namespace gpufilters {
 

@@ -1,4 +1,4 @@
-#include "video/lens.hpp"
+#include "filters/resample/lens.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "filters/common/resampler.hpp"
+#include "filters/resample/resampler.hpp"
 
 namespace gpufilters {
 namespace {

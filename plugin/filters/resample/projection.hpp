@@ -2,8 +2,8 @@
 #pragma once
 
 #include "filters/common/table.hpp"
+#include "filters/resample/source_map.hpp"
 #include "kernel_arguments.hpp"
-#include "video/source_map.hpp"
 
 namespace gpufilters {
 

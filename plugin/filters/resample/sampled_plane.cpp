@@ -1,4 +1,4 @@
-#include "filters/common/sampled_plane.hpp"
+#include "filters/resample/sampled_plane.hpp"
 
 #include "filters/common/layout.hpp"
 

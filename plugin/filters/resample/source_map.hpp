@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "video/homography.hpp"
-#include "video/lens.hpp"
+#include "filters/resample/homography.hpp"
+#include "filters/resample/lens.hpp"
 
 namespace gpufilters {
 

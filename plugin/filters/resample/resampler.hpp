@@ -1,10 +1,10 @@
 #pragma once
 
 #include "filters/common/layout.hpp"
-#include "filters/common/projection.hpp"
-#include "filters/common/sampled_plane.hpp"
-#include "filters/common/sampling.hpp"
 #include "filters/common/translucency.hpp"
+#include "filters/resample/projection.hpp"
+#include "filters/resample/sampled_plane.hpp"
+#include "filters/resample/sampling.hpp"
 
 namespace gpufilters {
 

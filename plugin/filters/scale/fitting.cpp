@@ -1,4 +1,4 @@
-#include "video/fitting.hpp"
+#include "filters/scale/fitting.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "filters/common/projection.hpp"
+#include "filters/resample/projection.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "video/homography.hpp"
+#include "filters/resample/homography.hpp"
 
 #include <algorithm>
 #include <cmath>
