@@ -156,8 +156,8 @@ KERNEL debayer_deep(GLOBAL const uchar* source, SampleGrid from, Mosaic mosaic, 
   FOR_EACH_IN_GROUP (i, MOSAIC_SPANS * (MOSAIC_ROWS(2) / 2)) {
     const int x = group_x() * MOSAIC_COLUMNS + i % MOSAIC_SPANS * SPAN,
               top = group_y() * MOSAIC_ROWS(2) + i / MOSAIC_SPANS * 2;
-    KEEP_LOOP for (DeepPlace place = deep_place_at(x, top, to); place.x == x && x < to.width;
-                   place = next_deep_place(place, to)) {
+    FOR_EACH_DEEP_SPAN_FROM(place, to, x, top) {
+      if (place.x != x) break;
       Shorts digits[2][3];
       FOR_EACH_PART(d, 2)
       interpolate(digits[d], cells + d * MOSAIC_CELLS(2) + cell_at(tile, x, place.y), place.y,

@@ -15,16 +15,13 @@ FUNCTION user_float4 shaded(user_Frame frame, int x, int y);
 FUNCTION user_float4 shaded(user_Frame frame, int x, int y) { return known_pixel(frame, x, y); }
 #endif
 
+#ifdef HAS_THREAD_GROUPS
+
 /// Unrolled and with no store between them, neighbours share their loads, and the loads overlap.
 FUNCTION DeepSpan shade_whole_span(user_Frame frame, int x, int y, FrameLayout to, RealMatrix from_rgb) {
   ColorSpan colors;
-  KEEP_LOOP for (int first = 0; first < SPAN; first += GPU_SPAN) {
-    user_float4 group[GPU_SPAN];
-    UNROLL
-    for (int i = 0; i < GPU_SPAN; ++i) group[i] = shaded(frame, x + first + i, y);
-    UNROLL
-    for (int i = 0; i < GPU_SPAN; ++i) colors.color[first + i] = group[i];
-  }
+  UNROLL
+  for (int i = 0; i < SPAN; ++i) colors.color[i] = shaded(frame, x + i, y);
   if (HAS_FEEDBACK) keep_feedback(frame.returned, x, y, &colors);
   return samples_of(&colors, to, from_rgb);
 }
@@ -45,9 +42,65 @@ FUNCTION void shade_whole_block(user_Frame frame, int x, int top, GLOBAL uchar* 
   for (int r = 0; r < 2; ++r) spans[r] = shade_whole_span(frame, x, top + 1 - r, to, from_rgb);
   DeepPlace place = {x, top + 1};
   store_deep(target, to, &place, spans[0]);
-  place = next_deep_place(place, to);
+  to_next_deep_place(&place, to);
   store_deep(target, to, &place, spans[1]);
 }
+
+FUNCTION void shade_rows(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
+                         bool writes_words, RealMatrix from_rgb) {
+  if (writes_words && x + SPAN <= to.width && top + 2 <= to.height) {
+    shade_whole_block(frame, x, top, target, to, from_rgb);
+    return;
+  }
+  FOR_EACH_DEEP_SPAN_FROM(place, to, x, top)
+  store_deep(target, sample_by_sample(to), &place, shade_any_span(frame, place.x, place.y, to, from_rgb));
+}
+
+#else
+
+FUNCTION user_float4 shade_among(user_Frame frame, const user_float4* converted, int x, int y) {
+  const Nearby nearby = {converted, x, y};
+  frame.nearby = nearby;
+  return shaded(frame, x, y);
+}
+
+/// Both rows of a strip, whose last column repeats to the end of its span.
+FUNCTION void shade_strip(ColorSpan (*made)[STRIP_COLUMNS / SPAN], user_Frame frame, int left, int top) {
+  user_float4 converted[NEARBY_ROWS][NEARBY_COLUMNS] __attribute__((aligned(64)));
+  convert_nearby(converted, frame.now, left, top);
+  const int columns = min(frame.user_width - left, (int)STRIP_COLUMNS);
+  KEEP_LOOP for (int r = 0; r < 2; ++r) {
+    if (top + r == frame.user_height) break;
+    user_float4* row = (user_float4*)made[r];
+    const user_float4* own = converted[NEARBY_REACH + r] + NEARBY_LEAD;
+    int i = 0;
+    KEEP_LOOP for (; i + GPU_SPAN <= columns;
+                   i += GPU_SPAN) {  // With no store between them, they share their work.
+      user_float4 group[GPU_SPAN];
+      UNROLL
+      for (int j = 0; j < GPU_SPAN; ++j) group[j] = shade_among(frame, own + i + j, left + i + j, top + r);
+      UNROLL
+      for (int j = 0; j < GPU_SPAN; ++j) row[i + j] = group[j];
+    }
+    KEEP_LOOP for (; i < rounded_up(columns, SPAN); ++i) row[i] =
+        i < columns ? shade_among(frame, own + i, left + i, top + r) : row[i - 1];
+  }
+}
+
+FUNCTION void shade_rows(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
+                         bool writes_words, RealMatrix from_rgb) {
+  ColorSpan made[2][STRIP_COLUMNS / SPAN];
+  FOR_EACH_DEEP_SPAN_FROM(place, to, x, top) {
+    if (!place.is_upper && place.x % STRIP_COLUMNS == 0) shade_strip(made, frame, place.x, top);
+    const ColorSpan* colors = &made[place.y & 1][place.x % STRIP_COLUMNS / SPAN];
+    if (HAS_FEEDBACK) keep_feedback(frame.returned, place.x, place.y, colors);
+    FrameLayout layout = to;
+    layout.access = writes_words ? to.access : ACCESS_ANY;
+    store_deep(target, layout, &place, samples_of(colors, to, from_rgb));
+  }
+}
+
+#endif
 
 /// `before` has the last frame, in the source's format.
 KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMatrix to_rgb,
@@ -71,16 +124,5 @@ KERNEL shade_frame(GLOBAL const uchar* source, FrameLayout source_layout, RealMa
                             shading.time, parameters, {source, from, to_rgb},
                             before,       history,    returned};
 
-  const int x = first_across(SPAN), top = 2 * thread_y();
-  if (!IS_CPU_SHAPE && writes_words && x + SPAN <= to.width && top + 2 <= to.height) {
-    shade_whole_block(frame, x, top, target, to, from_rgb);
-    return;
-  }
-  FOR_EACH_DEEP_SPAN(place, to) {
-    if (IS_CPU_SHAPE && writes_words && place.x + SPAN <= to.width) {
-      store_deep(target, to, &place, shade_whole_span(frame, place.x, place.y, to, from_rgb));
-    } else {
-      store_deep(target, sample_by_sample(to), &place, shade_any_span(frame, place.x, place.y, to, from_rgb));
-    }
-  }
+  shade_rows(frame, first_across(SPAN), 2 * thread_y(), target, to, writes_words, from_rgb);
 }

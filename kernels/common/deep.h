@@ -24,26 +24,19 @@ typedef struct {
   UNROLL                        \
   for (int c = 0; c < (parts); ++c)
 
-FUNCTION DeepPlace deep_place_at(int x, int top, FrameLayout frame) {
-  DeepPlace place;
-  place.x = top < frame.height ? x : frame.width;
-  place.y = min(top + 1, frame.height - 1);
-  place.is_upper = false;
-  FOR_EACH_PART(c, 2) place.chroma_below[c] = 0;
-  return place;
-}
-
-FUNCTION DeepPlace next_deep_place(DeepPlace place, FrameLayout frame) {
-  if (place.is_upper) return deep_place_at(next_across(place.x, SPAN, frame.width), place.y, frame);
-  place.y &= ~1;
-  place.is_upper = true;
-  return place;
+FUNCTION void to_next_deep_place(DeepPlace* place, FrameLayout frame) {
+  if (place->is_upper) place->x = next_across(place->x, SPAN, frame.width);
+  place->y = place->is_upper ? min(place->y + 1, frame.height - 1) : place->y & ~1;
+  place->is_upper = !place->is_upper;
 }
 
 /// Launcher::over_deep_spans is the launch that goes with it.
-#define FOR_EACH_DEEP_SPAN(place, frame)                                                     \
-  KEEP_LOOP for (DeepPlace place = deep_place_at(first_across(SPAN), 2 * thread_y(), frame); \
-                 place.x < (frame).width; place = next_deep_place(place, frame))
+#define FOR_EACH_DEEP_SPAN(place, frame) \
+  FOR_EACH_DEEP_SPAN_FROM(place, frame, first_across(SPAN), 2 * thread_y())
+#define FOR_EACH_DEEP_SPAN_FROM(place, frame, left, top)                             \
+  KEEP_LOOP for (DeepPlace place = {(top) < (frame).height ? (left) : (frame).width, \
+                                    min((top) + 1, (frame).height - 1)};             \
+                 place.x < (frame).width; to_next_deep_place(&place, frame))
 
 FUNCTION DeepSpan parts_of(Lanes pixels) {
   DeepSpan span;

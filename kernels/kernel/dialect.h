@@ -66,10 +66,8 @@ FUNCTION float4 floats_less(int a, int b, int c, int d, float4 zero) {
   return convert_float4((int4)(a, b, c, d)) - zero;
 }
 FUNCTION float4 bytes_less(uint word, const uint selector, float4 zero) {
-  const float4 bytes = convert_float4(as_uchar4(word));
-  return (float4)(bytes[selector & 3], bytes[selector >> 4 & 3], bytes[selector >> 8 & 3],
-                  bytes[selector >> 12 & 3]) -
-         zero;
+  const int4 shifts = (int4)(selector, selector >> 4, selector >> 8, selector >> 12) << 3 & 24;
+  return convert_float4((int4)word >> shifts & 255) - zero;
 }
 FUNCTION float4 within_one(float4 color) {
   color = color > 0.0f ? color : 0.0f;

@@ -3,6 +3,7 @@
 
 #include "kernel/feedback.h"
 #include "kernel/guards.h"
+#include "kernel/lanes_nearby.h"
 
 typedef struct {
   int user_width;
@@ -14,6 +15,7 @@ typedef struct {
   GLOBAL const uchar* before;
   FrameLayout before_layout;
   Feedback returned;
+  Nearby nearby;
 } user_Frame;
 
 #define OF_ONE(name) \
@@ -91,7 +93,9 @@ OVERLOADED int inner_coordinate(long value) { return value < 0 ? 0 : value > 655
 OVERLOADED int inner_coordinate(unsigned long value) { return value > 65536 ? 65536 : value; }
 OVERLOADED int inner_coordinate(float value) { return known_clamp(value, 0.0f, 65536.0f); }
 
-FUNCTION user_float4 known_pixel(user_Frame frame, int x, int y) { return pixel_of(frame.now, x, y); }
+FUNCTION user_float4 known_pixel(user_Frame frame, int x, int y) {
+  return pixel_near(frame.now, frame.nearby, x, y);
+}
 #define known_pixel(frame, x, y) known_pixel(frame, inner_coordinate(x), inner_coordinate(y))
 
 #if HAS_PREVIOUS

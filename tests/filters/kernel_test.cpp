@@ -245,6 +245,27 @@ TEST_P(Shading, ReadsAndWritesEveryFormatAtItsDepth) {
   }
 }
 
+TEST_P(Shading, SeesAPixelAsTheSameNumbersFromNearAndFar) {
+  if (is_slow() && GetParam() != Target::OpenClCpuShape) GTEST_SKIP() << "This shape has one way to read";
+  const char* text = R"(float4 shade(Frame frame, int x, int y) {
+                          int differs = 0;
+                          for (int j = -2; j <= 2; ++j) {
+                            for (int i = -2; i < 2 + frame.p[0]; ++i) {
+                              float4 a = pixel(frame, x + i, y + j), b = previous(frame, x + i, y + j);
+                              differs |= a.x != b.x || a.y != b.y || a.z != b.z || a.w != b.w;
+                            }
+                          }
+                          return rgba(differs, 0, 0, 1);
+                        })";
+  for (const char* format : {"ARGB", "NV12", "Y210", "GRAY8"}) {
+    for (const int width : {128, 275}) {
+      const Picture still = noise({format, Range::limited}, width, 5);
+      EXPECT_EQ(difference(run(text, {still, still}, "RGBA", {1}), flat("RGBA", width, 5, 0xff000000)), "")
+          << still;
+    }
+  }
+}
+
 TEST_P(UsersTexts, FeedBackWhatTheyReturnedWith16Bits) {
   const char* text = R"(float4 shade(Frame frame, int x, int y) {
                           return mix(feedback(frame, x - 1, y + 1), pixel(frame, x, y), 0.25);
