@@ -6,19 +6,51 @@
 #include "common/grid.h"
 #include "scale/shrink.h"
 #include "scale/tiles.h"
+#ifdef HAS_THREAD_GROUPS
+#include "scale/two_taps.h"
+#endif
+
+/// The elements of a row at `columns`, whose first is the least of those that count. A CPU shuffles them if
+/// they lie within two spans.
+FUNCTION Lanes elements_at(GLOBAL const uchar* row, SampleGrid from, Lanes columns) {
+  const int first = first_lane(columns);
+  if (IS_CPU_SHAPE && from.access != ELEMENTS_ANY && first + 2 * SPAN <= from.width &&
+      every(columns < first + 2 * SPAN)) {
+    const Lanes left = load_elements(row, from, first, 0, 0, from.width),
+                right = load_elements(row, from, first + SPAN, 0, 0, from.width);
+    return pick(columns - first < SPAN, lanes_at(left, columns - first), lanes_at(right, columns - first));
+  }
+  // The word that starts with a row's last triple may reach past the buffer.
+  const bool by_words = IS_CPU_SHAPE && from.access == ELEMENTS_TRIPLES && every(columns < from.width - 1);
+  return by_words ? gather_words(row, from, columns, 0) : gather_elements(row, from, columns, 0);
+}
+
+/// `access` is both grids', as a constant, or else ELEMENTS_ANY.
+FUNCTION void pick_row(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* tables, Picking picking,
+                       GLOBAL uchar* target, SampleGrid to, int left, int y, const int access) {
+  if (access != ELEMENTS_ANY) from.access = to.access = access;
+  const int row = tables[picking.rows + y], next_row = tables[picking.rows + min(y + 1, to.height - 1)];
+  for (int x = left; x < to.width; x = next_across(x, SPAN, to.width)) {
+    const Lanes columns = load_words((GLOBAL const uchar*)(tables + picking.columns + x), true);
+    prefetch_element(source, from, first_lane(columns), next_row);
+    prefetch_element(source, from, first_lane(columns) + SPAN, next_row);
+    const Lanes elements = elements_at(source + row * from.stride, from, columns);
+    store_elements(target, to, x, y, 0, to.width, (elements & picking.kept_bits) | picking.forced_bits);
+  }
+}
 
 /// The nearest elements of one grid.
 KERNEL pick_nearest(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* tables, Picking picking,
                     GLOBAL uchar* target, SampleGrid to) {
-  const int y = thread_y();
-  FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
-    const Lanes columns = load_words((GLOBAL const uchar*)(tables + picking.columns + x), true);
-    GLOBAL const uchar* row = source + tables[picking.rows + y] * from.stride;
-    // The word that starts with a row's last triple may reach past the buffer.
-    const bool by_words = IS_CPU_SHAPE && from.access == ELEMENTS_TRIPLES && every(columns < from.width - 1);
-    const Lanes elements =
-        by_words ? gather_words(row, from, columns, 0) : gather_elements(row, from, columns, 0);
-    store_elements(target, to, x, y, 0, to.width, (elements & picking.kept_bits) | picking.forced_bits);
+  const int x = first_across(SPAN), y = thread_y();
+  const int access = IS_CPU_SHAPE && from.access == to.access ? to.access : ELEMENTS_ANY;
+  if (y >= to.height) return;
+  if (access == ELEMENTS_WORDS) {
+    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_WORDS);
+  } else if (access == ELEMENTS_BYTES) {
+    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_BYTES);
+  } else {
+    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_ANY);
   }
 }
 

@@ -100,12 +100,14 @@ FUNCTION void load_steps(Strip* strips, GLOBAL const uchar* source, ScaledPlane 
   const int readable = plane.readable_bytes - x;
   const bool at_once = WIDE_ACCESS_IS_FREE || (plane.alignment == 8 && readable > SPAN);
   FOR_EACH_STEP(i, count) {
+    UNROLL  // A CPU does not foresee accesses to so many rows.
+    for (int r = 0; r < 2; ++r) prefetch_byte(strip_at(source, plane, x, y + 2 * i + r), 512);
     strips[2 * i] = load_strip(strip_at(source, plane, x, y + 2 * i), at_once, readable);
     strips[2 * i + 1] = load_strip(strip_at(source, plane, x, y + 2 * i + 1), at_once, readable);
   }
 }
 
-/// A GPU leaves out the half of a block that a step often does not reach.
+/// It leaves out the half of a block that a step often does not reach.
 FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, int mask, int4 step_weights) {
   const Quad weights = quad_of(step_weights);
   FOR_EACH_STRIP_SPAN(s) sums->common &= upper.span[s] & lower.span[s];
@@ -114,7 +116,7 @@ FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, int mask, int
   pairs[s] = pair_bytes(masked_bytes(upper.span[s], mask), masked_bytes(lower.span[s], mask));
   UNROLL
   for (int first = 0; first < SCALE_ROWS; first += 2) {
-    if (!IS_CPU_SHAPE && (part_of(weights, first) | part_of(weights, first + 1)) == 0) continue;
+    if ((part_of(weights, first) | part_of(weights, first + 1)) == 0) continue;
     UNROLL
     for (int r = first; r < first + 2; ++r) {
       FOR_EACH_STRIP_SPAN(s)
@@ -162,6 +164,11 @@ FUNCTION int cell_of(ScaledPlane plane, int x, int channel) {
 /// How far a sum across is shifted to become a target sample.
 FUNCTION int across_shift(Scaling scaling, int weight_bits) {
   return weight_bits + 16 - bits_of(scaling.to_type);
+}
+
+/// What an `x` byte has in a word of the target.
+FUNCTION int filler_bits(Scaling scaling) {
+  return scaling.filler < 0 ? 0 : (int)(255u << 8 * scaling.filler);
 }
 
 /// `bytes` is a constant: 2 or 4.

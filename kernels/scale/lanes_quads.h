@@ -8,6 +8,9 @@
 typedef int4 Quad;
 FUNCTION Quad quad_of(int4 stored) { return stored; }
 
+/// Each lane gets the one that its index names, modulo SPAN.
+FUNCTION Lanes lanes_at(Lanes values, Lanes indices) { return __builtin_shufflevector(values, indices); }
+
 /// Quad `i` is made of lane `i` of each of the four.
 #define STORE_QUADS(space, at, rows)                                                                   \
   UNROLL                                                                                               \
@@ -26,48 +29,30 @@ FUNCTION bool has_masked_bits(ByteLanes bytes, int mask) {
 }
 
 typedef struct {
-  short16 left;
-  short16 right;
+  Lanes upper;
+  Lanes lower;
 } BytePairs;
 
 FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
-  const BytePairs pairs = {convert_short16(((uchar16)(a.lo, b.lo)).s08192a3b4c5d6e7f),
-                           convert_short16(((uchar16)(a.hi, b.hi)).s08192a3b4c5d6e7f)};
+  const BytePairs pairs = {split_bytes(a), split_bytes(b)};
   return pairs;
 }
 
-/// Compilers turn this form into a processor's multiply-and-add of pairs.
-FUNCTION int8 pair_products(short16 pairs, int weights) {
-  const int16 products = convert_int16(pairs) * convert_int16(as_short16((int8)weights));
-  return products.even + products.odd;
-}
-
+/// Products of 16-bit numbers, which take x86 one instruction.
 FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
-  return sum + (Lanes)(pair_products(pairs.left, weights), pair_products(pairs.right, weights));
-}
-
-FUNCTION void add_cells(Quad* sums, LOCAL const int4* cells, const int count, int weight) {
-  if (count == 1) {
-    sums[0] += cells[0] * weight;
-    return;
-  }
-  const Lanes all =
-      (Lanes)(sums[0], sums[1], sums[2], sums[3]) + UNALIGNED(LOCAL const, int16, cells) * weight;
-  sums[0] = all.s0123;
-  sums[1] = all.s4567;
-  sums[2] = all.s89ab;
-  sums[3] = all.scdef;
-}
-
-FUNCTION Quad pack_quads(const Quad* sums, const int shift) {
-  const Lanes all = bounded((Lanes)(sums[0], sums[1], sums[2], sums[3]) >> shift, 0, 255);
-  return as_int4(convert_uchar16(all).s048c159d26ae37bf);
+  const Lanes both = weights;
+  return sum + pairs.upper * (both << 16 >> 16) + pairs.lower * (both >> 16);
 }
 
 #else
 
 typedef Lanes Quad;
 FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, stored.w); }
+
+FUNCTION Lanes lanes_at(Lanes values, Lanes indices) {
+  indices &= SPAN - 1;
+  return pick(indices < 2, pick(indices == 0, values.x, values.y), pick(indices == 2, values.z, values.w));
+}
 
 #define STORE_QUADS(space, at, rows)                                           \
   (at)[0] = to_int4(four((rows)[0].x, (rows)[1].x, (rows)[2].x, (rows)[3].x)); \
@@ -108,12 +93,6 @@ FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
   const Lanes left = split_bytes(pairs.left), right = split_bytes(pairs.right);
   return sum + evens_of(left, right) * (int)(short)weights + odds_of(left, right) * (weights >> 16);
 #endif
-}
-
-/// Adds neighbouring cells, one or four, times a weight.
-FUNCTION void add_cells(Quad* sums, LOCAL const int4* cells, const int count, int weight) {
-  UNROLL
-  for (int c = 0; c < count; ++c) sums[c] += quad_of(cells[c]) * weight;
 }
 
 /// Part `i` of the result holds part `i` of each of the four as its bytes, shifted and limited to 0..255.

@@ -1,10 +1,8 @@
 // A group keeps the cells of one tile in local memory, and sums them across.
 #pragma once
 
+#include "scale/across.h"
 #include "scale/weighted.h"
-
-/// On a GPU, threads that are some cells apart then use different memory banks.
-#define PADDED(cell) (IS_CPU_SHAPE ? (cell) : (cell) + ((cell) >> 3))
 
 FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, ScaledPlane plane,
                           ByteLanes* common) {
@@ -29,99 +27,6 @@ FUNCTION void make_cells(LOCAL int4* cells, Strip* strips, const bool is_deep, G
     load_steps(strips, source, plane, x, y, left);
   }
   store_cells(cells, sums, from_type, plane, common);
-}
-
-/// A GPU may so read a cell past the last tap, with no weight.
-#define TAPS_AT_ONCE (IS_CPU_SHAPE ? 1 : 2)
-
-/// Adds the taps of target column `x` for a constant number of channels: one, or a pixel's four. `cell` is
-/// the first tap's.
-FUNCTION void sum_across(Quad* sums, const int channels, LOCAL const int4* cells, int cell, int step,
-                         GLOBAL const int* tables, ScaledPlane plane, int x) {
-  GLOBAL const int4* groups = (GLOBAL const int4*)(tables + plane.tap_weights) + x;
-  int4 next = *groups;
-  KEEP_LOOP for (int left = plane.taps; left > 0; left -= TAP_GROUP) {
-    const Quad weights = quad_of(next);
-    groups += plane.width;
-    if (left > TAP_GROUP) next = *groups;
-    UNROLL
-    for (int tap = 0; tap < TAP_GROUP; ++tap) {
-      if (tap > 0 && tap % TAPS_AT_ONCE == 0 && tap >= left) break;
-      add_cells(sums, cells + PADDED(cell), channels, part_of(weights, tap));
-      cell += step;
-    }
-  }
-}
-
-/// What a group has in local memory, and what it makes of that.
-typedef struct {
-  LOCAL const int4* cells;
-  int first_cell;
-  int left;
-  int columns;
-} TilePart;
-
-FUNCTION int column_of(int sample, ScaledPlane plane) {
-  return sample * (plane.channels == 3 ? 21846 : 65536 >> plane.channels / 2) >> 16;
-}
-
-/// Adds the taps of the tile's sample `index`, or with four `channels` of the pixel that starts there.
-FUNCTION void sum_sample(Quad* sums, const int channels, TilePart tile, int index, GLOBAL const int* tables,
-                         ScaledPlane plane) {
-  const int column = channels == 4 ? index / 4 : column_of(index, plane), x = tile.left + column;
-  const int cell =
-      cell_of(plane, tables[plane.first_taps + x], channels == 4 ? 0 : index - column * plane.channels);
-  sum_across(sums, channels, tile.cells, cell - tile.first_cell, channels == 4 ? 4 : plane.from.step, tables,
-             plane, x);
-}
-
-/// Makes the samples that fill whole words of the target, and returns how many those are.
-FUNCTION int make_words(TilePart tile, const bool are_pixels, GLOBAL uchar* target, Scaling scaling,
-                        GLOBAL const int* tables, Block block) {
-  const ScaledPlane plane = block.plane;
-  const int shift = ACROSS_BITS + 8, top = block.index * SCALE_ROWS,
-            words = tile.columns * plane.channels / 4;
-  const int forced = scaling.filler < 0 ? 0 : (int)(255u << 8 * scaling.filler);
-  GLOBAL uchar* first = target + (plane.to.offset + top * plane.to.stride + tile.left * plane.channels);
-  KEEP_LOOP
-  FOR_EACH_IN_GROUP (word, words) {
-    Quad sums[4];
-    UNROLL
-    for (int c = 0; c < 4; ++c) sums[c] = 1 << (shift - 1);
-    UNROLL
-    for (int c = 0; c < (are_pixels ? 1 : 4); ++c)
-      sum_sample(sums + c, are_pixels ? 4 : 1, tile, 4 * word + c, tables, plane);
-    store_block_rows(first + 4 * word, plane.to.stride, plane.height - top, pack_quads(sums, shift) | forced,
-                     4);
-  }
-  return 4 * words;
-}
-
-FUNCTION void make_samples(TilePart tile, int first, const bool as_shorts, GLOBAL uchar* target,
-                           Scaling scaling, GLOBAL const int* tables, Block block) {
-  const ScaledPlane plane = block.plane;
-  const int shift = across_shift(scaling, ACROSS_BITS);
-  KEEP_LOOP
-  FOR_EACH_IN_GROUP (i, tile.columns * plane.channels - first) {
-    const int index = first + i, column = column_of(index, plane);
-    Quad sum = 1 << (shift - 1);
-    sum_sample(&sum, 1, tile, index, tables, plane);
-    store_block_column(target, scaling, block, tile.left + column, index - column * plane.channels,
-                       sum >> shift, as_shorts);
-  }
-}
-
-FUNCTION void make_target(TilePart tile, GLOBAL uchar* target, Scaling scaling, GLOBAL const int* tables,
-                          Block block) {
-  if (block.plane.stores == STORE_PIXELS) {
-    make_words(tile, true, target, scaling, tables, block);
-  } else if (block.plane.stores == STORE_SHORTS) {
-    make_samples(tile, 0, true, target, scaling, tables, block);
-  } else {
-    const int done =
-        block.plane.stores == STORE_WORDS ? make_words(tile, false, target, scaling, tables, block) : 0;
-    make_samples(tile, done, false, target, scaling, tables, block);
-  }
 }
 
 /// A processor does not foresee accesses to so many rows.

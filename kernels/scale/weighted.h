@@ -18,14 +18,25 @@ FUNCTION int white_of(int sample_type) {
   return premultiply(largest_sample(sample_type), largest_sample(sample_type), sample_type);
 }
 
+/// What a part sums of one pixel.
+FUNCTION int part_to_weigh(int part, int sample, int alpha, Weighting how, int sample_type) {
+  const int most = largest_sample(sample_type);
+  return part == how.own_alpha ? premultiply(most, most - alpha, sample_type)
+                               : premultiply(sample, alpha, sample_type);
+}
+
+/// From its sum down a column.
+FUNCTION int weighed_cell(ulong sum, ScaledPlane plane, int sample_type) {
+  const int down_bits = plane.down_shift + (sample_type == SAMPLE_8 ? 8 : 24 - bits_of(sample_type));
+  return (int)(sum >> (down_bits - CELL_FRACTION_BITS));
+}
+
 /// Sums source column `x` down for a block.
 FUNCTION void weigh_down(LOCAL int* cell, GLOBAL const uchar* source, Scaling scaling, Block block,
                          Weighting how, GLOBAL const int* tables, int x) {
   const ScaledPlane plane = block.plane;
   GLOBAL const int* weights = (GLOBAL const int*)weights_of(block, tables);
-  const int top = tables[plane.first_rows + block.index], most = largest_sample(scaling.from_type);
-  const int down_bits =
-      plane.down_shift + (scaling.from_type == SAMPLE_8 ? 8 : 24 - bits_of(scaling.from_type));
+  const int top = tables[plane.first_rows + block.index];
   ulong sums[PART_SUMS] = {0};
   KEEP_LOOP for (int row = 0; row < 2 * plane.steps; ++row) {
     const int y = min(top + row, plane.last_row);
@@ -34,16 +45,14 @@ FUNCTION void weigh_down(LOCAL int* cell, GLOBAL const uchar* source, Scaling sc
     for (int part = 0; part < PARTS; ++part) {
       GLOBAL const uchar* at = source + (plane.from.offset + y * plane.from.stride +
                                          cell_of(plane, x, min(part, plane.channels - 1)));
-      const int value = part == how.own_alpha
-                            ? premultiply(most, most - alpha, scaling.from_type)
-                            : premultiply(load_plain(at, scaling.from_type), alpha, scaling.from_type);
+      const int value = part_to_weigh(part, load_plain(at, scaling.from_type), alpha, how, scaling.from_type);
       FOR_EACH_BLOCK_ROW(r)
       sums[part * SCALE_ROWS + r] +=
           wide_product(value, (short)(weights[row / 2 * SCALE_ROWS + r] >> 16 * (row & 1)));
     }
   }
   UNROLL
-  for (int i = 0; i < PART_SUMS; ++i) cell[i] = (int)(sums[i] >> (down_bits - CELL_FRACTION_BITS));
+  for (int i = 0; i < PART_SUMS; ++i) cell[i] = weighed_cell(sums[i], plane, scaling.from_type);
 }
 
 /// Adds to one part's sums for target column `x` its taps among the cells, which start at source column
@@ -61,19 +70,21 @@ FUNCTION void weigh_across(LOCAL ulong* sums, LOCAL const int* cells, int first,
   FOR_EACH_BLOCK_ROW(r) sums[r] += added[r];
 }
 
-/// `sums` is the first part's for this sample's row.
-FUNCTION void store_weighted(GLOBAL uchar* at, LOCAL const ulong* sums, Scaling scaling, ScaledPlane plane,
+/// `sums` has one for each part.
+FUNCTION void store_weighted(GLOBAL uchar* at, const ulong* sums, Scaling scaling, ScaledPlane plane,
                              Weighting how) {
   const int white = white_of(scaling.from_type) << CELL_FRACTION_BITS;
   const ulong rounding = (ulong)1 << (plane.across_bits - 1);
-  const int cover = white - (int)((sums[how.own_alpha * SCALE_ROWS] + rounding) >> plane.across_bits);
+  ulong lacking = sums[PARTS - 1];
+  UNROLL
+  for (int c = 0; c < PARTS - 1; ++c) lacking = c == how.own_alpha ? sums[c] : lacking;
+  const int cover = white - (int)((lacking + rounding) >> plane.across_bits);
   if (cover == white) return;
   const bool is_clear = cover <= white / (2 * largest_sample(scaling.from_type));
   UNROLL
   for (int c = 0; c < PARTS; ++c) {
     if (c >= plane.channels) break;
-    const int sum =
-        c == how.own_alpha ? cover : (int)((sums[c * SCALE_ROWS] + rounding) >> plane.across_bits);
+    const int sum = c == how.own_alpha ? cover : (int)((sums[c] + rounding) >> plane.across_bits);
     const int whole = c == how.own_alpha ? white : max(cover, 1);
     const int sample = first_lane(quotient(clamp(sum, 0, whole), scaling.largest, whole));
     store_plain(at + c * plane.to.channel_step, scaling.to_type,
@@ -110,9 +121,13 @@ FUNCTION void weigh_columns(LOCAL int4* room, GLOBAL const uchar* source, GLOBAL
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, columns * SCALE_ROWS) {
     const int x = left + i / SCALE_ROWS, y = block.index * SCALE_ROWS + i % SCALE_ROWS;
+    ulong own[PARTS];
+    UNROLL
+    for (int c = 0; c < PARTS; ++c)
+      own[c] = sums[i / SCALE_ROWS * PART_SUMS + c * SCALE_ROWS + i % SCALE_ROWS];
     if (y < plane.height)
-      store_weighted(target + (plane.to.offset + y * plane.to.stride + x * plane.to.step),
-                     sums + i / SCALE_ROWS * PART_SUMS + i % SCALE_ROWS, scaling, plane, how);
+      store_weighted(target + (plane.to.offset + y * plane.to.stride + x * plane.to.step), own, scaling,
+                     plane, how);
   }
   sync_group();
 }

@@ -141,7 +141,9 @@ Scale::Scale(Engine& engine)
       convert_picture_(engine),
       scale_with_alpha_(engine),
       weighting_(engine),
-      tables_(engine) {}
+      tables_(engine) {
+  if (!scale_tiles_.has_cpu_shape()) scale_by_two_taps_.emplace(engine);
+}
 
 FrameInfo Scale::staged_info(const FrameInfo& output) const {
   FrameInfo staged = output.relaid(staged_format_, round_up(output.width, 16), output.height)
@@ -198,7 +200,7 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
     const auto plane_of = [&](bool is_chroma) {
       return PlaneScaling{key.input, scaled, key.fitting, is_chroma, by_fields, key.method, key.antialias};
     };
-    auto& [scaling, pickings] = recipes_[by_fields ? 1 : 0];
+    auto& [scaling, row_pairs, pickings] = recipes_[by_fields ? 1 : 0];
     pickings.clear();
     if (method == ScaleMethod::Nearest && scaled.format == input.format) {
       for (const ComponentGrid& each : grids_of(input, 2))
@@ -213,7 +215,8 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
                .plane = {}};
     for (std::size_t p = 0; p < runs_.size(); ++p) {
       set_addresses(scaling.plane[p], input, scaled, runs_[p]);
-      add_tables(plane_of(runs_[p].find_first_not_of("UV") == std::string::npos), scaling.plane[p], tables);
+      row_pairs = add_tables(plane_of(runs_[p].find_first_not_of("UV") == std::string::npos),
+                             scaling.plane[p], tables);
     }
     if (const Extent band = band_of(scaling); !suits_tiles(scaling))
       workspace.take(cells_, sizeof(int) * kernel::SCALE_ROWS * band.x * band.y);
@@ -249,10 +252,23 @@ void Scale::resample(const Frame& source, const Frame& picture) {
   kernel::Scaling scaling = recipe.scaling;
   for (std::size_t p = 0; p < runs_.size(); ++p)
     set_addresses(scaling.plane[p], source.info, picture.info, runs_[p]);
+  for (kernel::ScaledPlane& plane : scaling.plane)
+    plane.stores = stores_for(plane, picture.info.format->coding);
   number_groups(scaling, 1);
   const bool weighs = source.info.format->has('A') && key_->method != ScaleMethod::Nearest;
   const kernel::Weighting weighting =
       weighs ? ScaleWeighting::of(source.info, scaling.plane[0], runs_, 0) : kernel::Weighting{};
+  if (const kernel::ScaledPlane& plane = scaling.plane[0]; scale_by_two_taps_ && recipe.row_pairs != 0 &&
+                                                           plane.stores == kernel::STORE_PIXELS &&
+                                                           (!weighs || weighting.watched_bits != 0)) {
+    return scale_by_two_taps_->across({plane.width, divide_up(plane.height, kernel::SCALE_ROWS)}, {64, 2},
+                                      {.source = source.buffer,
+                                       .target = picture.buffer,
+                                       .tables = *tables_,
+                                       .row_pairs = recipe.row_pairs,
+                                       .given = scaling,
+                                       .how = weighting});
+  }
   const bool weighs_after = weighs && (weighting.watched_bits == 0 || !suits_tiles(scaling));
   if (weighs_after) weighting_.begin(source, weighting.watched_bits != 0);
   if (suits_tiles(scaling)) {
@@ -265,8 +281,6 @@ void Scale::resample(const Frame& source, const Frame& picture) {
 
 void Scale::scale_in_tiles(const Frame& source, const Frame& picture, kernel::Scaling scaling,
                            const kernel::Weighting& weighting) {
-  for (kernel::ScaledPlane& plane : scaling.plane)
-    plane.stores = stores_for(plane, picture.info.format->coding);
   const int tiles = most(scaling, [](const auto& plane) { return divide_up(plane.width, plane.tile_width); });
   // As few blocks to a group as still let all groups run at once.
   const int rows_at_once = std::max(kernel::SCALE_GROUPS_PER_UNIT * scale_tiles_.compute_units() / tiles, 1);

@@ -43,6 +43,7 @@ class Scale {
   /// Where in the tables a frame's numbers are. Each frame adds its addresses.
   struct Recipe {
     kernel::Scaling scaling{};
+    int row_pairs = 0;
     std::vector<kernel::Picking> pickings;  ///< Instead, for each grid.
   };
 
@@ -60,6 +61,7 @@ class Scale {
   Launcher<kernel::ShrinkAcross> shrink_across_;
   Launcher<kernel::PickNearest> pick_nearest_;
   Launcher<kernel::FillBars> fill_bars_;
+  std::optional<Launcher<kernel::ScaleByTwoTaps>> scale_by_two_taps_;  ///< In the GPU shape.
   LateLauncher<kernel::ConvertPicture> convert_picture_;
   LateLauncher<kernel::ScaleWithAlpha> scale_with_alpha_;
   ScaleWeighting weighting_;

@@ -52,6 +52,18 @@ TEST_P(ScaleFilter, EveryRatioAcrossSeveralTiles) {
   }
 }
 
+TEST_P(ScaleFilter, FourBytePixelsByTwoTapsOrFewer) {
+  for (const char* format : {"RGBA", "ABGR", "xRGB", "AYUV"}) {
+    for (const Picture& input : {reference::cutout(format, 140, 22), noise(format, 1, 1)}) {
+      for (const Size size : {Size{70, 11}, Size{140, 11}, Size{301, 45}, Size{17, 3}}) {
+        check_closely({size, ScaleMethod::area}, input);
+        for (const bool interlaced : {false, true})
+          check_closely({size, ScaleMethod::bilinear, Fit::pad, false, 0, interlaced}, input);
+      }
+    }
+  }
+}
+
 TEST_P(ScaleFilter, ShrinksByAHundredAndFarMore) {
   for (const ScaleMethod method : kMethods) {
     for (const char* format : {"RGB", "I420", "GRAY16_BE"})

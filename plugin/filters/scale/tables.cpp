@@ -190,7 +190,7 @@ int down_bits(const AxisTaps& rows) {
   return bits;
 }
 
-void add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
+int add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
   constexpr int kBlock = kernel::SCALE_ROWS;
   AxisTaps rows = row_taps(scaling);
   const int bits = down_bits(rows);
@@ -223,6 +223,15 @@ void add_row_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std
          ++i, row += taps.spacing)
       words[row / 2 * kBlock] |= static_cast<int>((fixed[taps.begin + i] & 0xffffU) << 16 * (row % 2));
   }
+
+  if (plane.channels < 4 || std::ranges::max(rows.each, {}, &Taps::count).count > 2) return 0;
+  const int row_pairs = start_table(tables);
+  for (const Taps& taps : rows.each) {
+    const unsigned lower = taps.count > 1 ? fixed[taps.begin + 1] : 0;
+    tables.insert(tables.end(), {taps.first, taps.last(),
+                                 static_cast<int>((fixed[taps.begin] & 0xffffU) | lower << 16), 0});
+  }
+  return row_pairs;
 }
 
 /// The widest tiles whose taps all fit, made about equal and a round number.
@@ -273,9 +282,10 @@ void add_column_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, 
 
 }  // namespace
 
-void add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
-  add_row_tables(scaling, plane, tables);
+int add_tables(const PlaneScaling& scaling, kernel::ScaledPlane& plane, std::vector<int>& tables) {
+  const int row_pairs = add_row_tables(scaling, plane, tables);
   add_column_tables(scaling, plane, tables);
+  return plane.taps <= 2 ? row_pairs : 0;
 }
 
 kernel::Picking add_nearest_tables(const PlaneScaling& scaling, std::vector<int>& tables) {
