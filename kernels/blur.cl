@@ -7,6 +7,30 @@
 #include "blur/median.h"
 #include "blur/pixelate.h"
 #include "blur/regions.h"
+#ifdef HAS_THREAD_GROUPS
+#include "blur/box_of_pixels.h"
+#include "blur/gaussian_of_pixels.h"
+#include "blur/median_large.h"
+#endif
+
+/// Where blur_bytes cannot, or has given up.
+FUNCTION void blur_weighted(LOCAL GaussianRoom* room, GLOBAL const uchar* source, GLOBAL uchar* target,
+                            BlurPlane plane, Area area, Gaussian gaussian, GLOBAL const int* weights,
+                            int total) {
+#ifdef HAS_THREAD_GROUPS
+  if (is_plain_bytes(plane) && plane.alpha != NO_CHANNEL && gaussian.across.radius > 0 &&
+      gaussian.down.radius > 0) {
+    if (SPECIALISES && plane.alpha == 3) {
+      blur_pixels(room, source, target, as_plain_bytes(plane, 4, 3), area, gaussian, weights, total);
+    } else {
+      blur_pixels(room, source, target, as_plain_bytes(plane, 4, SPECIALISES ? 0 : plane.alpha), area,
+                  gaussian, weights, total);
+    }
+    return;
+  }
+#endif
+  blur_samples(room, source, target, plane, area, gaussian, weights, total);
+}
 
 KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
                      GLOBAL const uint* mask, Gaussian gaussian, GLOBAL const int* weights) {
@@ -17,7 +41,7 @@ KERNEL blur_gaussian(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane
   if (is_deep(plane.sample_type) || gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
       !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
                   bits_of_channel(plane.filler), 0))
-    blur_samples(&room, source, target, plane, area, gaussian, weights, 1 << 16);
+    blur_weighted(&room, source, target, plane, area, gaussian, weights, 1 << 16);
 }
 
 #ifdef HAS_THREAD_GROUPS
@@ -33,7 +57,37 @@ KERNEL blur_small_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlan
   if (gaussian.across.radius == 0 || gaussian.down.radius == 0 ||
       !blur_bytes(&room, source, target, plane.tiling, area, gaussian, weights, bits_of_channel(plane.alpha),
                   bits_of_channel(plane.filler), pixels))
-    blur_samples(&room, source, target, plane, area, gaussian, weights, pixels);
+    blur_weighted(&room, source, target, plane, area, gaussian, weights, pixels);
+}
+
+KERNEL blur_box_of_pixels(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                          GLOBAL const uint* mask, Radii radii, GLOBAL const int* band_sums, Bands bands) {
+  GROUP_SHARED PixelBoxRoom room __attribute__((aligned(16)));
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
+  if (area.left == area.right) return;
+#define WITH_ALPHA(alpha) \
+  take_pixel_means(&room, source, target, as_plain_bytes(plane, 4, alpha), area, radii.x, band_sums, bands)
+  if (SPECIALISES && plane.alpha == 3) {
+    WITH_ALPHA(3);
+  } else if (SPECIALISES && plane.alpha == 0) {
+    WITH_ALPHA(0);
+  } else {
+    WITH_ALPHA(SPECIALISES ? NO_CHANNEL : plane.alpha);
+  }
+}
+
+KERNEL blur_large_median(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                         GLOBAL const uint* mask, Radii radii) {
+  GROUP_SHARED BitColumns bits;
+  GROUP_SHARED int ends[2];
+  const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
+  if (area.left == area.right) return;
+  if (SPECIALISES && is_plain_bytes(plane) && plane.tiling.channels == 1) {
+    take_any_large_medians(&bits, source, target, as_plain_bytes(plane, 1, NO_CHANNEL), area, radii);
+  } else {
+    take_any_large_medians(&bits, source, target, plane, area, radii);
+  }
 }
 #endif
 
@@ -65,7 +119,7 @@ KERNEL pixelate(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plan
   GROUP_SHARED int ends[2];
   const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);
   if (area.left == area.right) return;
-  WITH_CONSTANTS(plane, fill_blocks(cells, target, known, area, band_sums, bands))
+  WITH_CONSTANTS(plane, fill_blocks(cells, source, target, known, area, band_sums, bands))
 }
 
 /// Makes pixels of four bytes from one or two planes, and from the alpha plane as it is under their samples.

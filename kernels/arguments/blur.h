@@ -63,6 +63,10 @@ enum { PIXELATED_SAMPLES = 2048 };
 /// the radius and is a multiple of MEDIAN_MARGIN.
 enum { MEDIAN_BYTES = 19456, MEDIAN_MARGIN = 32 };
 
+/// On a GPU, a median with a radius above MOST_NETWORK_RADIUS has tiles of LARGE_MEDIAN_ROWS. Their rows hold
+/// LARGE_MEDIAN_BYTES, with a word and twice MOST_MEDIAN_WORDS pixels to spare.
+enum { MOST_NETWORK_RADIUS = 2, LARGE_MEDIAN_ROWS = 16, LARGE_MEDIAN_BYTES = 512, MOST_MEDIAN_WORDS = 8 };
+
 typedef struct {
   int x;
   int y;

@@ -157,13 +157,9 @@ FUNCTION void take_means(LOCAL BoxRoom* room, GLOBAL const uchar* source, GLOBAL
         is_inside ? first_sums(source, plane, band_sums, bands, origin + cell, area.top, radii.y) : (Lanes)0);
   }
 
-  KEEP_LOOP for (int y = area.top; y < area.bottom; ++y) {
-    sync_group();
-    if (y == area.top) {
-      start_totals(room, stretch, channels);
-    } else {
-      move_window(room, stretch, source, plane, y, radii.y);
-    }
+  sync_group();
+  start_totals(room, stretch, channels);  // PoCL 5 crashes if the loop chooses between this and move_window.
+  KEEP_LOOP for (int y = area.top;;) {
     join_runs(room, stretch.cells, channels);
     reflect_totals(room, stretch, plane.tiling, area, radii.x);
     sync_group();
@@ -173,5 +169,8 @@ FUNCTION void take_means(LOCAL BoxRoom* room, GLOBAL const uchar* source, GLOBAL
       store_stored(target, plane, first, area.right * channels, y,
                    means_of(sums, (2 * radii.x + 1) * (2 * radii.y + 1), plane));
     }
+    if (++y == area.bottom) return;
+    sync_group();
+    move_window(room, stretch, source, plane, y, radii.y);
   }
 }

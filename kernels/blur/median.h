@@ -81,8 +81,8 @@ FUNCTION Chunk count_reaching(Chunk counts, Chunk a, Chunk b, const bool has_hal
                     : count_bytes_reaching(counts, a, b);
 }
 
-/// Any window, for two rows: from the highest bit down, a median has the bit if most samples reach it with
-/// that.
+/// Any window on a CPU, for two rows: from the highest bit down, a median has the bit if most samples reach
+/// it with that.
 FUNCTION void search_medians(Chunk* medians, Windows windows, int row, int sample_type,
                              const bool has_halves) {
   const int ones = has_halves ? 1 : 0x101, height = 2 * windows.radii.y + 1,
@@ -159,21 +159,21 @@ FUNCTION void take_medians(LOCAL uchar* cells, GLOBAL const uchar* source, GLOBA
     prefetch_down(source, plane.tiling.from, x, area.bottom + radii.y, TILE_ROWS);
     prefetch_down(target, plane.tiling.to, x, area.bottom, TILE_ROWS);
     Chunk medians[TILE_ROWS];
-    if (radii.y == 1 || radii.y == 2) {
+    if (IS_CPU_SHAPE && radii.y > MOST_NETWORK_RADIUS) {
+      KEEP_LOOP for (int row = 0; row < area.bottom - area.top; row += 2) {
+        if (!is_deep(plane.sample_type)) search_medians(medians, windows, row, SAMPLE_8, false);
+        if (is_deep(plane.sample_type)) search_medians(medians, windows, row, plane.sample_type, true);
+        medians[0] = stored_medians(medians[0], plane);
+        medians[1] = stored_medians(medians[1], plane);
+        store_chunks_down(target, plane.tiling.to, x, end, area.top + row, area.bottom, medians, 2);
+      }
+    } else {
       KEEP_LOOP for (int offset = 0; offset >= (is_deep(plane.sample_type) ? 0 : -1); --offset) {
         if (radii.y == 1) medians_of_9(medians, windows, offset);
         if (radii.y == 2) medians_of_25(medians, windows, offset);
       }
       FOR_EACH_TILE_ROW (r) medians[r] = stored_medians(medians[r], plane);
       store_chunks_down(target, plane.tiling.to, x, end, area.top, area.bottom, medians, TILE_ROWS);
-      continue;
-    }
-    KEEP_LOOP for (int row = 0; row < area.bottom - area.top; row += 2) {
-      if (!is_deep(plane.sample_type)) search_medians(medians, windows, row, SAMPLE_8, false);
-      if (is_deep(plane.sample_type)) search_medians(medians, windows, row, plane.sample_type, true);
-      medians[0] = stored_medians(medians[0], plane);
-      medians[1] = stored_medians(medians[1], plane);
-      store_chunks_down(target, plane.tiling.to, x, end, area.top + row, area.bottom, medians, 2);
     }
   }
 }

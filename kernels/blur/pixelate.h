@@ -1,4 +1,5 @@
-// Fills each block with its mean, from the column sums of bands that are as high as the blocks.
+// Fills each block with its mean, from its column sums. Those of large blocks come from bands as high as
+// they.
 #pragma once
 
 #include "blur/bands.h"
@@ -24,9 +25,9 @@ FUNCTION void average_block(LOCAL int* cells, BlurPlane plane, int left, int rig
   }
 }
 
-/// Blocks are subsampled as the mask's layout says.
-FUNCTION void fill_blocks(LOCAL int* cells, GLOBAL uchar* target, BlurPlane plane, Area area,
-                          GLOBAL const int* band_sums, Bands bands) {
+/// Blocks are subsampled as the mask's layout says. A pitch of 0 says that there are no bands.
+FUNCTION void fill_blocks(LOCAL int* cells, GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                          Area area, GLOBAL const int* band_sums, Bands bands) {
   const int channels = plane.tiling.channels, size = bands.size, shift = plane.mask.shift_x,
             width = plane.tiling.width;
   const int first_block = (area.left << shift) / size,
@@ -39,7 +40,9 @@ FUNCTION void fill_blocks(LOCAL int* cells, GLOBAL uchar* target, BlurPlane plan
     const int bottom = min(block_start(band + 1, size, bands.shift), plane.tiling.to.height);
     sync_group();
     FOR_EACH_SPAN (first, origin, end)
-      store_local_words(cells + (first - origin), load_band(band_sums, bands, band, first));
+      store_aligned_words(cells + (first - origin), bands.pitch != 0
+                                                        ? load_band(band_sums, bands, band, first)
+                                                        : sum_rows(source, plane, first, top, bottom, STACK));
     sync_group();
     KEEP_LOOP
     FOR_EACH_IN_GROUP (i, blocks) {
@@ -50,7 +53,7 @@ FUNCTION void fill_blocks(LOCAL int* cells, GLOBAL uchar* target, BlurPlane plan
     sync_group();
     const Area part = {area.left, max(top, area.top), area.right, min(bottom, area.bottom)};
     FOR_EACH_STACK (first, y, part, channels) {
-      const Lanes samples = load_local_words(cells + (first - origin));
+      const Lanes samples = load_aligned_words(cells + (first - origin));
       UNROLL
       for (int r = 0; r < STACK; ++r) {
         if (y + r < part.bottom) store_stored(target, plane, first, area.right * channels, y + r, samples);

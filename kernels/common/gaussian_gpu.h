@@ -180,7 +180,7 @@ FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, G
   const int top = area.top - reach;
   GLOBAL const int4* down = (GLOBAL const int4*)(table + gaussian.down.quads);
   GLOBAL const int4* across = (GLOBAL const int4*)(table + gaussian.across.quads);
-  if (opaque_bits != 0 || !SPECIALISES) {  // PoCL 5 and 6 crash if this barrier has a condition.
+  if (opaque_bits != 0 || !SPECIALISES) {  // PoCL 6 crashes if this barrier has a condition.
     if (member() == 0) room->has_given_up = false;
     sync_group();
   }

@@ -69,6 +69,7 @@ FUNCTION ulong load_early(GLOBAL const ulong* word) { return __ldcg(word); }
 FUNCTION int clamp(int value, int low, int high) { return min(max(value, low), high); }
 FUNCTION int lowest_bit(ulong bits) { return __ffsll(bits) - 1; }
 FUNCTION int count_bits(ulong bits) { return __popcll(bits); }
+FUNCTION int count_word_bits(uint bits) { return __popc(bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - __clz(bits); }
 FUNCTION ulong wide_product(int a, int b) { return (long long)a * b; }
 FUNCTION int high_product(int a, int b) { return __mulhi(a, b); }
@@ -124,6 +125,7 @@ FUNCTION ulong load_early(GLOBAL const ulong* word) { return *word; }
 
 FUNCTION int lowest_bit(ulong bits) { return 63 - (int)clz(bits & -bits); }
 FUNCTION int count_bits(ulong bits) { return (int)popcount(bits); }
+FUNCTION int count_word_bits(uint bits) { return (int)popcount(bits); }
 FUNCTION int highest_bit(uint bits) { return 31 - (int)clz(bits); }
 FUNCTION ulong wide_product(int a, int b) { return (long)a * b; }
 FUNCTION int high_product(int a, int b) { return mul_hi(a, b); }

@@ -265,6 +265,7 @@ TEST_P(EachKernel, Warp) {
 
 TEST_P(EachKernel, Scale) {
   check(ScaleSettings{{3, 5}}, noise("ARGB", 5, 3), "ARGB", kTight, kTight);
+  check(ScaleSettings{{7, 5}}, noise("RGBA", 5, 3), "RGBA", kTight, kTight);
   check(ScaleSettings{{9, 5}, ScaleMethod::lanczos}, noise("RGBx", 21, 7), "RGBx", kTight, kTight);
   check(ScaleSettings{{12, 10}, ScaleMethod::bilinear, reference::Fit::pad}, noise("NV12", 35, 6), "RGBP",
         kTight, kTight);
@@ -274,6 +275,13 @@ TEST_P(EachKernel, Scale) {
 
 TEST_P(EachKernel, NearestTriplesUpToTheBuffersEnd) {
   check(ScaleSettings{{56, 4}, ScaleMethod::nearest}, noise("RGB", 28, 2), "RGB", kTight, kTight);
+}
+
+TEST_P(EachKernel, NearestWithinTwoSpansAndBeyond) {
+  for (const char* format : {"RGBA", "NV12", "RGB"}) {
+    for (const int width : {20, 37, 100})
+      check(ScaleSettings{{width, 2}, ScaleMethod::nearest}, noise(format, 72, 2), format, kTight, kTight);
+  }
 }
 
 TEST_P(EachKernel, Levels) {
@@ -298,6 +306,8 @@ TEST_P(EachKernel, Blur) {
   in_own_format({.method = BlurMethod::sharpen, .sigma = 0.5}, noise("A420", 7, 3));
   in_own_format({.method = BlurMethod::box, .size = 97}, noise("GRAY8", 9, 2));
   in_own_format({.method = BlurMethod::box, .size = 3}, noise("NV16", 9, 3));
+  in_own_format({.method = BlurMethod::box, .size = 41}, noise("RGBA", 9, 2));
+  in_own_format({.method = BlurMethod::pixelate, .size = 200}, noise("GRAY8", 9, 2));
   in_own_format({.method = BlurMethod::median, .size = 3}, noise("RGB", 11, 3));
   in_own_format({.method = BlurMethod::median, .size = 5}, noise("GRAY16_BE", 5, 3));
   in_own_format({.method = BlurMethod::median, .size = 7}, noise("GRAY8", 5, 2));

@@ -50,6 +50,28 @@ TEST_P(BlurFilter, EverySize) {
   }
 }
 
+TEST_P(BlurFilter, BoxesOfFourBytePixelsOfEverySize) {
+  for (int size = 3; size <= 255; size += size < 40 ? 2 : 43) {
+    for (const char* format : {"RGBA", "ARGB", "xBGR"})
+      check(BlurSettings{BlurMethod::box, size}, cutout(format, 37, 70));
+  }
+  for (const int size : {7, 33, 255}) {
+    for (const Placement& placement : {Placement{}, kUnaligned})
+      check(BlurSettings{BlurMethod::box, size}, noise("BGRA", 2051, 11), "BGRA", placement, placement);
+    check(
+        BlurSettings{
+            .method = BlurMethod::box, .size = size, .where = Where::inside, .regions = {{70, 61, 30, 139}}},
+        noise("RGBA", 120, 300));
+  }
+}
+
+TEST_P(BlurFilter, LargeMediansAcrossSeveralTiles) {
+  for (const int size : {7, 9, 11, 13, 15}) {
+    for (const Picture& input : {noise("GRAY8", 500, 19), noise("xRGB", 101, 18), noise("ARGB64", 35, 17)})
+      check(BlurSettings{BlurMethod::median, size}, input);
+  }
+}
+
 TEST_P(BlurFilter, AcrossSeveralTiles) {
   for (const Picture& input :
        {noise("NV12", 4300, 18), noise("RGB", 1500, 17), opaque(noise("ARGB", 1100, 70)),

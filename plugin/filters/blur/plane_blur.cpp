@@ -1,11 +1,15 @@
 #include "filters/blur/plane_blur.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "filters/common/layout.hpp"
 
 namespace gpufilters {
 namespace {
+
+/// That a GPU runs at once, with the registers that blur.cl allows each thread.
+constexpr int kGroupsPerUnit = 4;
 
 kernel::Radii radii_of(const PlaneToBlur& plane, const BlurSettings& settings) {
   return {settings.radius() >> plane.shift.x, settings.radius() >> plane.shift.y};
@@ -68,8 +72,12 @@ bool box_has_bands(const GridFitter& launcher, kernel::Radii radii) {
   return radii.y >= (launcher.has_cpu_shape() ? 48 : 12);
 }
 
-/// Those that a tile's first window holds whole.
-int bands_in_box(kernel::Radii radii) { return (2 * radii.y + 1) / kernel::BOX_BAND; }
+int bands_in_box(kernel::Radii radii) { return divide_up(2 * radii.y + 1, kernel::BOX_BAND); }
+
+/// Smaller blocks are summed by the tiles that fill them.
+bool pixelation_has_bands(const GridFitter& launcher, int size) {
+  return size > (launcher.has_cpu_shape() ? 8 : 64);
+}
 
 }  // namespace
 
@@ -82,7 +90,10 @@ PlaneBlur::PlaneBlur(Engine& engine)
       amend_(engine),
       gaussian_table_(engine),
       mask_(engine) {
-  if (!blur_box_.has_cpu_shape()) blur_small_box_.emplace(engine);
+  if (blur_box_.has_cpu_shape()) return;
+  blur_small_box_.emplace(engine);
+  blur_box_of_pixels_.emplace(engine);
+  blur_large_median_.emplace(engine);
 }
 
 bool PlaneBlur::keeps(const PlaneToBlur& plane, const BlurSettings& settings) {
@@ -106,9 +117,10 @@ void PlaneBlur::reserve(Workspace& workspace, const FrameInfo& frame, std::span<
     const kernel::Radii radii = radii_of(plane, settings);
     const int height = plane.rows.to.height;
     int bands = 0;
-    if (settings.method == BlurMethod::Pixelate && !keeps(plane, settings))
+    if (settings.method == BlurMethod::Pixelate && pixelation_has_bands(pixelate_, settings.size))
       bands = blocks_above(height, plane, settings.size);
-    if (settings.method == BlurMethod::Box && box_has_bands(blur_box_, radii))
+    if (settings.method == BlurMethod::Box && !is_small_box(frame, settings) &&
+        box_has_bands(blur_box_, radii))
       bands = divide_up(height, kernel::BOX_BAND) + bands_in_box(radii);
     if (settings.where == Where::Inside)
       workspace.take(filtered_, std::size_t{rows_apart(plane).stride} * height);
@@ -186,13 +198,29 @@ void PlaneBlur::weigh_window(Launcher<Arguments>& launcher, Job& job) {
 
 void PlaneBlur::box(Job& job) {
   const kernel::Radii radii = radii_of(job.plane, job.settings);
-  const bool has_bands = box_has_bands(blur_box_, radii);
-  const int tile_height = blur_box_.has_cpu_shape() ? 4 * kernel::BOX_BAND
-                          : has_bands               ? kernel::BOX_BAND
-                                                    : kernel::BOX_BAND / 2;
-  job.described.tiling =
-      tiling_of(job.plane.rows, kernel::BOX_SAMPLES / job.plane.rows.channels - 2 * round_up(radii.x + 1, 16),
-                tile_height);
+  const PlanePair& rows = job.plane.rows;
+  kernel::Tiling& tiling = job.described.tiling;
+  if (blur_box_of_pixels_ && rows.channels == 4 && rows.from.bytes == 4 * rows.width && radii.x == radii.y &&
+      rows.from.is_aligned != 0 && rows.to.is_aligned != 0 &&
+      blur_box_of_pixels_->max_group_size() >= kernel::TILE_THREADS) {
+    tiling = tiling_of(
+        rows, int{kernel::GPU_SPAN} * kernel::TILE_THREADS - 2 * round_up(radii.x + 1, kernel::GPU_SPAN), 0);
+    // Tiles as high as let them all run at once, since each first sums a whole window.
+    const int across = divide_up(rows.part.right - rows.part.left, tiling.tile_width);
+    const int down = std::max(kGroupsPerUnit * blur_box_.compute_units() / across, 1);
+    tiling.tile_height = std::max(divide_up(rows.part.bottom - rows.part.top, down), 4);
+    return take_means(*blur_box_of_pixels_, job, radii);
+  }
+  tiling = tiling_of(rows, kernel::BOX_SAMPLES / rows.channels - 2 * round_up(radii.x + 1, 16),
+                     blur_box_.has_cpu_shape()         ? 4 * kernel::BOX_BAND
+                     : box_has_bands(blur_box_, radii) ? kernel::BOX_BAND
+                                                       : kernel::BOX_BAND / 2);
+  take_means(blur_box_, job, radii);
+}
+
+template <typename Arguments>
+void PlaneBlur::take_means(Launcher<Arguments>& launcher, const Job& job, kernel::Radii radii) {
+  const bool has_bands = box_has_bands(launcher, radii);
   const kernel::Bands bands{.origin = -radii.y,
                             .size = kernel::BOX_BAND,
                             .shift = 0,
@@ -201,18 +229,28 @@ void PlaneBlur::box(Job& job) {
   if (const kernel::Area& part = job.plane.rows.part; has_bands)
     sum_bands(job, bands, part.top / kernel::BOX_BAND,
               (part.bottom - 1 - part.top) / kernel::BOX_BAND + bands_in_box(radii));
-  blur_box_.over_tiles(job.described.tiling, {.source = job.source,
-                                              .target = job.target,
-                                              .plane = job.described,
-                                              .mask = mask_.bits(),
-                                              .radii = radii,
-                                              .band_sums = band_sums_.get(),
-                                              .bands = bands});
+  launcher.over_tiles(job.described.tiling, {.source = job.source,
+                                             .target = job.target,
+                                             .plane = job.described,
+                                             .mask = mask_.bits(),
+                                             .radii = radii,
+                                             .band_sums = band_sums_.get(),
+                                             .bands = bands});
 }
 
 void PlaneBlur::median(Job& job) {
   const kernel::Radii radii = radii_of(job.plane, job.settings);
   const int pixel_bytes = job.plane.rows.from.bytes / job.plane.rows.width;
+  if (blur_large_median_ && radii.y > kernel::MOST_NETWORK_RADIUS) {
+    job.described.tiling = tiling_of(
+        job.plane.rows, (kernel::LARGE_MEDIAN_BYTES - 4) / pixel_bytes - 2 * kernel::MOST_MEDIAN_WORDS,
+        kernel::LARGE_MEDIAN_ROWS);
+    return blur_large_median_->over_tiles(job.described.tiling, {.source = job.source,
+                                                                 .target = job.target,
+                                                                 .plane = job.described,
+                                                                 .mask = mask_.bits(),
+                                                                 .radii = radii});
+  }
   // A row's last chunk may end past it. On a GPU, each thread loads one chunk of a row.
   int pitch = (kernel::MEDIAN_BYTES - kernel::MEDIAN_MARGIN) / (kernel::TILE_ROWS + 2 * radii.y) /
               kernel::MEDIAN_MARGIN * kernel::MEDIAN_MARGIN;
@@ -229,19 +267,28 @@ void PlaneBlur::median(Job& job) {
 void PlaneBlur::pixelate(Job& job) {
   const int size = job.settings.size;
   const int samples = kernel::PIXELATED_SAMPLES / (pixelate_.has_cpu_shape() ? 1 : 2);
-  // Each tile works out the means of all the blocks that it meets.
+  const bool has_bands = pixelation_has_bands(pixelate_, size);
+  // Each tile works out the means of all the blocks that it meets, so without bands it has whole ones.
+  const int rows = job.settings.where == Where::Inside ? 8
+                   : has_bands                         ? (pixelate_.has_cpu_shape() ? 32 : 64)
+                                                       : 8;
+  const int block_rows = size >> std::min(job.plane.shift.y, std::countr_zero(static_cast<unsigned>(size)));
   job.described.tiling = tiling_of(job.plane.rows, samples / job.plane.rows.channels,
-                                   size < 16 || job.settings.where == Where::Inside ? 8 : 32);
-  const kernel::Bands bands{
-      .origin = 0, .size = size, .shift = job.plane.shift.y, .reflects = 0, .pitch = pitch_of(job.plane)};
-  const kernel::Area& part = job.plane.rows.part;
-  const int first = blocks_above(part.top + 1, job.plane, size) - 1;
-  sum_bands(job, bands, first, blocks_above(part.bottom, job.plane, size) - first);
+                                   has_bands ? rows : round_up(rows, block_rows));
+  const kernel::Bands bands{.origin = 0,
+                            .size = size,
+                            .shift = job.plane.shift.y,
+                            .reflects = 0,
+                            .pitch = has_bands ? pitch_of(job.plane) : 0};
+  if (const kernel::Area& part = job.plane.rows.part; has_bands) {
+    const int first = blocks_above(part.top + 1, job.plane, size) - 1;
+    sum_bands(job, bands, first, blocks_above(part.bottom, job.plane, size) - first);
+  }
   pixelate_.over_tiles(job.described.tiling, {.source = job.source,
                                               .target = job.target,
                                               .plane = job.described,
                                               .mask = mask_.bits(),
-                                              .band_sums = *band_sums_,
+                                              .band_sums = band_sums_.get(),
                                               .bands = bands});
 }
 

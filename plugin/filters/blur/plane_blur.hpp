@@ -45,17 +45,22 @@ class PlaneBlur {
   template <typename Arguments>
   void weigh_window(Launcher<Arguments>& launcher, Job& job);
   void box(Job& job);
+  template <typename Arguments>
+  void take_means(Launcher<Arguments>& launcher, const Job& job, kernel::Radii radii);
   void median(Job& job);
   void pixelate(Job& job);
   void sum_bands(const Job& job, const kernel::Bands& bands, int first, int count);
 
   Launcher<kernel::BlurGaussian> blur_gaussian_;
-  std::optional<Launcher<kernel::BlurSmallBox>> blur_small_box_;  ///< In the GPU shape.
   Launcher<kernel::BlurBox> blur_box_;
   Launcher<kernel::BlurMedian> blur_median_;
   Launcher<kernel::Pixelate> pixelate_;
   Launcher<kernel::SumBands> sum_bands_;
   Launcher<kernel::Amend> amend_;
+  // Only the GPU shape has these three.
+  std::optional<Launcher<kernel::BlurSmallBox>> blur_small_box_;
+  std::optional<Launcher<kernel::BlurBoxOfPixels>> blur_box_of_pixels_;
+  std::optional<Launcher<kernel::BlurLargeMedian>> blur_large_median_;
   GaussianTable gaussian_table_;
   RegionMask mask_;
   Scratch<> band_sums_;
