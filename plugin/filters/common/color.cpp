@@ -14,18 +14,33 @@ Color black_of(const SampleScale& scale) {
                                                                 : Color{low, low, low});
 }
 
-/// The slopes of an affine `map` about `origin`, for samples of that scale.
-template <typename Map>
-kernel::RealMatrix real_matrix(const SampleScale& scale, const Color& origin, Map map) {
-  const Color black = black_of(scale);
-  const Color base = map(origin);
-  kernel::RealMatrix matrix{};
+/// The one form of a conversion, which each kind of matrix rounds in its own way.
+struct Affine {
+  Color origin;
+  Color base;  ///< What the origin becomes.
+  std::array<Color, 3> slopes{};
+};
+
+/// Anchored at black, so that neutral chroma adds exactly nothing.
+Affine conversion(const SampleScale& from, const SampleScale& to) {
+  const auto map = [&](const Color& samples) {
+    return to.from_8_bits(convert(from.space, to.space, from.to_8_bits(samples)));
+  };
+  Affine affine{black_of(from), map(black_of(from))};
   for (int c = 0; c < 3; ++c) {
-    Color moved = origin;
+    Color moved = affine.origin;
     moved[c] += 1;
     moved = map(moved);
-    matrix.zero[c] = static_cast<float>(black[c]);
-    for (int i = 0; i < 3; ++i) matrix.weight[3 * i + c] = static_cast<float>(moved[i] - base[i]);
+    for (int i = 0; i < 3; ++i) affine.slopes[i][c] = moved[i] - affine.base[i];
+  }
+  return affine;
+}
+
+kernel::RealMatrix real_matrix(const Affine& affine, const Color& black, double scale) {
+  kernel::RealMatrix matrix{};
+  for (int i = 0; i < 3; ++i) {
+    matrix.zero[i] = static_cast<float>(black[i]);
+    for (int c = 0; c < 3; ++c) matrix.weight[3 * i + c] = static_cast<float>(affine.slopes[i][c] * scale);
   }
   return matrix;
 }
@@ -33,24 +48,16 @@ kernel::RealMatrix real_matrix(const SampleScale& scale, const Color& origin, Ma
 }  // namespace
 
 kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to) {
-  // Anchored at black, and with the three weights of RGB adding up exactly, so that grays stay gray.
-  const Color anchor = black_of({from, 8});
-  const Color base = convert(from, to, anchor);
-  const auto slope = [&](int row, const Color& step) {
-    return to_fixed(convert(from, to, {anchor[0] + step[0], anchor[1] + step[1], anchor[2] + step[2]})[row] -
-                    base[row]);
-  };
-
-  kernel::ColorMatrix matrix{};
-  matrix.is_identity = from == to ? 1 : 0;
+  const auto [origin, base, slopes] = conversion({from, 8}, {to, 8});
+  kernel::ColorMatrix matrix{.is_identity = from == to ? 1 : 0, .row = {}};
   for (int i = 0; i < 3; ++i) {
-    auto& row = matrix.row[i];
-    row.first = slope(i, {1, 0, 0});
-    row.third = slope(i, {0, 0, 1});
-    row.second =
-        from.model == ColorModel::Rgb ? slope(i, {1, 1, 1}) - row.first - row.third : slope(i, {0, 1, 0});
-    row.bias = to_fixed(base[i] + 0.5) -
-               static_cast<int>(row.first * anchor[0] + row.second * anchor[1] + row.third * anchor[2]);
+    const auto [a, b, c] = slopes[i];
+    const int first = to_fixed(a), third = to_fixed(c);
+    // The three weights of RGB add up exactly, so that grays stay gray.
+    const int second = from.model == ColorModel::Rgb ? to_fixed(a + b + c) - first - third : to_fixed(b);
+    matrix.row[i] = {first, second, third,
+                     to_fixed(base[i] + 0.5) -
+                         static_cast<int>(first * origin[0] + second * origin[1] + third * origin[2])};
   }
   return matrix;
 }
@@ -69,16 +76,10 @@ std::uint32_t to_pixel(std::uint32_t argb, const ColorSpace& to) {
 }
 
 kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
-  const auto exact = [&](const Color& samples) {
-    return to.from_8_bits(convert(from.space, to.space, from.to_8_bits(samples)));
-  };
   const auto weight = [&](double slope) {
     return static_cast<int>(std::lround(std::ldexp(slope, kernel::DEEP_WEIGHT_BITS + from.bits - to.bits)));
   };
-  // Anchored at black, so that neutral chroma adds exactly nothing.
-  const Color anchor = black_of(from);
-  const Color base = exact(anchor);
-
+  const auto [origin, base, slopes] = conversion(from, to);
   kernel::DeepMatrix matrix{.is_identity = from == to ? 1 : 0,
                             .is_to_gray = to.space.model == ColorModel::Gray ? 1 : 0,
                             .from_bits = from.bits,
@@ -89,10 +90,8 @@ kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
     std::array<int, 3> weights{};
     std::int64_t bias = std::llround(std::ldexp(base[i] + 0.5, kernel::DEEP_SUM_BITS - to.bits));
     for (int c = 0; c < 3; ++c) {
-      Color moved = anchor;
-      moved[c] += 1;
-      weights[c] = weight(exact(moved)[i] - base[i]);
-      bias -= (std::llround(anchor[c]) << (kernel::DEEP_INPUT_BITS - from.bits)) * weights[c] >> 32;
+      weights[c] = weight(slopes[i][c]);
+      bias -= (std::llround(origin[c]) << (kernel::DEEP_INPUT_BITS - from.bits)) * weights[c] >> 32;
     }
     matrix.row[i] = {weights[0], weights[1], weights[2], static_cast<int>(bias)};
   }
@@ -114,10 +113,7 @@ kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to) {
 }
 
 kernel::RealMatrix to_unit_rgb(const SampleScale& from) {
-  kernel::RealMatrix matrix = real_matrix(from, black_of(from), [&](const Color& samples) {
-    const Color rgb = convert(from.space, kFullRangeRgb, from.to_8_bits(samples));
-    return Color{rgb[0] / 255, rgb[1] / 255, rgb[2] / 255};
-  });
+  kernel::RealMatrix matrix = real_matrix(conversion(from, {kFullRangeRgb, 8}), black_of(from), 1.0 / 255);
   const float white = std::round(1 / matrix.weight[0]);
   if (white * matrix.weight[0] >= 1) return matrix;
   for (const int red_green_or_blue : {0, 3, 6})
@@ -126,9 +122,7 @@ kernel::RealMatrix to_unit_rgb(const SampleScale& from) {
 }
 
 kernel::RealMatrix from_unit_rgb(const SampleScale& to) {
-  return real_matrix(to, {}, [&](const Color& rgb) {
-    return to.from_8_bits(convert(kFullRangeRgb, to.space, {255 * rgb[0], 255 * rgb[1], 255 * rgb[2]}));
-  });
+  return real_matrix(conversion({kFullRangeRgb, 8}, to), black_of(to), 255);
 }
 
 kernel::Weighing weighing(const ColorSpace& from, Weights weights) {
