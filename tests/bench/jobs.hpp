@@ -105,6 +105,11 @@ struct Goals {
   double of_like = 0;         ///< If not 0, that is asked only of CUDA, and this closely.
 };
 
+/// The job on pixels that are all translucent, in at most twice its time.
+inline Goals translucent(const Job& opaque) {
+  return {.job = {*opaque.workload, opaque.input, opaque.size, "noise"}, .like = opaque, .of_like = 2};
+}
+
 /// Those of the elements that the filters' table does not run in every format and size.
 const std::vector<Goals>& picked_jobs();
 void add_edges(std::vector<Goals>& all);

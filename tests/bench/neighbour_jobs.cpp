@@ -72,30 +72,25 @@ void add_blurs(std::vector<Goals>& all) {
   all.insert(all.end(), {{.job = {blurring(Gaussian, 7), "NV12", k1080p}, .over_stock = 2},
                          {.job = {blurring(Median, 3), "GRAY8", k2160p}, .over_npp = 3.5},
                          {.job = {blurring(Median, 5), "GRAY8", k2160p}, .over_npp = 3},
-                         {{blurring(Gaussian, 13), "RGBA", k2160p, "noise"}}});
+                         translucent({blurring(Gaussian, 13), "RGBA", k2160p})});
   for (const char* formats : {"GRAY8", "RGB", "RGBA", "NV12", "YUY2", "P010_10LE"})
     all.push_back({{blurring(Gaussian, 13), formats, k2160p}});
-  for (const auto& [method, window] : {std::pair(Gaussian, 49), {Gaussian, 193}, {Sharpen, 13}, {Box, 31}})
+  for (const auto& [method, window] : {std::pair(Gaussian, 49), {Gaussian, 193}, {Sharpen, 13}})
     all.push_back({{blurring(method, window), "GRAY8", k2160p}});
   for (const auto& [method, window] :
        {std::pair(Gaussian, 49), {Median, 3}, {Median, 5}, {Median, 7}, {Median, 15}, {Box, 5}, {Box, 101}})
     all.push_back({.job = {blurring(method, window), "GRAY8", k1080p}, .of_opencv = 1.5});
 
-  for (const char* formats : {"GRAY8", "RGBA"}) {
-    for (const BlurMethod method : {Box, Pixelate}) {
-      const Job usual(blurring(method, 15), formats, k2160p);
-      all.push_back({usual});
-      for (const int size : {3, 5, 63, 255}) {
-        const bool is_box = method == Box;
-        all.push_back({.job = {blurring(method, size), formats, k2160p},
-                       .over_npp = is_box && size <= 5 ? 1.2 : 0,
-                       .like = is_box ? std::nullopt : std::optional(usual)});
-      }
-    }
+  for (const int size : {3, 5, 7, 15, 31, 63, 127, 255}) {
+    const double over_npp = size <= 5 ? 1.2 : 0;
+    all.insert(all.end(), {{.job = {blurring(Box, size), "GRAY8", k2160p}, .over_npp = over_npp},
+                           {.job = {blurring(Box, size), "RGBA", k2160p}, .over_npp = over_npp, .of_copy = 3},
+                           {.job = {blurring(Pixelate, size), "GRAY8", k2160p}},
+                           {.job = {blurring(Pixelate, size), "RGBA", k2160p}, .of_copy = 3}});
   }
-  for (const int size : {7, 15})
+  for (const int size : {7, 9, 11, 13, 15})
     all.push_back({.job = {blurring(Median, size), "GRAY8", k2160p}, .over_npp = 10});
-  for (const int size : {3, 15}) all.push_back({{blurring(Box, size), "RGBA", k2160p, "noise"}});
+  for (const int size : {3, 15}) all.push_back(translucent({blurring(Box, size), "RGBA", k2160p}));
   for (const char* formats : {"RGBA", "NV12"}) {
     for (const auto& [method, window] : {std::pair(Gaussian, 13), {Gaussian, 49}, {Pixelate, 16}}) {
       const Workload& copying = blurring(method, window, true);

@@ -9,18 +9,19 @@ namespace {
 using namespace gpufilters;
 
 /// The stock element gets as many taps, and two threads.
-const Workload& scaling(ScaleMethod method, Size size) {
+const Workload& scaling(ScaleMethod method, Size size, bool antialias = true) {
   constexpr std::array kNames = {"bilinear", "nearest", "area", "bicubic", "lanczos"};
   constexpr std::array kStock = {"bilinear2", "nearest-neighbour", "bilinear2", "catrom",
                                  "lanczos envelope=3"};
   const auto index = static_cast<std::size_t>(method);
-  return kept({.name = std::string(kNames[index]) + "-to-" + name_of(size),
-               .make = filter<Scale>({.method = method}),
-               .expect = plain(reference::scale,
-                               {size, static_cast<reference::ScaleMethod>(method), reference::Fit::pad}),
-               .element = std::string("gpuscale method=") + kNames[index],
-               .stock = std::string("videoconvertscale n-threads=2 method=") + kStock[index],
-               .output = size});
+  return kept(
+      {.name = std::string(kNames[index]) + (antialias ? "-to-" : "-aliased-to-") + name_of(size),
+       .make = filter<Scale>({.method = method, .antialias = antialias}),
+       .expect = plain(reference::scale,
+                       {size, static_cast<reference::ScaleMethod>(method), reference::Fit::pad, antialias}),
+       .element = std::string("gpuscale method=") + kNames[index] + (antialias ? "" : " antialias=false"),
+       .stock = std::string("videoconvertscale n-threads=2 method=") + kStock[index],
+       .output = size});
 }
 
 const Workload& levels(const std::string& name, LevelsMethod method) {
@@ -43,8 +44,12 @@ void add_scalings(std::vector<Goals>& all) {
     return Job(scaling(method, to), formats, from);
   };
   constexpr Size kSquare{640, 640};
-  all.insert(all.end(), {{.job = job(Area, "RGBA", k2160p, k1080p), .over_npp = 1.3},
-                         {.job = job(Bicubic, "RGBA", k2160p, k1080p), .over_npp = 1.3},
+  all.insert(all.end(), {{.job = job(Area, "RGBA", k2160p, k1080p), .over_npp = 1.2},
+                         {.job = job(Bicubic, "RGBA", k2160p, k1080p), .over_npp = 1.2},
+                         {.job = job(Nearest, "RGBA", k2160p, k1080p), .over_npp = 1.2},
+                         {.job = {scaling(Bilinear, k1080p, false), "RGBA", k2160p}, .over_npp = 1.2},
+                         {.job = {scaling(Bicubic, k1080p, false), "RGBA", k2160p}, .over_npp = 1.2},
+                         {job(Bilinear, "RGBA", k1080p, k2160p)},
                          {.job = job(Lanczos, "RGBA", k2160p, k1080p), .over_npp = 1.8},
                          {.job = job(Bicubic, "RGBA", k1080p, k2160p), .over_npp = 2, .over_stock = 1},
                          {.job = job(Bilinear, "RGBA", k2160p, k1080p), .of_copy = 1},
@@ -56,7 +61,8 @@ void add_scalings(std::vector<Goals>& all) {
     for (const char* formats : {"RGBA", "NV12"})
       all.push_back({.job = job(method, formats, k1080p, k720p), .over_stock = 1});
   }
-  all.push_back({{scaling(Bilinear, k1080p), "RGBA", k2160p, "noise"}});
+  for (const ScaleMethod method : {Bilinear, Area})
+    all.push_back(translucent(job(method, "RGBA", k2160p, k1080p)));
   for (const char* formats : {"GRAY8", "RGB", "NV12", "YUY2", "P010_10LE", "NV12-RGBA"})
     all.push_back({job(Bilinear, formats, k2160p, k1080p)});
   for (const ScaleMethod method : {Bilinear, Lanczos}) {

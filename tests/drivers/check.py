@@ -26,8 +26,6 @@ DRIVERS = {
 }
 COMPILERS = {"amd-gpu": ["gfx900", "gfx1030"], "intel-gpu": ["tgllp"]}
 REQUIRED_IN_CI = {"rusticl", "pocl-7", "intel", *COMPILERS}
-# These compile for many minutes, which CI does not have.
-LEFT_OUT_IN_CI = {("intel", "cpu"): "*.Blur/*:*.Debayer/*"}
 
 Outcome = tuple[str, str, str]  # Meson's word for the result, a remark, and the output.
 
@@ -44,8 +42,7 @@ def run_kernels(build: Path, name: str, shape: str) -> Outcome:
     if len(platforms) != 1 or not re.fullmatch(DRIVERS[name], found):
         return "FAIL", f"wanted this driver alone, but found: {found or 'none'}", listing
     program = build / "tests/filters/filters-test"
-    left_out = LEFT_OUT_IN_CI.get((name, shape), "") if os.environ.get("CI") == "true" else ""
-    ran = under(name, program, f"--gtest_filter=*EachKernel*/opencl_{shape}_shape-{left_out}")
+    ran = under(name, program, f"--gtest_filter=*EachKernel*/opencl_{shape}_shape")
     if "[       OK ]" not in ran.stdout or "[  SKIPPED ]" in ran.stdout:
         return "FAIL", f"{found}: not every test ran", ran.stdout
     return "FAIL" if ran.returncode else "OK", found, ran.stdout

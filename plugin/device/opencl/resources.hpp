@@ -110,7 +110,7 @@ class ClKernel final : public Kernel {
   [[nodiscard]] int max_group_size() const override { return max_group_size_; }
   [[nodiscard]] cl::Kernel& handle() { return kernel_; }
 
-  /// See BEGIN_KERNEL. Waits for it, and throws cl::Error.
+  /// See DEFINE_KERNEL. Waits for it, and throws cl::Error.
   void launch_idle(const Context& context, std::span<const std::size_t> sizes) {
     const std::array<std::byte, kMostArgumentBytes> zeros{};
     cl::Image2D image;

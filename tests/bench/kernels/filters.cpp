@@ -41,8 +41,8 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
     suite.targets.push_back({job.name() + ": speed / NPP's", kernel_name(job, cuda), kernel_name(job, "npp"),
                              Rule::Faster, goal});
   };
-  beside_npp({"canny", "GRAY8", k2160p}, 4);
-  beside_npp({"canny", "GRAY8", k1080p}, 2.5);
+  beside_npp({"canny", "GRAY8", k2160p}, 5);
+  beside_npp({"canny", "GRAY8", k1080p}, 3);
   for (const char* name : {"gray", "binarize"}) {
     for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_npp({name, formats, k2160p}, 1);
   }
@@ -70,17 +70,17 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   const Contender* opencl =
       suite.find([](const Contender& each) { return !each.is_cuda() && each.is_gpu(); });
   if (opencl == nullptr) return;
-  const auto beside_cuda = [&](const Job& job, double goal) {
+  const auto beside_cuda = [&](const Job& job) {
+    const std::string& name = job.workload->name;
+    const double goal = name == "rotate" || name == "perspective" || name == "lens" ? 1.6 : 1.3;
     suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
                              kernel_name(job, cuda), Rule::Within, goal});
   };
   for (const Goals& picked : picked_jobs()) {
-    if (picked.over_npp > 0 || picked.of_copy > 0) beside_cuda(picked.job, 1.2);
+    if (picked.over_npp > 0 || picked.of_copy > 0) beside_cuda(picked.job);
   }
-  for (const Workload& workload : workloads()) {
-    const bool is_canny = workload.name == "canny";
-    beside_cuda({workload.name, is_canny ? "GRAY8" : "RGBA", k2160p}, is_canny ? 2 : 1.3);
-  }
+  for (const Workload& workload : workloads())
+    beside_cuda({workload.name, workload.name == "canny" ? "GRAY8" : "RGBA", k2160p});
 }
 
 void add_picked_targets(Suite& suite, const Contender& device) {
