@@ -1,4 +1,4 @@
-// Copies of frames, within one format.
+// What any element may need of a frame's planes, whatever their format: copies, and a look at alpha.
 #include "arguments/align.h"
 #include "common/grid.h"
 
@@ -30,5 +30,19 @@ KERNEL align_rows(GLOBAL const uchar* source, GLOBAL uchar* target, Aligning ali
     const Lanes words = load_elements(source, row, x, 0, 0, row.width);
     store_words(target + element_offset(to, x, y), slide_words(words, next, 8 * skew, aligning.moved_bits),
                 true);
+  }
+}
+
+/// Sets `found` to `stamp` unless every alpha is full.
+KERNEL find_translucency(GLOBAL const uchar* source, SampleGrid alphas, int full_bits, GLOBAL uint* found,
+                         int stamp) {
+  const int rows = IS_CPU_SHAPE ? 1 : TILE_ROWS;
+  FOR_EACH_ACROSS (x, SPAN, thread_y() * rows < alphas.height ? alphas.width : 0) {
+    Lanes loaded[TILE_ROWS], lacking = 0;
+    load_element_rows(loaded, rows, source, alphas, x, thread_y() * rows);
+    UNROLL
+    for (int r = 0; r < rows; ++r) lacking |= ~loaded[r] & full_bits;
+    lacking &= ~spare_bits_at(alphas, x);
+    if (!every((lacking == 0) | (x + lane_index() >= alphas.width))) store_relaxed(found, stamp);
   }
 }

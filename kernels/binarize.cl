@@ -58,6 +58,7 @@ KERNEL binarize_words(GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar*
   const int bias = max(255 - threshold, 0) * 0x10001;  // A level above the threshold then carries into bit 8.
   const int y = thread_y();
   FOR_EACH_ACROSS (x, SPAN, y < to.height ? to.width : 0) {
+    prefetch_element(source, from, x, y + 1);
     const Lanes words = load_elements(source, from, x, y, 0, to.width);
     const Lanes even = ((words & 0xff00ff) + bias) >> 8 & 0x10001;
     const Lanes odd = ((words >> 8 & 0xff00ff) + bias) & 0x1000100;

@@ -1,9 +1,10 @@
-// Canny's edges from the candidates of canny_fused.cl or canny_staged.cl: hysteresis, and then the picture.
+// Canny's edges from the candidates of canny_fused.cl or canny/staged.h: hysteresis, and then the picture.
 #define BY_FAMILY
 #define MOST_REGISTERS 80
 
 #include "canny/hysteresis.h"
 #include "canny/settle_and_paint.h"
+#include "canny/staged.h"
 #include "common/deep.h"
 
 /// The bits of the span from column `x`, in the row of blocks that has row `y`.

@@ -37,6 +37,7 @@ FUNCTION void load_plain_rows(LOCAL ShortCell* cells, Tile tile, GLOBAL const uc
     GLOBAL const uchar* row = source + element_offset(from, 0, stand_in(tile, y, from.height));
     for (int next = first; next < end; next += SPAN) {
       const int x = min(next, end - SPAN);
+      prefetch_element(source, from, x, y + 4);
       store_short_cells(cells + cell_at(tile, x, y), load_bytes_as_shorts(row + x) << (DIGIT_BITS - 8));
     }
   }

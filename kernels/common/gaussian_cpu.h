@@ -21,6 +21,16 @@ FUNCTION ByteSums add_both_sides(ByteSums sums, Chunk a, Chunk b, ushort weight)
 }
 FUNCTION Chunk even_sums(ByteSums sums) { return sums.halves - (sums.odd << 8); }
 
+/// The default sigma has this radius, whose taps are unrolled.
+enum { USUAL_RADIUS = 3 };
+#define FOR_EACH_TAP(tap, radius, step)                       \
+  if ((radius) == USUAL_RADIUS) {                             \
+    UNROLL                                                    \
+    for (int tap = 1; tap <= USUAL_RADIUS; ++tap) step;       \
+  } else {                                                    \
+    KEEP_LOOP for (int tap = 1; tap <= (radius); ++tap) step; \
+  }
+
 /// `starts` is at the row's own.
 FUNCTION ByteSums sum_chunk_down(GLOBAL const uchar* source, ByteRows from, int x, LOCAL const uint* starts,
                                  GLOBAL const int* weights, int radius, const bool are_whole) {
@@ -28,12 +38,12 @@ FUNCTION ByteSums sum_chunk_down(GLOBAL const uchar* source, ByteRows from, int 
   uint each[2] = {starts[0], 0};
   load_chunks(pair, 1, source, from, x, each, are_whole);
   ByteSums sums = weigh_bytes(pair[0], weights[0]);
-  KEEP_LOOP for (int tap = 1; tap <= radius; ++tap) {
+  FOR_EACH_TAP(tap, radius, {
     each[0] = starts[-tap];
     each[1] = starts[tap];
     load_chunks(pair, 2, source, from, x, each, are_whole);
     sums = add_both_sides(sums, pair[0], pair[1], weights[tap]);
-  }
+  })
   return sums;
 }
 
@@ -41,12 +51,13 @@ FUNCTION Chunk sum_chunk_across(LOCAL const uchar* high, LOCAL const uchar* low,
                                 int radius, int step) {
   ByteSums of_high = weigh_bytes(load_local_chunk(high, 0), weights[0]),
            of_low = weigh_bytes(load_local_chunk(low, 0), weights[0]);
-  KEEP_LOOP for (int tap = 1, offset = step; tap <= radius; ++tap, offset += step) {
+  FOR_EACH_TAP(tap, radius, {
+    const int offset = tap * step;
     of_high = add_both_sides(of_high, load_local_chunk(high, -offset), load_local_chunk(high, offset),
                              weights[tap]);
     of_low =
         add_both_sides(of_low, load_local_chunk(low, -offset), load_local_chunk(low, offset), weights[tap]);
-  }
+  })
   return high_bytes_of(of_high.odd + (of_low.odd >> 8) + halves_of(128),
                        even_sums(of_high) + (even_sums(of_low) >> 8) + halves_of(128));
 }
@@ -82,6 +93,7 @@ FUNCTION bool blur_bytes(LOCAL GaussianRoom* room, GLOBAL const uchar* source, G
     LOCAL const uint* own = starts + (y - area.top + reach);
     KEEP_LOOP for (int x = begin; x < end; x += CHUNK) {
       prefetch_byte(source, own[reach + 1] + x);
+      prefetch_byte(target, row_start(tiling.to, y) + x);
       const ByteSums sums = reads_whole_chunks(tiling.from, x, last_row)
                                 ? sum_chunk_down(source, tiling.from, x, own, down, reach, true)
                                 : sum_chunk_down(source, tiling.from, x, own, down, reach, false);

@@ -84,6 +84,8 @@ FUNCTION Lanes load_elements(GLOBAL const uchar* data, SampleGrid grid, int x, i
 /// their loads overlap. Elements beyond its side are 0.
 FUNCTION void load_element_rows(Lanes* rows, const int count, GLOBAL const uchar* data, SampleGrid grid,
                                 int x, int top) {
+  UNROLL
+  for (int r = 0; r < count; ++r) prefetch_element(data, grid, x, top + count + r);
   const int access = span_access(grid, x, 0, grid.width);
   const bool in_words = access == ELEMENTS_WORDS &&
                         (WIDE_ACCESS_IS_FREE || (element_offset(grid, x, 0) | grid.stride) % 16 == 0);

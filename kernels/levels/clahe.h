@@ -7,6 +7,7 @@
 #include "levels/curves.h"
 
 FUNCTION Lanes load_reflected(GLOBAL const uchar* source, SampleGrid from, int x, int y) {
+  prefetch_element(source, from, x, y + 4);
   y = reflect(y, from.height);
   if (x + SPAN <= from.width) return load_elements(source, from, x, y, 0, from.width) & 255;
   int samples[SPAN];

@@ -1,6 +1,5 @@
 // From a frame to candidate pixels in stages, through working planes. It takes every setting.
-#define BY_FAMILY
-#define MOST_REGISTERS 80
+#pragma once
 
 #include "canny/measured.h"
 #include "canny/ridges.h"
