@@ -8,7 +8,7 @@
 // A program may define MOST_REGISTERS before its includes, for each thread on NVIDIA's GPUs. A
 // LEAN_KERNEL gets 32, which lets a compute unit hold all the threads that it can.
 //
-// Only this file, images.h, lanes*.h and kernel/dialect.h test those or the compiler.
+// Only this file, resample/images.h, lanes*.h and kernel/dialect.h test those or the compiler.
 #pragma once
 
 #ifdef __CUDACC__
