@@ -74,8 +74,8 @@ FUNCTION void shade_strip(ColorSpan (*made)[STRIP_COLUMNS / SPAN], user_Frame fr
     user_float4* row = (user_float4*)made[r];
     const user_float4* own = converted[NEARBY_REACH + r] + NEARBY_LEAD;
     int i = 0;
-    KEEP_LOOP for (; i + GPU_SPAN <= columns;
-                   i += GPU_SPAN) {  // With no store between them, they share their work.
+    // With no store between them, four pixels share their work.
+    KEEP_LOOP for (; i + GPU_SPAN <= columns; i += GPU_SPAN) {
       user_float4 group[GPU_SPAN];
       UNROLL
       for (int j = 0; j < GPU_SPAN; ++j) group[j] = shade_among(frame, own + i + j, left + i + j, top + r);

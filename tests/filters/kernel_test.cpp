@@ -246,7 +246,8 @@ TEST_P(Shading, ReadsAndWritesEveryFormatAtItsDepth) {
 }
 
 TEST_P(Shading, SeesAPixelAsTheSameNumbersFromNearAndFar) {
-  if (is_slow() && GetParam() != Target::OpenClCpuShape) GTEST_SKIP() << "This shape has one way to read";
+  if (is_slow() && GetParam() != Target::OpenClCpuShape)
+    GTEST_SKIP() << "The other shape has two ways to read";
   const char* text = R"(float4 shade(Frame frame, int x, int y) {
                           int differs = 0;
                           for (int j = -2; j <= 2; ++j) {
