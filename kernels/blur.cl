@@ -60,8 +60,9 @@ KERNEL blur_small_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlan
     blur_weighted(&room, source, target, plane, area, gaussian, weights, pixels);
 }
 
-KERNEL blur_box_of_pixels(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
-                          GLOBAL const uint* mask, Radii radii, GLOBAL const int* band_sums, Bands bands) {
+/// Were its name to start with another kernel's, Oclgrind 21.10 would give that one this local memory too.
+KERNEL blur_pixel_box(GLOBAL const uchar* source, GLOBAL uchar* target, BlurPlane plane,
+                      GLOBAL const uint* mask, Radii radii, GLOBAL const int* band_sums, Bands bands) {
   GROUP_SHARED PixelBoxRoom room __attribute__((aligned(16)));
   GROUP_SHARED int ends[2];
   const Area area = marked_area(ends, area_of_group(plane.tiling), plane, mask);

@@ -94,13 +94,14 @@ FUNCTION Patch load_any(GLOBAL const uchar* data, FrameLayout frame, Place place
 
 FUNCTION void store_any(GLOBAL uchar* data, FrameLayout frame, Place place, Patch pixels) {
   const int type = frame.sample_type, rows = min(frame.height - place.y[0], (int)ROWS);
-  KEEP_LOOP for (int turn = 0; turn < (frame.model == MODEL_GRAY ? 1 : 4) * ROWS; ++turn) {
-    const int c = turn / ROWS, row = turn % ROWS;
-    Lanes values = pixels.row[0];
-    FOR_EACH_ROW (r) values = r == row ? pixels.row[r] : values;
-    values = byte_of(values, c) | (has_part(frame, c) ? 0 : 255);
-    const bool is_chroma = frame.model == MODEL_YUV && is_shared_part(c);
-    if (is_deep(type)) values = encode(widen(values, type, frame.limited_range && c < 3, is_chroma), type);
-    if (row < rows) store_part(data, frame, c, place.x, place.y[0] + row, frame.width - place.x, values);
+  KEEP_LOOP for (int c = 0; c < (frame.model == MODEL_GRAY ? 1 : 4); ++c) {
+    KEEP_LOOP for (int row = 0; row < rows; ++row) {
+      Lanes values = pixels.row[0];
+      FOR_EACH_ROW (r) values = r == row ? pixels.row[r] : values;
+      values = byte_of(values, c) | (has_part(frame, c) ? 0 : 255);
+      const bool is_chroma = frame.model == MODEL_YUV && is_shared_part(c);
+      if (is_deep(type)) values = encode(widen(values, type, frame.limited_range && c < 3, is_chroma), type);
+      store_part(data, frame, c, place.x, place.y[0] + row, frame.width - place.x, values);
+    }
   }
 }

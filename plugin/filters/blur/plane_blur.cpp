@@ -92,7 +92,7 @@ PlaneBlur::PlaneBlur(Engine& engine)
       mask_(engine) {
   if (blur_box_.has_cpu_shape()) return;
   blur_small_box_.emplace(engine);
-  blur_box_of_pixels_.emplace(engine);
+  blur_pixel_box_.emplace(engine);
   blur_large_median_.emplace(engine);
 }
 
@@ -200,16 +200,16 @@ void PlaneBlur::box(Job& job) {
   const kernel::Radii radii = radii_of(job.plane, job.settings);
   const PlanePair& rows = job.plane.rows;
   kernel::Tiling& tiling = job.described.tiling;
-  if (blur_box_of_pixels_ && rows.channels == 4 && rows.from.bytes == 4 * rows.width && radii.x == radii.y &&
+  if (blur_pixel_box_ && rows.channels == 4 && rows.from.bytes == 4 * rows.width && radii.x == radii.y &&
       rows.from.is_aligned != 0 && rows.to.is_aligned != 0 &&
-      blur_box_of_pixels_->max_group_size() >= kernel::TILE_THREADS) {
+      blur_pixel_box_->max_group_size() >= kernel::TILE_THREADS) {
     tiling = tiling_of(
         rows, int{kernel::GPU_SPAN} * kernel::TILE_THREADS - 2 * round_up(radii.x + 1, kernel::GPU_SPAN), 0);
     // Tiles as high as let them all run at once, since each first sums a whole window.
     const int across = divide_up(rows.part.right - rows.part.left, tiling.tile_width);
     const int down = std::max(kGroupsPerUnit * blur_box_.compute_units() / across, 1);
     tiling.tile_height = std::max(divide_up(rows.part.bottom - rows.part.top, down), 4);
-    return take_means(*blur_box_of_pixels_, job, radii);
+    return take_means(*blur_pixel_box_, job, radii);
   }
   tiling = tiling_of(rows, kernel::BOX_SAMPLES / rows.channels - 2 * round_up(radii.x + 1, 16),
                      blur_box_.has_cpu_shape()         ? 4 * kernel::BOX_BAND

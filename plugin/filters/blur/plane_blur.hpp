@@ -59,7 +59,7 @@ class PlaneBlur {
   Launcher<kernel::Amend> amend_;
   // Only the GPU shape has these three.
   std::optional<Launcher<kernel::BlurSmallBox>> blur_small_box_;
-  std::optional<Launcher<kernel::BlurBoxOfPixels>> blur_box_of_pixels_;
+  std::optional<Launcher<kernel::BlurPixelBox>> blur_pixel_box_;
   std::optional<Launcher<kernel::BlurLargeMedian>> blur_large_median_;
   GaussianTable gaussian_table_;
   RegionMask mask_;
