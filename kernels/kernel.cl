@@ -65,13 +65,13 @@ FUNCTION user_float4 shade_among(user_Frame frame, const user_float4* converted,
 }
 
 /// Both rows of a strip, whose last column repeats to the end of its span.
-FUNCTION void shade_strip(ColorSpan (*made)[STRIP_COLUMNS / SPAN], user_Frame frame, int left, int top) {
+FUNCTION void shade_strip(user_float4 (*made)[STRIP_COLUMNS], user_Frame frame, int left, int top) {
   user_float4 converted[NEARBY_ROWS][NEARBY_COLUMNS] __attribute__((aligned(64)));
   convert_nearby(converted, frame.now, left, top);
   const int columns = min(frame.user_width - left, (int)STRIP_COLUMNS);
   KEEP_LOOP for (int r = 0; r < 2; ++r) {
     if (top + r == frame.user_height) break;
-    user_float4* row = (user_float4*)made[r];
+    user_float4* row = made[r];
     const user_float4* own = converted[NEARBY_REACH + r] + NEARBY_LEAD;
     int i = 0;
     // With no store between them, four pixels share their work.
@@ -89,10 +89,10 @@ FUNCTION void shade_strip(ColorSpan (*made)[STRIP_COLUMNS / SPAN], user_Frame fr
 
 FUNCTION void shade_rows(user_Frame frame, int x, int top, GLOBAL uchar* target, FrameLayout to,
                          bool writes_words, RealMatrix from_rgb) {
-  ColorSpan made[2][STRIP_COLUMNS / SPAN];
+  user_float4 made[2][STRIP_COLUMNS];
   FOR_EACH_DEEP_SPAN_FROM(place, to, x, top) {
     if (!place.is_upper && place.x % STRIP_COLUMNS == 0) shade_strip(made, frame, place.x, top);
-    const ColorSpan* colors = &made[place.y & 1][place.x % STRIP_COLUMNS / SPAN];
+    const ColorSpan* colors = (const ColorSpan*)(made[place.y & 1] + place.x % STRIP_COLUMNS);
     if (HAS_FEEDBACK) keep_feedback(frame.returned, place.x, place.y, colors);
     FrameLayout layout = to;
     layout.access = writes_words ? to.access : ACCESS_ANY;
