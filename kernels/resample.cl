@@ -66,7 +66,7 @@ FUNCTION Lanes read_bicubic(IMAGE image, SampleGrid grid, Footprint x, Footprint
     Sums row = no_sums();
     KEEP_LOOP for (int i = 0; i < 4; ++i) {
       const Lanes elements =
-          read_fading(image, grid, (x.first + i) << 8, (y.first + j) << 8, 1, 0, sample_type);
+          read_fading(image, grid, (x.first + i) << 8, (y.first + j) << 8, 1, 0, sample_type, false);
       *common &= elements;
       row = add_tap(row, elements, tap_weight(x.fraction, i, 4), channels, sample_type);
     }
@@ -94,7 +94,7 @@ KERNEL sample_image(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GL
       plain = read_bicubic(image, from, x, y, how.sample_type, &common);
     } else {
       common = plain = read_fading(image, from, x.first << 8 | x.fraction, y.first << 8 | y.fraction, 1, 0,
-                                   how.sample_type);
+                                   how.sample_type, false);
     }
     const Lanes elements = or_fill(weigh_pixels(plain, common, source, from, x, y, how), at, how);
     store_column(target, to, to.access, column, top, encode(elements, how.sample_type) | how.forced_bits);

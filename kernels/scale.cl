@@ -6,6 +6,7 @@
 #include "common/grid.h"
 #include "scale/shrink.h"
 #include "scale/tiles.h"
+#include "scale/weighted.h"
 #ifdef HAS_THREAD_GROUPS
 #include "scale/two_taps.h"
 #endif

@@ -58,7 +58,14 @@ typedef struct {
   int across_bits;   ///< After the point, of those.
 } ScaledPlane;
 
+/// For one plane whose pixels are words that hold their alpha. Otherwise `bits` is 0.
 typedef struct {
+  int bits;
+  int black;  ///< A clear pixel, with a byte for each channel. It serves any other alpha too.
+} AlphaInPixel;
+
+typedef struct {
+  AlphaInPixel alpha;
   int from_type;
   int sample_mask;  ///< The bits of a source word that count.
   int to_type;
@@ -70,14 +77,12 @@ typedef struct {
 /// A group weighs up to WEIGHTED_COLUMNS of one block at once, from WEIGHTED_CELLS source columns at a time.
 enum { WEIGHTED_COLUMNS = 64, WEIGHTED_CELLS = 128 };
 
-/// How one plane's channels are weighted by alpha.
+/// How one plane's channels are weighted by any other alpha.
 typedef struct {
   Alphas alphas;
-  int own_alpha;     ///< The plane's channel that is alpha, or else 3.
-  int columns;       ///< That a group weighs at once.
-  int black;         ///< A byte for each channel, as the high one of a sample.
-  int watched_bits;  ///< If not 0, the scaling looks at each word that it reads for these, which are its
-                     ///< alpha.
+  int own_alpha;  ///< The plane's channel that is alpha, or else 3.
+  int columns;    ///< That a group weighs at once.
+
 } Weighting;
 
 /// For `nearest` within one format.

@@ -60,6 +60,10 @@ KERNEL stretch(GLOBAL uchar* levels, CannyPlanes planes, GLOBAL const Measuremen
   }
 }
 
+/// Of each block's rows. Half of them tell a percentile as well as all, and meet each row of a codec's
+/// blocks.
+enum { COUNTED_ROWS = 8 };
+
 /// One more bin takes the pixels beyond the frame.
 FUNCTION void count_strip(LOCAL uint* bins, GLOBAL const uchar* levels, CannyPlanes planes, bool squared,
                           int x, int top, const int radius) {
@@ -67,7 +71,7 @@ FUNCTION void count_strip(LOCAL uint* bins, GLOBAL const uchar* levels, CannyPla
   SobelWalk walk;
   start_walk(&walk, levels, planes, x, top, radius);
   UNROLL_ON_NVIDIA(4)
-  for (int row = 0; row < BLOCK_HEIGHT; ++row) {
+  for (int row = 0; row < COUNTED_ROWS; ++row) {
     const Lanes found =
         magnitude_bins(magnitude_of(step_down_to(&walk, planes, top + row, radius), squared), radius);
     count_in_group(bins, 4 * max(found, beyond | (top + row < planes.height ? 0 : MAGNITUDE_BINS)));
@@ -103,7 +107,8 @@ KERNEL pick_thresholds(GLOBAL const Measurements* found, CannyPlanes planes, int
     totals[run] = total;
   }
   sync_group();
-  const uint pixels = planes.width * planes.height;
+  const uint pixels = planes.width * (planes.height / BLOCK_HEIGHT * COUNTED_ROWS +
+                                      min(planes.height % BLOCK_HEIGHT, (int)COUNTED_ROWS));
   FOR_EACH_IN_GROUP (run, RUNS) {
     uint seen = 0, under_half = 0, under_most = 0;
     UNROLL

@@ -221,16 +221,6 @@ FUNCTION void raise_in_group(LOCAL int* number, int value) {
 #endif
 }
 
-/// Whether any thread of the group says so. They all call this, with a `flag` that is free, and their earlier
-/// global accesses come before later ones.
-FUNCTION bool any_in_group(LOCAL int* flag, bool says_so) {
-  if (member() == 0) *flag = false;
-  sync_group();
-  if (says_so) raise_in_group(flag, true);
-  sync_group_globally();
-  return *flag;
-}
-
 /// For words that other groups change at the same time. A load may give an older value.
 #ifdef COHERENT_LOADS
 FUNCTION uint load_relaxed(GLOBAL uint* word) { return *(volatile GLOBAL uint*)word; }

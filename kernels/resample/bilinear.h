@@ -7,9 +7,12 @@
 /// `at` is from column_positions.
 FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, Positions at,
                              const int sample_type) {
-  return or_fill(
-      read_fading(image, grid, at.x, at.y, how.border == BORDER_FILL ? 0.5f : 1e9f, how.fill, sample_type),
-      at, how);
+  // Apart, since a branch between the lanes' reads would keep them from overlapping.
+  if (how.border == BORDER_WRAP &&
+      !every((at.x <= 256 * (grid.width - 1)) & (at.y <= 256 * (grid.height - 1))))
+    return or_fill(read_fading(image, grid, at.x, at.y, 1e9f, 0, sample_type, true), at, how);
+  const float reach = how.border == BORDER_FILL ? 0.5f : 1e9f;
+  return or_fill(read_fading(image, grid, at.x, at.y, reach, how.fill, sample_type, false), at, how);
 }
 
 /// The place inside a mirrored border that looks the same through a sampler that clamps.
@@ -18,13 +21,17 @@ FUNCTION Lanes mirrored_inside(Lanes position, int size) {
   return min(phase, 512 * size - phase) - 128;
 }
 
-/// Where bilinear taps with a filled or a clamped border give what `how` asks for.
+/// Where bilinear taps give what `how` asks for. Mirrored and wrapped borders are folded inside.
 FUNCTION Positions column_positions(SampleGrid grid, Resampling how, GLOBAL const int* factors, int column,
                                     int top) {
   Positions at = positions_of(how, factors, column, top + lane_index(), how.taps, false);
-  if (how.taps == 2 && how.border != BORDER_MIRROR) return at;
+  if (how.taps == 2 && how.border <= BORDER_CLAMP) return at;
   at.x &= how.taps == 1 ? ~255 : ~0;
   at.y &= how.taps == 1 ? ~255 : ~0;
+  if (how.border == BORDER_WRAP) {
+    at.x = fold(at.x, 256 * grid.width, BORDER_WRAP);
+    at.y = fold(at.y, 256 * grid.height, BORDER_WRAP);
+  }
   if (how.border != BORDER_MIRROR) return at;
   at.x = mirrored_inside(at.x, grid.width);
   at.y = mirrored_inside(at.y, grid.height);
@@ -35,7 +42,7 @@ FUNCTION Positions column_positions(SampleGrid grid, Resampling how, GLOBAL cons
 FUNCTION void weigh_column(Lanes pixels, Positions at, GLOBAL const uchar* source, SampleGrid from,
                            GLOBAL uchar* target, SampleGrid to, Resampling how, int column, int top) {
   how.taps = 2;
-  how.border = how.border == BORDER_FILL ? BORDER_FILL : BORDER_CLAMP;
+  if (how.border == BORDER_MIRROR) how.border = BORDER_CLAMP;
   KEEP_LOOP for (int row = top; row < min(top + SPAN, to.height); ++row) {
     const Lanes pixel = first_lane(pixels);
     const Lanes weighted = weigh_pixels(pixel, pixel, source, from, footprint(first_lane(at.x), 2),

@@ -14,10 +14,26 @@ FUNCTION int join_channels(const float* rounded, const int sample_type) {
                     pick_bytes(as_int(rounded[2]), as_int(rounded[3]), 0x40), 0x5410);
 }
 
+FUNCTION float4 mixed(float4 a, float4 b, float share) {
+  a.x = multiply_add(b.x - a.x, share, a.x);
+  a.y = multiply_add(b.y - a.y, share, a.y);
+  a.z = multiply_add(b.z - a.z, share, a.z);
+  a.w = multiply_add(b.w - a.w, share, a.w);
+  return a;
+}
+
+/// Past the centres of the last column or row, the first ones come in again.
+FUNCTION float4 across_seams(float4 texel, IMAGE image, SampleGrid grid, float u, float v) {
+  const float right = u + 0.5f - grid.width, below = v + 0.5f - grid.height;
+  if (right > 0) texel = mixed(texel, read_linear(image, 0, v), right);
+  if (below <= 0) return texel;
+  return mixed(texel, mixed(read_linear(image, u, 0), read_linear(image, 0, 0), saturated(right)), below);
+}
+
 /// The sampler's elements at positions in 1/256 of a sample. They fade to `fill` over the last sample's width
 /// before `reach` outside the image; with a reach of 1/2 that is what bilinear taps on a filled border give.
 FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float reach, int fill,
-                           const int sample_type) {
+                           const int sample_type, const bool wraps) {
   int columns[SPAN], rows[SPAN], elements[SPAN];
   from_lanes(x + 128, columns);
   from_lanes(y + 128, rows);
@@ -25,7 +41,8 @@ FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float
               half_height = 0.5f * grid.height;
   UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
     const float u = columns[i] * (1 / 256.0f), v = rows[i] * (1 / 256.0f);
-    const float4 texel = read_linear(image, u, v);
+    float4 texel = read_linear(image, u, v);
+    if (wraps) texel = across_seams(texel, image, grid, u, v);
     const float cover = saturated(half_width + reach - fabs(u - half_width)) *
                         saturated(half_height + reach - fabs(v - half_height));
     float channels[4] = {texel.x, texel.y, texel.z, texel.w};

@@ -145,13 +145,36 @@ FUNCTION void make_samples(TilePart tile, int first, const bool as_shorts, GLOBA
   }
 }
 
-FUNCTION void make_target(TilePart tile, GLOBAL uchar* target, Scaling scaling, GLOBAL const int* tables,
-                          Block block) {
-  const int stores = block.plane.stores;
-  if (stores == STORE_SHORTS) {
-    make_samples(tile, 0, true, target, scaling, tables, block);
-    return;
+/// As make_words and make_samples, for cells that are premultiplied.
+FUNCTION void make_divided_pixels(TilePart tile, GLOBAL uchar* target, Scaling scaling,
+                                  GLOBAL const int* tables, Block block) {
+  const ScaledPlane plane = block.plane;
+  const int top = block.index * SCALE_ROWS;
+  KEEP_LOOP
+  FOR_EACH_IN_GROUP (column, tile.columns) {
+    Quad sums[4], pixels = 0;
+    UNROLL
+    for (int c = 0; c < 4; ++c) sums[c] = 0;
+    sum_sample(sums, 4, tile, 4 * column, tables, plane);
+    const Quad alphas = (alpha_channel(scaling.alpha.bits) == 0 ? sums[0] : sums[3]) >> 1;
+    UNROLL
+    for (int c = 0; c < 4; ++c) {
+      const Quad samples = divided(sums[c] >> 1, alphas, c, scaling.largest, scaling.alpha);
+      pixels |= samples << 8 * c;
+      if (plane.stores != STORE_PIXELS)
+        store_block_column(target, scaling, block, tile.left + column, c, samples, false);
+    }
+    if (plane.stores == STORE_PIXELS)
+      store_block_rows(target + (plane.to.offset + top * plane.to.stride + 4 * (tile.left + column)),
+                       plane.to.stride, plane.height - top, pixels, 4);
   }
+}
+
+FUNCTION void make_target(TilePart tile, GLOBAL uchar* target, Scaling scaling, GLOBAL const int* tables,
+                          Block block, bool is_premultiplied) {
+  if (is_premultiplied) return make_divided_pixels(tile, target, scaling, tables, block);
+  const int stores = block.plane.stores;
+  if (stores == STORE_SHORTS) return make_samples(tile, 0, true, target, scaling, tables, block);
   int done = 0;
   if (stores == STORE_PIXELS) done = make_words(tile, true, target, scaling, tables, block);
   if (stores == STORE_WORDS) done = make_words(tile, false, target, scaling, tables, block);

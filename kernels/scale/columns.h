@@ -1,9 +1,8 @@
 // Sums down the columns, byte by byte whatever the bytes mean, for a block of four target rows at once.
 #pragma once
 
-#include "arguments/scale.h"
 #include "common/samples.h"
-#include "scale/lanes_quads.h"
+#include "scale/premultiplied.h"
 
 #define FOR_EACH_BLOCK_ROW(r) \
   UNROLL                      \
@@ -45,7 +44,7 @@ typedef struct {
 /// Row `r` of span `s` is at `s * SCALE_ROWS + r`.
 typedef struct {
   Lanes row[STRIP_SPANS * SCALE_ROWS];
-  ByteLanes common;  ///< The bits that all the spans which went into them have.
+  bool is_translucent;  ///< Whether any pixel that went into them was premultiplied.
 } ColumnSums;
 
 #define FOR_EACH_SUM(i) \
@@ -55,7 +54,7 @@ typedef struct {
 FUNCTION ColumnSums no_column_sums() {
   ColumnSums sums;
   FOR_EACH_SUM(i) sums.row[i] = 0;
-  sums.common = ~(ByteLanes)0;
+  sums.is_translucent = false;
   return sums;
 }
 
@@ -107,31 +106,48 @@ FUNCTION void load_steps(Strip* strips, GLOBAL const uchar* source, ScaledPlane 
   }
 }
 
-/// It leaves out the half of a block that a step often does not reach.
-FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, int mask, int4 step_weights) {
+/// Visits the rows of a block, but for a half that a step does not reach, as is often so.
+#define FOR_EACH_REACHED_ROW(r, weights) \
+  FOR_EACH_BLOCK_ROW(r) if ((part_of(weights, r & 2) | part_of(weights, r | 1)) != 0)
+
+/// What of a source's words counts.
+typedef struct {
+  int sample_mask;
+  int alpha_bits;
+} WordBits;
+
+FUNCTION void add_step(ColumnSums* sums, Strip upper, Strip lower, WordBits bits, int4 step_weights) {
   const Quad weights = quad_of(step_weights);
-  FOR_EACH_STRIP_SPAN(s) sums->common &= upper.span[s] & lower.span[s];
+  ByteLanes common = ~(ByteLanes)0;
+  FOR_EACH_STRIP_SPAN(s) common &= upper.span[s] & lower.span[s];
+  if (has_masked_bits(~common, bits.alpha_bits)) {
+    sums->is_translucent = true;
+    FOR_EACH_STRIP_SPAN(s) {
+      const Lanes first = times_alpha(upper.span[s], bits.alpha_bits),
+                  second = times_alpha(lower.span[s], bits.alpha_bits);
+      FOR_EACH_REACHED_ROW(r, weights)
+      sums->row[s * SCALE_ROWS + r] =
+          add_premultiplied(sums->row[s * SCALE_ROWS + r], first, second, part_of(weights, r));
+    }
+    return;
+  }
   BytePairs pairs[STRIP_SPANS];
   FOR_EACH_STRIP_SPAN(s)
-  pairs[s] = pair_bytes(masked_bytes(upper.span[s], mask), masked_bytes(lower.span[s], mask));
-  UNROLL
-  for (int first = 0; first < SCALE_ROWS; first += 2) {
-    if ((part_of(weights, first) | part_of(weights, first + 1)) == 0) continue;
-    UNROLL
-    for (int r = first; r < first + 2; ++r) {
-      FOR_EACH_STRIP_SPAN(s)
-      sums->row[s * SCALE_ROWS + r] =
-          add_byte_pairs(sums->row[s * SCALE_ROWS + r], pairs[s], part_of(weights, r));
-    }
+  pairs[s] = pair_bytes(masked_bytes(upper.span[s], bits.sample_mask),
+                        masked_bytes(lower.span[s], bits.sample_mask));
+  FOR_EACH_REACHED_ROW(r, weights) {
+    FOR_EACH_STRIP_SPAN(s)
+    sums->row[s * SCALE_ROWS + r] =
+        add_byte_pairs(sums->row[s * SCALE_ROWS + r], pairs[s], part_of(weights, r));
   }
 }
 
 /// Sums `count` steps from row `y`, at least one, for a strip that need not be whole.
-FUNCTION ColumnSums sum_any_strip(GLOBAL const uchar* source, ScaledPlane plane, int mask, int x, int y,
+FUNCTION ColumnSums sum_any_strip(GLOBAL const uchar* source, ScaledPlane plane, WordBits bits, int x, int y,
                                   GLOBAL const int4* weights, int count) {
   ColumnSums sums = no_column_sums();
   KEEP_LOOP for (;; y += 2) {
-    add_step(&sums, load_any_strip(source, plane, x, y), load_any_strip(source, plane, x, y + 1), mask,
+    add_step(&sums, load_any_strip(source, plane, x, y), load_any_strip(source, plane, x, y + 1), bits,
              *weights++);
     if (--count <= 0) return sums;
   }

@@ -7,6 +7,8 @@
 
 typedef int4 Quad;
 FUNCTION Quad quad_of(int4 stored) { return stored; }
+FUNCTION Lanes lanes_of_quad(Quad quad) { return (Lanes)(quad, quad, quad, quad); }
+FUNCTION Quad first_quad(Lanes lanes) { return lanes.s0123; }
 
 /// Each lane gets the one that its index names, modulo SPAN.
 FUNCTION Lanes lanes_at(Lanes values, Lanes indices) { return __builtin_shufflevector(values, indices); }
@@ -48,6 +50,8 @@ FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
 
 typedef Lanes Quad;
 FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, stored.w); }
+FUNCTION Lanes lanes_of_quad(Quad quad) { return quad; }
+FUNCTION Quad first_quad(Lanes lanes) { return lanes; }
 
 FUNCTION Lanes lanes_at(Lanes values, Lanes indices) {
   indices &= SPAN - 1;

@@ -11,21 +11,20 @@ FUNCTION int cells_of_group(int parts) {
 }
 
 /// A processor has one slot, and adds many short parts to it, so that it reads along the rows.
-FUNCTION void put_in_slot(LOCAL int* slot, int slot_cells, int part, ColumnSums sums, ByteLanes* common) {
-  *common &= sums.common;
+FUNCTION void put_in_slot(LOCAL int* slot, int slot_cells, int part, ColumnSums sums) {
   FOR_EACH_SUM(i) {
     LOCAL int* at = slot + i % SCALE_ROWS * slot_cells + i / SCALE_ROWS * SPAN;
     store_local_words(at, IS_CPU_SHAPE && part > 0 ? load_local_words(at) + sums.row[i] : sums.row[i]);
   }
 }
 
-FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plane, int mask, int x, int y,
-                                    GLOBAL const int4* weights, int count) {
+FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plane, WordBits bits, int x,
+                                    int y, GLOBAL const int4* weights, int count) {
   ColumnSums sums = no_column_sums();
   KEEP_LOOP for (;;) {
     Strip strips[2 * STEPS_IN_FLIGHT];
     load_steps(strips, source, plane, x, y, count);
-    FOR_EACH_STEP(i, count) add_step(&sums, strips[2 * i], strips[2 * i + 1], mask, weights[i]);
+    FOR_EACH_STEP(i, count) add_step(&sums, strips[2 * i], strips[2 * i + 1], bits, weights[i]);
     y += 2 * STEPS_IN_FLIGHT;
     weights += STEPS_IN_FLIGHT;
     count -= STEPS_IN_FLIGHT;
@@ -33,15 +32,14 @@ FUNCTION ColumnSums sum_whole_strip(GLOBAL const uchar* source, ScaledPlane plan
   }
 }
 
-/// On a GPU, `parts` is a power of two. It stores the stamp if it reads a word that lacks any of
-/// `watched_bits`.
+/// On a GPU, `parts` is a power of two.
 KERNEL shrink_down(GLOBAL const uchar* source, Scaling scaling, GLOBAL const int* tables, int first_block,
-                   int parts, GLOBAL int* cells, int pitch, int watched_bits, GLOBAL uint* found, int stamp) {
+                   int parts, GLOBAL int* cells, int pitch) {
   GROUP_SHARED int slots[SCALE_ROWS * SCALE_CELLS] __attribute__((aligned(16)));
   const Block block = block_of_group(&scaling, first_block + group_y(), 1);
-  ByteLanes common = ~(ByteLanes)0;
+  const WordBits bits = {scaling.sample_mask, scaling.alpha.bits};
   const int slot_cells = cells_of_group(parts), strips = slot_cells / STRIP, left = group_x() * slot_cells;
-  const int steps = block.plane.steps, busy_parts = min(parts, steps), mask = scaling.sample_mask;
+  const int steps = block.plane.steps, busy_parts = min(parts, steps);
 
   KEEP_LOOP
   FOR_EACH_IN_GROUP (i, busy_parts * strips) {
@@ -53,14 +51,11 @@ KERNEL shrink_down(GLOBAL const uchar* source, Scaling scaling, GLOBAL const int
     GLOBAL const int4* weights = weights_of(block, tables) + begin;
     // Were the sums to meet before they are stored, they would take twice the registers.
     if (is_whole_strip(block.plane, x)) {
-      put_in_slot(slot, slot_cells, part, sum_whole_strip(source, block.plane, mask, x, y, weights, count),
-                  &common);
+      put_in_slot(slot, slot_cells, part, sum_whole_strip(source, block.plane, bits, x, y, weights, count));
     } else {
-      put_in_slot(slot, slot_cells, part, sum_any_strip(source, block.plane, mask, x, y, weights, count),
-                  &common);
+      put_in_slot(slot, slot_cells, part, sum_any_strip(source, block.plane, bits, x, y, weights, count));
     }
   }
-  if (has_masked_bits(~common, watched_bits)) store_relaxed(found, stamp);
   sync_group();
 
   FOR_EACH_IN_GROUP (strip, strips) {
@@ -78,7 +73,17 @@ KERNEL shrink_down(GLOBAL const uchar* source, Scaling scaling, GLOBAL const int
   }
 }
 
-/// `parts` divides SHRINK_ITEMS.
+/// The sum of one item's parts for each row, shifted right by at most 32, which the sign survives.
+FUNCTION Quad total_of(LOCAL const ulong* slots, int parts, int count, ulong rounding, int shift) {
+  ulong sums[SCALE_ROWS] = {0};
+  for (int part = 0; part < parts; ++part)
+    FOR_EACH_BLOCK_ROW(r) sums[r] += slots[r * SHRINK_ITEMS + part * count];
+  int rows[SCALE_ROWS];
+  FOR_EACH_BLOCK_ROW(r) rows[r] = (int)((sums[r] + rounding) >> shift);
+  return quad_from(rows);
+}
+
+/// `parts` divides a quarter of SHRINK_ITEMS, so a group has whole pixels of four channels.
 KERNEL shrink_across(GLOBAL const int* cells, int pitch, Scaling scaling, GLOBAL const int* tables,
                      int first_block, int parts, GLOBAL uchar* target) {
   GROUP_SHARED ulong slots[SCALE_ROWS * SHRINK_ITEMS];
@@ -107,15 +112,15 @@ KERNEL shrink_across(GLOBAL const int* cells, int pitch, Scaling scaling, GLOBAL
   }
   sync_group();
 
-  const int shift = across_shift(scaling, plane.across_bits);
+  const int shift = across_shift(scaling, plane.across_bits), to_cover = plane.across_bits - ACROSS_BITS + 1;
   FOR_EACH_IN_GROUP (i, count) {
-    ulong sums[SCALE_ROWS] = {0};
-    for (int part = 0; part < parts; ++part)
-      FOR_EACH_BLOCK_ROW(r) sums[r] += slots[r * SHRINK_ITEMS + part * count + i];
-    int rows[SCALE_ROWS];
-    // The shift is at most 32, so the sign survives it.
-    FOR_EACH_BLOCK_ROW(r) rows[r] = (int)((sums[r] + ((ulong)1 << (shift - 1))) >> shift);
-    store_block_column(target, scaling, block, (first + i) / plane.channels, (first + i) % plane.channels,
-                       quad_from(rows), false);
+    const int channel = (first + i) % plane.channels;
+    const Quad samples = scaling.alpha.bits == 0
+                             ? total_of(slots + i, parts, count, (ulong)1 << (shift - 1), shift)
+                             : divided(total_of(slots + i, parts, count, 0, to_cover),
+                                       total_of(slots + i - channel + alpha_channel(scaling.alpha.bits),
+                                                parts, count, 0, to_cover),
+                                       channel, scaling.largest, scaling.alpha);
+    store_block_column(target, scaling, block, (first + i) / plane.channels, channel, samples, false);
   }
 }

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "scale/across.h"
-#include "scale/weighted.h"
 
 FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, ScaledPlane plane,
-                          ByteLanes* common) {
-  *common &= sums.common;
+                          LOCAL int* is_translucent) {
+  if (sums.is_translucent) raise_in_group(is_translucent, true);
   sums = to_cells(sums, from_type, plane);
   FOR_EACH_STRIP_SPAN(s) store_local_quads(cells + s * SPAN, sums.row + s * SCALE_ROWS);
 }
@@ -14,19 +13,20 @@ FUNCTION void store_cells(LOCAL int4* cells, ColumnSums sums, int from_type, Sca
 /// For a whole strip from row `y`, whose first steps are loaded already.
 FUNCTION void make_cells(LOCAL int4* cells, Strip* strips, const bool is_deep, GLOBAL const uchar* source,
                          Scaling scaling, ScaledPlane plane, int x, int y, LOCAL const int4* weights,
-                         ByteLanes* common) {
+                         LOCAL int* is_translucent) {
   const int from_type = is_deep ? scaling.from_type : SAMPLE_8;
+  const WordBits bits = {is_deep ? scaling.sample_mask : -1, scaling.alpha.bits};
   ColumnSums sums = no_column_sums();
   KEEP_LOOP for (int left = plane.steps;;) {
     FOR_EACH_STEP(i, left)
-    add_step(&sums, strips[2 * i], strips[2 * i + 1], is_deep ? scaling.sample_mask : -1, weights[i]);
+    add_step(&sums, strips[2 * i], strips[2 * i + 1], bits, weights[i]);
     left -= STEPS_IN_FLIGHT;
     if (left <= 0) break;
     weights += STEPS_IN_FLIGHT;
     y += 2 * STEPS_IN_FLIGHT;
     load_steps(strips, source, plane, x, y, left);
   }
-  store_cells(cells, sums, from_type, plane, common);
+  store_cells(cells, sums, from_type, plane, is_translucent);
 }
 
 /// A processor does not foresee accesses to so many rows.
@@ -39,21 +39,17 @@ FUNCTION void prefetch_rows(GLOBAL const uchar* data, Interleaving frame, int x,
 /// A tile starts up to 7 cells early, and ends late.
 #define TILE_ROOM PADDED(SCALE_CELLS + 16)
 
-/// What a group has made: the blocks before `end`, and the bits that all the words which this thread read
-/// have.
 typedef struct {
-  Block end;
-  int blocks;
-  int left;
-  int columns;
-  ByteLanes common;
-} Made;
+  int4 cells[TILE_ROOM];
+  int4 weights[MOST_GROUP_STEPS];
+  int is_translucent;  ///< Whether any of the group's tiles so far is.
+} TileRoom;
 
 /// A group makes `tile_width` columns of so many `blocks`. A GPU's thread asks for the next block's rows
 /// before it sums across.
-FUNCTION Made make_tiles(LOCAL int4* cells, LOCAL int4* weights, GLOBAL const uchar* source,
-                         GLOBAL uchar* target, GLOBAL const int* tables, Scaling scaling, Block block,
-                         int blocks, int column) {
+FUNCTION void make_tiles(LOCAL TileRoom* room, GLOBAL const uchar* source, GLOBAL uchar* target,
+                         GLOBAL const int* tables, Scaling scaling, Block block, int blocks, int column) {
+  LOCAL int4 *cells = room->cells, *weights = room->weights;
   const ScaledPlane plane = block.plane;
   GLOBAL const int* first_taps = tables + plane.first_taps;
   const int left = min(column * plane.tile_width, plane.width),
@@ -63,8 +59,9 @@ FUNCTION Made make_tiles(LOCAL int4* cells, LOCAL int4* weights, GLOBAL const uc
   const int end = min(cell_of(plane, first_taps[left + columns - 1] + plane.taps, 0), plane.readable_bytes);
   int y = tables[plane.first_rows + block.index];
   FOR_EACH_IN_GROUP (i, count * plane.steps) weights[i] = weights_of(block, tables)[i];
+  if (member() == 0) room->is_translucent = false;
 
-  ByteLanes common = ~(ByteLanes)0;
+  const WordBits bits = {scaling.sample_mask, scaling.alpha.bits};
   const TilePart tile = {cells, begin, left, columns};
   const int own_x = begin + member() * STRIP;
   const bool loads_ahead = !IS_CPU_SHAPE && own_x < end && is_whole_strip(plane, own_x);
@@ -78,51 +75,43 @@ FUNCTION Made make_tiles(LOCAL int4* cells, LOCAL int4* weights, GLOBAL const uc
     KEEP_LOOP for (int x = own_x; x < end; x += members() * STRIP) {
       LOCAL int4* own = cells + PADDED(x - begin);
       if (!is_whole_strip(plane, x)) {
-        store_cells(
-            own,
-            sum_any_strip(source, plane, scaling.sample_mask, x, y, weights_of(block, tables), plane.steps),
-            scaling.from_type, plane, &common);
+        store_cells(own, sum_any_strip(source, plane, bits, x, y, weights_of(block, tables), plane.steps),
+                    scaling.from_type, plane, &room->is_translucent);
         continue;
       }
       if (!loads_ahead || x != own_x) load_steps(strips, source, plane, x, y, plane.steps);
       if (scaling.from_type == SAMPLE_8) {
-        make_cells(own, strips, false, source, scaling, plane, x, y, weights + done * plane.steps, &common);
+        make_cells(own, strips, false, source, scaling, plane, x, y, weights + done * plane.steps,
+                   &room->is_translucent);
       } else {
-        make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps, &common);
+        make_cells(own, strips, true, source, scaling, plane, x, y, weights + done * plane.steps,
+                   &room->is_translucent);
       }
     }
     y = next_y;
     if (loads_ahead && done + 1 < count) load_steps(strips, source, plane, own_x, y, plane.steps);
     sync_group();
-    make_target(tile, target, scaling, tables, block);
+    make_target(tile, target, scaling, tables, block, bits.alpha_bits != 0 && room->is_translucent);
   }
-  const Made made = {block, count, left, columns, common};
-  return made;
 }
 
 KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
                    Scaling scaling, int blocks) {
-  GROUP_SHARED int4 cells[TILE_ROOM], weights[MOST_GROUP_STEPS];
-  make_tiles(cells, weights, source, target, tables, scaling, block_of_group(&scaling, group_y(), blocks),
-             blocks, group_x());
+  GROUP_SHARED TileRoom room;
+  const Block first = block_of_group(&scaling, group_y(), blocks);
+  Scaling opaque = scaling;
+  opaque.alpha.bits = 0;
+  make_tiles(&room, source, target, tables, opaque, first, blocks, group_x());
 }
 
-/// The same for one plane of words that hold their alpha. A group that meets one which is not opaque weighs
-/// its tiles.
+/// The same for pixels that hold their alpha.
 KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
-                        Scaling scaling, int blocks, Weighting how) {
-  GROUP_SHARED int4 cells[TILE_ROOM], weights[MOST_GROUP_STEPS];
+                        Scaling scaling, int blocks) {
+  GROUP_SHARED TileRoom room;
   if (SPECIALISES || IS_CPU_SHAPE) {  // As constants, these remove code. With groups, they crash PoCL 3.1.
     scaling.from_type = SAMPLE_8;
     scaling.plane[0].from.step = 4;
   }
   const Block first = {scaling.plane[0], group_y() * blocks};
-  Made made = make_tiles(cells, weights, source, target, tables, scaling, first, blocks, group_x());
-  if (!any_in_group((LOCAL int*)weights, has_masked_bits(~made.common, how.watched_bits))) return;
-  KEEP_LOOP for (int done = 0; done < made.blocks; ++done) {
-    --made.end.index;
-    KEEP_LOOP for (int x = 0; x < made.columns; x += how.columns)
-        weigh_columns(cells, source, target, scaling, made.end, how, tables, made.left + x,
-                      min(how.columns, made.columns - x));
-  }
+  make_tiles(&room, source, target, tables, scaling, first, blocks, group_x());
 }

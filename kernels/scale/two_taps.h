@@ -2,38 +2,28 @@
 // its own from the source, with the sums that a tile would make.
 #pragma once
 
-#include "scale/weighted.h"
+#include "scale/columns.h"
 
-/// `pixels` has the left tap's upper and lower one, and then the right tap's.
-FUNCTION void weigh_four(GLOBAL uchar* at, const uint* pixels, int down, int2 across, Scaling scaling,
-                         Weighting how) {
-  ulong sums[PARTS];
+/// One pixel from taps that are not all opaque: the left one's upper and lower, and then the right one's.
+FUNCTION int weigh_four(const uint* taps, int down, int2 across, int down_shift, AlphaInPixel alpha) {
+  Lanes sums = 0;
   UNROLL
-  for (int part = 0; part < PARTS; ++part) {
-    int cells[2];
-    UNROLL
-    for (int tap = 0; tap < 2; ++tap) {
-      ulong sum = 0;
-      UNROLL
-      for (int row = 0; row < 2; ++row) {
-        const uint pixel = pixels[2 * tap + row];
-        sum += wide_product(
-            part_to_weigh(part, pixel >> 8 * part & 255, pixel >> 8 * how.own_alpha & 255, how, SAMPLE_8),
-            (short)(down >> 16 * row));
-      }
-      cells[tap] = weighed_cell(sum, scaling.plane[0], SAMPLE_8);
-    }
-    sums[part] = wide_product(cells[0], across.x) + wide_product(cells[1], across.y);
+  for (int i = 0; i < 4; i += 2) {
+    const Lanes cell =
+        add_premultiplied(0, times_alpha(taps[i], alpha.bits), times_alpha(taps[i + 1], alpha.bits), down);
+    sums += (cell >> down_shift) * (i == 0 ? across.x : across.y);
   }
-  store_weighted(at, sums, scaling, scaling.plane[0], how);
+  const int cover = (alpha_channel(alpha.bits) == 0 ? sums.x : sums.w) >> 1;
+  if (cover < FULL_COVER / 510) return alpha.black;
+  const int colors = join_bytes(quotient(min(sums >> 1, (Lanes)cover), 255, cover));
+  return (colors & ~alpha.bits) | (cover + FULL_COVER / 510) / (FULL_COVER / 255)
+                                      << 8 * alpha_channel(alpha.bits);
 }
 
 /// For one plane of STORE_PIXELS with two taps across. At `row_pairs`, the tables have an int4 for each
 /// target row: two source rows, and their weights as halves. A thread makes one column of a block.
 KERNEL scale_by_two_taps(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
-                         int row_pairs, Scaling given, Weighting how) {
-  Scaling scaling = given;
-  scaling.from_type = scaling.to_type = SAMPLE_8;
+                         int row_pairs, Scaling scaling) {
   const ScaledPlane plane = scaling.plane[0];
   const int x = thread_x(), top = thread_y() * SCALE_ROWS, shift = ACROSS_BITS + 8;
   if (x >= plane.width || top >= plane.height) return;
@@ -53,12 +43,14 @@ KERNEL scale_by_two_taps(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBA
   FOR_EACH_BLOCK_ROW(r) {
     if (top + r >= plane.height) break;
     const uint* taps = pixels[r];
+    GLOBAL int* at = (GLOBAL int*)(target + (plane.to.offset + (top + r) * plane.to.stride + 4 * x));
+    if (has_masked_bits(~(taps[0] & taps[1] & taps[2] & taps[3]), scaling.alpha.bits)) {
+      *at = weigh_four(taps, down[r], across, plane.down_shift, scaling.alpha);
+      continue;
+    }
     const Lanes first = add_byte_pairs(0, pair_bytes(taps[0], taps[1]), down[r]) >> plane.down_shift,
                 second = add_byte_pairs(0, pair_bytes(taps[2], taps[3]), down[r]) >> plane.down_shift;
     const Lanes made = (first * across.x + second * across.y + (1 << (shift - 1))) >> shift;
-    GLOBAL uchar* at = target + (plane.to.offset + (top + r) * plane.to.stride + 4 * x);
-    *(GLOBAL int*)at = saturate_all(made.x, made.y, made.z, made.w) | filler_bits(scaling);
-    if (has_masked_bits(~(taps[0] & taps[1] & taps[2] & taps[3]), how.watched_bits))
-      weigh_four(at, taps, down[r], across, scaling, how);
+    *at = saturate_all(made.x, made.y, made.z, made.w) | filler_bits(scaling);
   }
 }

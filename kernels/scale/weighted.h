@@ -1,5 +1,5 @@
-// Makes again the samples whose taps are not all opaque, with their colours weighted by alpha. It runs after
-// the plain scaling, from the same tables, and only in tiles or frames that have such pixels.
+// Where alpha is deep or in a plane of its own, this makes again the samples whose taps are not all opaque.
+// It runs after the plain scaling, from the same tables, and only in frames that have such pixels.
 //
 // Each channel has a part, as has alpha if it is in another plane. A colour's part sums it premultiplied, and
 // alpha's sums what premultiplied white lacks, which is exactly 0 where all is opaque.
@@ -88,7 +88,7 @@ FUNCTION void store_weighted(GLOBAL uchar* at, const ulong* sums, Scaling scalin
     const int whole = c == how.own_alpha ? white : max(cover, 1);
     const int sample = first_lane(quotient(clamp(sum, 0, whole), scaling.largest, whole));
     store_plain(at + c * plane.to.channel_step, scaling.to_type,
-                is_clear ? (how.black >> 8 * c & 255) << (bits_of(scaling.to_type) - 8) : sample);
+                is_clear ? (scaling.alpha.black >> 8 * c & 255) << (bits_of(scaling.to_type) - 8) : sample);
   }
 }
 

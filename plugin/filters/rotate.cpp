@@ -21,7 +21,7 @@ Needs Rotate::needs(const FrameInfo& input, const FrameInfo& output, const Setti
 
 void Rotate::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                      const Settings& settings) {
-  resampler_.build_for(*input.format);
+  resampler_.reserve_for(workspace, *input.format);
   const Rotation rotation = Rotation::of(input.geometry(), settings);
   if (!rotation.flip) resampler_.reserve(workspace, input, output, resampling_for(rotation, settings));
 }

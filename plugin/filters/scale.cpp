@@ -65,9 +65,6 @@ void set_addresses(kernel::ScaledPlane& plane, const FrameInfo& source, const Fr
   plane.from.offset -= plane.skew;
   plane.readable_bytes = plane.skew + (source.samples(run[0]).width - 1) * plane.from.step +
                          (plane.channels - 1) * plane.from.channel_step + sample_bytes;
-  // To the end of the last pixel, whose alpha counts even where it is not scaled.
-  if (source.format->has('A') && layout_of(source).access == kernel::ACCESS_QUADS)
-    plane.readable_bytes = round_up(plane.readable_bytes, 4);
 }
 
 /// The bits of a stored word that hold samples.
@@ -167,18 +164,16 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
   if (converts) convert_picture_.build();
-  if (input.format->has('A')) {
-    scale_with_alpha_.build();
-    weighting_.build();
-    weighting_.reserve(workspace);
-  }
+  staged_format_ = staged_format_for(*input.format, *output.format);
+  runs_ = channel_runs(*input.format, converts ? staged_format_ : *output.format);
+  if (input.format->has('A'))
+    alpha_in_pixel(input, runs_).bits != 0 ? scale_with_alpha_.build() : weighting_.reserve(workspace);
   const Fitting fitting = Fitting::of(input.geometry(), output.geometry(), settings.fit);
   if (fitting.is_identity(input.geometry(), output.geometry())) return;
 
   const Key key{input, output, fitting, settings.method, settings.antialias};
   const bool is_new = std::exchange(key_, key) != key || !tables_.exists();
   try {
-    staged_format_ = staged_format_for(*input.format, *output.format);
     const FrameInfo scaled = converts ? staged_info(output) : output;
     if (converts)
       workspace.take(staged_, scaled.relaid(staged_format_, round_up(output.width, 16), output.height).end(),
@@ -193,7 +188,6 @@ void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
 void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled) {
   const auto& [input, output, fitting, method, antialias] = key;
   const Coding& coding = input.format->coding;
-  runs_ = channel_runs(*input.format, *scaled.format);
   std::vector<int> tables;
   for (const bool by_fields : {false, true}) {
     if (input.scan == (by_fields ? Scan::Progressive : Scan::Interlaced)) continue;
@@ -207,12 +201,14 @@ void Scale::reserve_tables(Workspace& workspace, const Key& key, const FrameInfo
         pickings.push_back(add_nearest_tables(plane_of(each.is_chroma()), tables));
       continue;
     }
-    scaling = {.from_type = sample_type_of(*input.format),
-               .sample_mask = sample_mask_of(coding),
-               .to_type = sample_type_of(*scaled.format),
-               .largest = coding.largest() << (scaled.format->coding.bits - coding.bits),
-               .filler = scaled.format->has('x') ? static_cast<int>(scaled.format->order.find('x')) : -1,
-               .plane = {}};
+    scaling = {
+        .alpha = method == ScaleMethod::Nearest ? kernel::AlphaInPixel{} : alpha_in_pixel(input, runs_),
+        .from_type = sample_type_of(*input.format),
+        .sample_mask = sample_mask_of(coding),
+        .to_type = sample_type_of(*scaled.format),
+        .largest = coding.largest() << (scaled.format->coding.bits - coding.bits),
+        .filler = scaled.format->has('x') ? static_cast<int>(scaled.format->order.find('x')) : -1,
+        .plane = {}};
     for (std::size_t p = 0; p < runs_.size(); ++p) {
       set_addresses(scaling.plane[p], input, scaled, runs_[p]);
       row_pairs = add_tables(plane_of(runs_[p].find_first_not_of("UV") == std::string::npos),
@@ -255,55 +251,41 @@ void Scale::resample(const Frame& source, const Frame& picture) {
   for (kernel::ScaledPlane& plane : scaling.plane)
     plane.stores = stores_for(plane, picture.info.format->coding);
   number_groups(scaling, 1);
-  const bool weighs = source.info.format->has('A') && key_->method != ScaleMethod::Nearest;
-  const kernel::Weighting weighting =
-      weighs ? ScaleWeighting::of(source.info, scaling.plane[0], runs_, 0) : kernel::Weighting{};
-  if (const kernel::ScaledPlane& plane = scaling.plane[0]; scale_by_two_taps_ && recipe.row_pairs != 0 &&
-                                                           plane.stores == kernel::STORE_PIXELS &&
-                                                           (!weighs || weighting.watched_bits != 0)) {
-    return scale_by_two_taps_->across({plane.width, divide_up(plane.height, kernel::SCALE_ROWS)}, {64, 2},
-                                      {.source = source.buffer,
-                                       .target = picture.buffer,
-                                       .tables = *tables_,
-                                       .row_pairs = recipe.row_pairs,
-                                       .given = scaling,
-                                       .how = weighting});
-  }
-  const bool weighs_after = weighs && (weighting.watched_bits == 0 || !suits_tiles(scaling));
-  if (weighs_after) weighting_.begin(source, weighting.watched_bits != 0);
-  if (suits_tiles(scaling)) {
-    scale_in_tiles(source, picture, scaling, weighting);
+  if (const kernel::ScaledPlane& plane = scaling.plane[0];
+      scale_by_two_taps_ && recipe.row_pairs != 0 && plane.stores == kernel::STORE_PIXELS) {
+    scale_by_two_taps_->across({plane.width, divide_up(plane.height, kernel::SCALE_ROWS)}, {64, 2},
+                               {.source = source.buffer,
+                                .target = picture.buffer,
+                                .tables = *tables_,
+                                .row_pairs = recipe.row_pairs,
+                                .scaling = scaling});
+  } else if (!suits_tiles(scaling)) {
+    shrink(source, picture, scaling);
+  } else if (scaling.alpha.bits != 0) {
+    scale_in_tiles(*scale_with_alpha_, source, picture, scaling);
   } else {
-    shrink(source, picture, scaling, weighting.watched_bits);
+    scale_in_tiles(scale_tiles_, source, picture, scaling);
   }
-  if (weighs_after) weighting_.finish(source, picture, scaling, runs_, *tables_);
+  if (source.info.format->has('A') && key_->method != ScaleMethod::Nearest && scaling.alpha.bits == 0)
+    weighting_.run(source, picture, scaling, runs_, *tables_);
 }
 
-void Scale::scale_in_tiles(const Frame& source, const Frame& picture, kernel::Scaling scaling,
-                           const kernel::Weighting& weighting) {
+template <typename Arguments>
+void Scale::scale_in_tiles(Launcher<Arguments>& launcher, const Frame& source, const Frame& picture,
+                           kernel::Scaling scaling) {
   const int tiles = most(scaling, [](const auto& plane) { return divide_up(plane.width, plane.tile_width); });
   // As few blocks to a group as still let all groups run at once.
-  const int rows_at_once = std::max(kernel::SCALE_GROUPS_PER_UNIT * scale_tiles_.compute_units() / tiles, 1);
-  const int most_blocks = scale_tiles_.has_cpu_shape()
-                              ? 1
-                              : kernel::MOST_GROUP_STEPS / most(scaling, &kernel::ScaledPlane::steps);
+  const int rows_at_once = std::max(kernel::SCALE_GROUPS_PER_UNIT * launcher.compute_units() / tiles, 1);
+  const int most_blocks =
+      launcher.has_cpu_shape() ? 1 : kernel::MOST_GROUP_STEPS / most(scaling, &kernel::ScaledPlane::steps);
   const int share = std::min(divide_up(blocks_of(scaling), rows_at_once), most_blocks);
   const int rows = number_groups(scaling, share);
-  if (weighting.watched_bits != 0) {
-    return scale_with_alpha_->in_groups({tiles, rows}, kernel::SCALE_THREADS,
-                                        {.source = source.buffer,
-                                         .target = picture.buffer,
-                                         .tables = *tables_,
-                                         .scaling = scaling,
-                                         .blocks = share,
-                                         .how = weighting});
-  }
-  scale_tiles_.in_groups({tiles, rows}, kernel::SCALE_THREADS,
-                         {.source = source.buffer,
-                          .target = picture.buffer,
-                          .tables = *tables_,
-                          .scaling = scaling,
-                          .blocks = share});
+  launcher.in_groups({tiles, rows}, kernel::SCALE_THREADS,
+                     {.source = source.buffer,
+                      .target = picture.buffer,
+                      .tables = *tables_,
+                      .scaling = scaling,
+                      .blocks = share});
 }
 
 void Scale::pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings) {
@@ -324,8 +306,7 @@ void Scale::pick(const Frame& source, const Frame& picture, std::span<const kern
   }
 }
 
-void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling,
-                   int watched_bits) {
+void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling) {
   const bool on_cpu = shrink_down_.has_cpu_shape();
   const Extent band = band_of(scaling);
   const int steps = most(scaling, &kernel::ScaledPlane::steps);
@@ -347,10 +328,7 @@ void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scal
                             .first_block = first,
                             .parts = down_parts,
                             .cells = *cells_,
-                            .pitch = band.x,
-                            .watched_bits = watched_bits,
-                            .found = weighting_.translucency().found(),
-                            .stamp = weighting_.translucency().stamp()});
+                            .pitch = band.x});
     shrink_across_.in_groups({divide_up(samples * across_parts, kernel::SHRINK_ITEMS), blocks},
                              kernel::SHRINK_ITEMS,
                              {.cells = *cells_,

@@ -51,9 +51,10 @@ class Scale {
   [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
   void resample(const Frame& source, const Frame& picture);
   void pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings);
-  void scale_in_tiles(const Frame& source, const Frame& picture, kernel::Scaling scaling,
-                      const kernel::Weighting& weighting);
-  void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling, int watched_bits);
+  template <typename Arguments>
+  void scale_in_tiles(Launcher<Arguments>& launcher, const Frame& source, const Frame& picture,
+                      kernel::Scaling scaling);
+  void shrink(const Frame& source, const Frame& picture, const kernel::Scaling& scaling);
   void fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color);
 
   Launcher<kernel::ScaleTiles> scale_tiles_;

@@ -10,7 +10,7 @@ Needs Warp::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Set
 
 void Warp::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                    const Settings& settings) {
-  resampler_.build_for(*input.format);
+  resampler_.reserve_for(workspace, *input.format);
   if (!settings.is_bare())
     resampler_.reserve(workspace, input, output, {settings.source_map(input.geometry()), settings});
 }

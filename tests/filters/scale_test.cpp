@@ -20,9 +20,16 @@ class ScaleFilter : public FilterTest {
     const int tolerance = std::max(tolerance_for(*to.format, 1) / (to.format->depth > 12 ? 4 : 1), 1);
     // Where alpha is dropped, nothing shows how little a nearly clear pixel's colour counts.
     const Picture shown = to.format->has_alpha() ? input : opaque(input);
-    EXPECT_EQ(difference(times_alpha(scale(shown, to, settings)),
-                         times_alpha(scale_exactly(shown, to, settings)), tolerance),
-              "")
+    const Picture got = scale(shown, to, settings), want = scale_exactly(shown, to, settings);
+    // One alpha weights both, or its rounding would count twice.
+    const auto weighted = [&](Picture picture) {
+      if (!to.format->has_alpha()) return picture;
+      const reference::Plane own = std::exchange(picture.components[3], want.components[3]);
+      picture = times_alpha(picture);
+      picture.components[3] = own;
+      return picture;
+    };
+    EXPECT_EQ(difference(weighted(got), weighted(want), tolerance), "")
         << to_string(settings) << " on " << input;
   }
   void check_closely(const ScaleSettings& settings, const Picture& input) {

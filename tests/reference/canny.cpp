@@ -99,9 +99,14 @@ int64_t coarsen(int magnitude) {
 }
 
 /// The high threshold is the gradient's 90th percentile; but at least 5 times its median, which noise alone
-/// does not reach, and at least the gradient of a step of 4 levels. The low one is 2/5 of it.
+/// does not reach, and at least the gradient of a step of 4 levels. The low one is 2/5 of it. Of
+/// every 16 rows, the first 8 count.
 Thresholds pick_thresholds(const Gradient& gradient, const CannySettings& settings) {
-  std::vector<int> sorted = gradient.magnitude.values;
+  std::vector<int> sorted;
+  for (int y = 0; y < gradient.magnitude.height; ++y) {
+    for (int x = 0; x < (y % 16 < 8 ? gradient.magnitude.width : 0); ++x)
+      sorted.push_back(gradient.magnitude(x, y));
+  }
   std::sort(sorted.begin(), sorted.end());
   const auto percentile = [&](size_t percent) {
     return coarsen(sorted[(sorted.size() * percent + 99) / 100 - 1]);

@@ -220,6 +220,44 @@ void weigh(Values& values, bool exactly, const Picture& picture, int component,
   }
 }
 
+/// The integers of a plane whose pixels hold their alpha. Colours are premultiplied with 8 bits after the
+/// point, which each product down loses.
+Values resample_premultiplied(const Picture& picture, int component, const std::vector<Taps>& columns,
+                              const std::vector<Taps>& rows, int fraction) {
+  const Plane& alphas = picture.components[3];
+  const int down_bits = bits_down(rows);
+  const int across_bits = bits_across(columns);
+  const std::vector<Taps> whole_columns = quantized(columns, across_bits);
+  const double full = 255 << 21;
+  const int black = component == 3 ? 0 : deep_pixel_of(0, picture.encoding).color[component];
+  Values result;
+  for (const Taps& row : quantized(rows, down_bits)) {
+    const auto cells_of = [&](int c) {
+      std::vector<double> cells(alphas.width);
+      for (int x = 0; x < alphas.width; ++x) {
+        for (const auto& [y, weight] : row)
+          cells[x] +=
+              std::floor((((c == 3 ? 255 : picture.components[c](x, y)) * alphas(x, y) * 257 + 255) >> 8) *
+                         weight / 256);
+        cells[x] = std::floor(std::ldexp(cells[x], 8 - down_bits));
+      }
+      return cells;
+    };
+    const std::vector<double> colors = cells_of(component), covers = cells_of(3);
+    std::vector<double>& line = result.emplace_back();
+    for (const Taps& column : whole_columns) {
+      const auto sum = [&](const std::vector<double>& cells) {
+        return std::floor(
+            std::ldexp(weighted_sum(column, [&](int x) { return cells[x]; }), 13 - across_bits));
+      };
+      const double cover = sum(covers), whole = component == 3 ? full : std::max(cover, 1.0);
+      const double sample = shifted(std::clamp(sum(colors), 0.0, whole) * (255 << fraction) / whole, 0);
+      line.push_back(cover < full / 510 ? black : std::ldexp(sample, -fraction));
+    }
+  }
+  return result;
+}
+
 Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, const ScaleSettings& settings) {
   if (picture.size() == settings.size) return convert(picture, to);
   const Format& format = picture.format();
@@ -227,6 +265,10 @@ Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, con
   // Before a conversion, samples keep the rest of 16 bits after their point.
   const int fraction = picture.encoding == to ? 0 : 16 - format.depth;
   const auto span = [&](int c, int Format::*side) { return format.is_chroma(c) ? to.format->*side : 1; };
+
+  const bool keeps_pixels_whole =
+      format.depth == 8 && format.planes() == 1 &&
+      (format.family == Family::rgb || (to.format->family != Family::gray && to.format->chroma_width == 1));
 
   std::vector<Values> planes;
   for (int c = 0; c < format.components(); ++c) {
@@ -237,10 +279,15 @@ Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, con
                                 {span(c, &Format::chroma_height), settings.to.on_top}, picture.height,
                                 settings.interlaced ? 2 : 1, settings);
     const Plane& plane = picture.components[c];
+    const bool weighs =
+        format.has_alpha() && settings.method != ScaleMethod::nearest && picture != opaque(picture);
+    if (weighs && !exactly && keeps_pixels_whole) {
+      planes.push_back(resample_premultiplied(picture, c, columns, rows, fraction));
+      continue;
+    }
     planes.push_back(exactly ? sums_of(plane.width, std::cref(plane), columns, rows)
                              : resample_in_integers(plane, format, columns, rows, fraction));
-    if (format.has_alpha() && settings.method != ScaleMethod::nearest && picture != opaque(picture))
-      weigh(planes.back(), exactly, picture, c, columns, rows, fraction);
+    if (weighs) weigh(planes.back(), exactly, picture, c, columns, rows, fraction);
   }
 
   const DeepConversion recolor(picture.encoding, to);

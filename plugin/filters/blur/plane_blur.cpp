@@ -241,27 +241,25 @@ void PlaneBlur::take_means(Launcher<Arguments>& launcher, const Job& job, kernel
 void PlaneBlur::median(Job& job) {
   const kernel::Radii radii = radii_of(job.plane, job.settings);
   const int pixel_bytes = job.plane.rows.from.bytes / job.plane.rows.width;
+  const auto launch = [&](auto& launcher, int most_width, int rows) {
+    job.described.tiling = tiling_of(job.plane.rows, most_width, rows);
+    launcher.over_tiles(job.described.tiling, {.source = job.source,
+                                               .target = job.target,
+                                               .plane = job.described,
+                                               .mask = mask_.bits(),
+                                               .radii = radii});
+  };
   if (blur_large_median_ && radii.y > kernel::MOST_NETWORK_RADIUS) {
-    job.described.tiling = tiling_of(
-        job.plane.rows, (kernel::LARGE_MEDIAN_BYTES - 4) / pixel_bytes - 2 * kernel::MOST_MEDIAN_WORDS,
-        kernel::LARGE_MEDIAN_ROWS);
-    return blur_large_median_->over_tiles(job.described.tiling, {.source = job.source,
-                                                                 .target = job.target,
-                                                                 .plane = job.described,
-                                                                 .mask = mask_.bits(),
-                                                                 .radii = radii});
+    return launch(*blur_large_median_,
+                  (kernel::LARGE_MEDIAN_BYTES - 4) / pixel_bytes - 2 * kernel::MOST_MEDIAN_WORDS,
+                  kernel::LARGE_MEDIAN_ROWS);
   }
   // A row's last chunk may end past it. On a GPU, each thread loads one chunk of a row.
   int pitch = (kernel::MEDIAN_BYTES - kernel::MEDIAN_MARGIN) / (kernel::TILE_ROWS + 2 * radii.y) /
               kernel::MEDIAN_MARGIN * kernel::MEDIAN_MARGIN;
   if (!blur_median_.has_cpu_shape()) pitch = std::min(pitch, 4 * kernel::TILE_THREADS);
   const int margin = round_up(radii.y * pixel_bytes + 1, kernel::MEDIAN_MARGIN);
-  job.described.tiling = tiling_of(job.plane.rows, (pitch - 2 * margin) / pixel_bytes, kernel::TILE_ROWS);
-  blur_median_.over_tiles(job.described.tiling, {.source = job.source,
-                                                 .target = job.target,
-                                                 .plane = job.described,
-                                                 .mask = mask_.bits(),
-                                                 .radii = radii});
+  launch(blur_median_, (pitch - 2 * margin) / pixel_bytes, kernel::TILE_ROWS);
 }
 
 void PlaneBlur::pixelate(Job& job) {

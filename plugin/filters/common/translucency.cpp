@@ -14,8 +14,13 @@ kernel::Alphas alphas_of(const FrameInfo& frame, char component) {
           .shift = component == 'U' || component == 'V' ? frame.format->chroma_shift_x : 0};
 }
 
+void Translucency::reserve(Workspace& workspace) {
+  find_translucency_.build();
+  workspace.take(found_, sizeof(int), Workspace::Contents::Zeros);
+}
+
 void Translucency::look_at(const Frame& frame) {
-  expect_report();
+  ++stamp_;
   const kernel::SampleGrid alphas = grid_of(frame.info, "A").grid;
   const std::optional<kernel::SampleGrid> words = as_words(alphas);
   const kernel::SampleGrid& grid = words ? *words : alphas;

@@ -10,16 +10,10 @@ class Translucency {
   explicit Translucency(Engine& engine) : find_translucency_(engine) {}
 
   /// For frames with alpha.
-  void build() { find_translucency_.build(); }
-  void reserve(Workspace& workspace) { workspace.take(found_, sizeof(int), Workspace::Contents::Zeros); }
-
-  /// Starts on a frame, whose own kernels will store the stamp.
-  void expect_report() { ++stamp_; }
-  /// Starts on a frame by reading its alpha.
+  void reserve(Workspace& workspace);
   void look_at(const Frame& frame);
 
-  /// Null unless it is reserved.
-  [[nodiscard]] const Buffer* found() const { return found_.get(); }
+  [[nodiscard]] const Buffer& found() const { return *found_; }
   [[nodiscard]] int stamp() const { return static_cast<int>(stamp_); }
 
  private:

@@ -5,8 +5,7 @@ namespace {
 
 /// Whether the sampler alone gives the result, border and all. A warp's nearest sample needs exact positions.
 bool suits_sampler(const kernel::Resampling& how) {
-  return how.border != kernel::BORDER_WRAP &&
-         (how.taps == 2 || (how.taps == 1 && how.warping.kind == kernel::WARP_NONE));
+  return how.taps == 2 || (how.taps == 1 && how.warping.kind == kernel::WARP_NONE);
 }
 
 kernel::SampleGrid pixels_of(const kernel::SampleGrid& pairs) {
@@ -40,9 +39,9 @@ Resampler::Resampler(Engine& engine)
   if (sampling_ && !resample_buffer_.has_cpu_shape()) bilinear_.emplace(engine);
 }
 
-void Resampler::build_for(const Format& format) {
+void Resampler::reserve_for(Workspace& workspace, const Format& format) {
   if (!has_alpha_apart(format)) return;
-  translucency_.build();
+  translucency_.reserve(workspace);
   weigh_grid_.build();
 }
 
@@ -54,7 +53,6 @@ bool Resampler::wants_image(const Settings& settings) const {
 
 void Resampler::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                         const Settings& settings) {
-  if (has_alpha_apart(*input.format)) translucency_.reserve(workspace);
   if (const auto* curved = std::get_if<CurvedMap>(&settings.map); curved != nullptr && curved->lens)
     lens_table_.reserve(workspace, *curved, input);
   if (!wants_image(settings)) return;

@@ -21,7 +21,7 @@ class Resampler {
   explicit Resampler(Engine& engine);
 
   /// For frames of this format, whichever settings the filter has.
-  void build_for(const Format& format);
+  void reserve_for(Workspace& workspace, const Format& format);
   /// Of the map, only a lens matters.
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
