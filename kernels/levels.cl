@@ -28,7 +28,8 @@ KERNEL count_deep(GLOBAL const uchar* source, FrameLayout from, Weighing weighin
     const Lanes luma = weighing.from_first ? span.part[0] : weigh_deep(weighing, span);
     const Lanes high = luma >> low_bits, low = luma - (high << low_bits);
     const Lanes fine = pick(high == dark, low, pick(high == bright, BINS + low, 2 * BINS));
-    const Lanes bin = pick(place.x + lane_index() < from.width, is_second ? fine : high, 2 * BINS);
+    const Lanes bin = pick((place.x + lane_index() < from.width) & (luma >= curve.skips_zero),
+                           is_second ? fine : high, 2 * BINS);
     if (!every(bin == 2 * BINS)) count_in_group(bins, 4 * bin);
   }
   sync_group();
@@ -94,6 +95,27 @@ KERNEL map_deep(GLOBAL const uchar* source, FrameLayout from, int has_curve, GLO
       FOR_EACH_PART(c, 3) {
         if (c < curved) span.part[c] = bounded((curved == 3 ? span.part[c] : range.black) + gain, 0, largest);
       }
+    }
+    store_deep(target, to, &place, convert_deep_span(span, matrix));
+  }
+}
+
+/// As map_deep with both, but luma goes through fine curves at its own depth.
+KERNEL equalize_deep(GLOBAL const uchar* source, FrameLayout from, GLOBAL const int* table,
+                     DeepMatrix to_luma, ClaheTiles tiling, GLOBAL const int* curves, LevelRange range,
+                     DeepMatrix matrix, GLOBAL uchar* target, FrameLayout to) {
+  if (!MAY_BE_DEEP) return;
+  const int shift = DEEP_INPUT_BITS - bits_of(from.sample_type), curved = from.model == MODEL_RGB ? 3 : 1;
+  const int per_step = range.span / 65535, largest = largest_sample(from.sample_type) << shift;
+  FOR_EACH_DEEP_SPAN(place, to) {
+    DeepSpan span = load_deep(source, from, place);
+    FOR_EACH_PART(c, 4) span.part[c] = c < curved ? looked_up(table, span.part[c]) : span.part[c] << shift;
+    const Lanes luma = convert_deep_span(span, to_luma).part[0];
+    const Lanes columns = min(place.x + lane_index(), (Lanes)(to.width - 1));
+    const Lanes gain =
+        (finely_equalized(luma, curves, tiling, columns, place.y) - (curved == 3 ? luma : 0)) * per_step;
+    FOR_EACH_PART(c, 3) {
+      if (c < curved) span.part[c] = bounded((curved == 3 ? span.part[c] : range.black) + gain, 0, largest);
     }
     store_deep(target, to, &place, convert_deep_span(span, matrix));
   }

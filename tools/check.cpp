@@ -10,6 +10,8 @@
 #include "memory/video_format.hpp"
 #include "trials.hpp"
 
+#include <glib/gstdio.h>
+
 extern "C" {
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
 }
@@ -75,10 +77,11 @@ Ref<GstPad> make_collector(const Trial& trial, Bytes& result) {
   return pad;
 }
 
-void send_one_frame(GstPad* pad, const char* format) {
-  const Ref<GstCaps> caps(gst_caps_new_simple(media_type_of(format_named(format)), "format", G_TYPE_STRING,
-                                              format, "width", G_TYPE_INT, kTrialWidth, "height", G_TYPE_INT,
-                                              kTrialHeight, "framerate", GST_TYPE_FRACTION, 0, 1, nullptr));
+void send_one_frame(GstPad* pad, const Trial& trial) {
+  const std::string text = std::string(media_type_of(format_named(trial.from))) + ",format=" + trial.from +
+                           ",width=" + std::to_string(kTrialWidth) +
+                           ",height=" + std::to_string(kTrialHeight) + ",framerate=0/1" + trial.fields;
+  const Ref<GstCaps> caps(gst_caps_from_string(text.c_str()));
   Bytes pixels(VideoFormat::of(caps.get()).video.size);
   paint_trial_input(pixels);
   GstSegment segment;
@@ -97,6 +100,13 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
                                   " device-index=" + std::to_string(device.index) + " " + extra;
   const Ref<GstElement> element(
       static_cast<GstElement*>(gst_object_ref_sink(gst_parse_launch(description.c_str(), nullptr))));
+  g_autofree char* cube = nullptr;
+  if (description.find("lut=LUT") != std::string::npos &&
+      g_close(g_file_open_tmp("gpufilters-XXXXXX.cube", &cube, nullptr), nullptr)) {
+    g_file_set_contents(cube, kTrialCube, -1, nullptr);
+    g_object_set(element.get(), "lut", cube, nullptr);
+    g_remove(cube);
+  }
   const Ref<GstBus> bus(gst_bus_new());
   gst_element_set_bus(element.get(), bus.get());
   Bytes result;
@@ -105,7 +115,7 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
                     GST_PAD_LINK_CHECK_NOTHING);
 
   if (gst_element_set_state(element.get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
-    send_one_frame(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial.from);
+    send_one_frame(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial);
   gst_element_set_state(element.get(), GST_STATE_NULL);
   read_messages(bus.get(), result);
   return result;
@@ -122,15 +132,15 @@ bool is_near(const Bytes& sampled, const Bytes& exact, bool is_rgba) {
   return true;
 }
 
-/// Null if all is well.
-const char* fault_in(const Trial& trial, const DeviceInfo& device) {
+/// Empty if all is well.
+std::string fault_in(const Trial& trial, const DeviceInfo& device) {
   const std::string_view element = trial.element;
   const Bytes result = run(trial, device);
   const bool samples_well =
       !element.ends_with("sampling=buffer") ||
       is_near(run(trial, device, "sampling=image"), result, trial.to == std::string_view("RGBA"));
-  if (digest_of(result) != trial.digest) return "DIFFERS";
-  return samples_well ? nullptr : "DIFFERS with sampling=image";
+  if (digest_of(result) != trial.digest) return "DIFFERS, with the digest " + digest_of(result);
+  return samples_well ? "" : "DIFFERS with sampling=image";
 }
 
 /// Kernels are built for a family of formats, and some only for alpha or for a conversion.
@@ -155,10 +165,10 @@ bool run_trials(const DeviceInfo& device, Aim aim) {
     std::printf("  %2d/%zu %s, %s to %s: ", ++number, kTrials.size(), trial.element, trial.from, trial.to);
     std::fflush(stdout);
     try {
-      const char* fault = fault_in(trial, device);
+      const std::string fault = fault_in(trial, device);
       if (aim == Aim::Prepare) run_in_each_family(trial, device);
-      std::puts(aim == Aim::Prepare ? "compiled" : fault != nullptr ? fault : "ok");
-      passed &= aim == Aim::Prepare || fault == nullptr;
+      std::puts(aim == Aim::Prepare ? "compiled" : fault.empty() ? "ok" : fault.c_str());
+      passed &= aim == Aim::Prepare || fault.empty();
     } catch (const DeviceError& error) {
       std::printf("FAILED: %s\n", error.what());
       passed = false;

@@ -24,10 +24,11 @@ struct Trial {
   const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
   int width = 0;       ///< Of the output, if downstream decides it.
   int height = 0;
+  const char* fields = "";  ///< More of the input's caps.
 };
 
-/// Together they launch every kernel. A test holds each digest to the reference's result, but for the last,
-/// which the reference only approximates.
+/// Together they launch every kernel. A test holds each digest to the reference's result, but for the last
+/// three, which the reference only approximates. LUT stands for a file with kTrialCube.
 constexpr auto kTrials = std::to_array<Trial>({
     {"gpugray", "RGBA", "GRAY8", "e276885e87469a93"},
     {"gpugray weights=bt709", "NV12", "BGRx", "4469c6ba617fb3eb"},
@@ -72,10 +73,18 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpukernel p0=1 source=\"float4 shade(Frame f, int x, int y) { return rgba(1, 1, 1, 1) - pixel(f, x + x "
      "/ (y % 2), y - f.p[0]); }\"",
      "RGBA", "RGBA", "42cb20c54d17a0f9"},
+    {"gpumorphology size=9", "GRAY16_LE", "GRAY16_LE", "02812c9bbad23597"},
+    {"gpulevels method=clahe", "GRAY16_LE", "GRAY16_LE", "efced76e76a28831"},
+    {"gpudeinterlace mode=interlaced fields=first", "NV12", "NV12", "39d88c1508cc7129"},
+    {"gpuscale", "P010_10LE", "NV12", "68bb0536f5a1ac35", 0, 0, ",colorimetry=bt2100-hlg"},
+    {"gpucolor contrast=1.2 lut=LUT", "RGBA", "RGBA", "7b87e646113d214f"},
     {"gpuwarp corners=<9,3,320,9,325,137,0,130> camera=<300,300,160,70> distortion=<-0.1,0,0.01> "
      "sampling=buffer",
      "GRAY8", "GRAY8", "4791c6e8d4a41c00"},
 });
+
+constexpr const char* kTrialCube =
+    "LUT_3D_SIZE 2\n0 0 .1\n1 0 0\n0 .9 0\n1 1 0\n0 .2 1\n.8 0 1\n0 1 1\n1 1 .9\n";
 
 /// Any format's bytes: ramps, which break off in steps, under a little noise.
 inline void paint_trial_input(std::span<std::uint8_t> bytes) {

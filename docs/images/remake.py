@@ -91,6 +91,27 @@ def save_kernel_sheet(scene: Image.Image) -> None:
     save_grid("gpukernel.jpg", 3, grid)
 
 
+def save_color_sheet(scene: Image.Image) -> None:
+    with tempfile.NamedTemporaryFile("w", suffix=".cube") as cube:
+        cube.write("LUT_1D_SIZE 3\n0.04 0 0\n0.62 0.5 0.36\n1 0.98 0.86\n")
+        cube.flush()
+        graded = cells(scene, 400, [f"gpucolor lut={cube.name}"])[0][0]
+    save_grid("gpucolor.jpg", 2, cells(scene, 400, [SOURCE, "gpucolor saturation=1.6", "gpucolor hue=0.3"])
+              + [(graded, "gpucolor lut=warm.cube")])
+
+
+def save_field_sheet(scene: Image.Image) -> None:
+    def woven(number: int) -> Image.Image:
+        top, bottom = (scene.crop((100 + 5 * field, 200, 340 + 5 * field, 360))
+                       for field in (2 * number, 2 * number + 1))
+        odd_rows = Image.frombytes("L", (1, 160), bytes([0, 255] * 80)).resize(top.size)
+        return Image.composite(bottom, top, odd_rows)
+
+    made = filtered(woven(1), "gpudeinterlace mode=interlaced field-order=top-field-first", woven(0))
+    save_grid("gpudeinterlace.jpg", 2, [(picture.resize((480, 320), Image.Resampling.NEAREST), caption)
+                                        for picture, caption in [(woven(1), SOURCE), (made, "gpudeinterlace")]])
+
+
 def main() -> None:
     scene, page = sources.scene(), sources.page()
     save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
@@ -122,6 +143,8 @@ def main() -> None:
                "videoconvert ! rgb2bayer ! {} ! gpuscale method=nearest ! video/x-raw,width=400")
     save_neighbour_sheets(scene, page)
     save_kernel_sheet(scene)
+    save_color_sheet(scene)
+    save_field_sheet(scene)
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

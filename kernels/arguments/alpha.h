@@ -1,7 +1,7 @@
 #pragma once
 
-/// A frame's alpha, as seen from samples that cover 2^`shift` pixels each way. That of pixel (x, y) is at
-/// byte `offset + y * stride + x * step`.
+/// A frame's alpha, as seen from samples that cover 2^`shift` pixels: 1, 2x1 or 2x2. That of pixel (x, y) is
+/// at byte `offset + y * stride + x * step`.
 typedef struct {
   unsigned offset;
   unsigned stride;

@@ -78,6 +78,13 @@ typedef struct {
   MatrixRow row[3];
 } DeepMatrix;
 
+/// Between a format's plain values and full-range RGB from 0 to 1. The weights are a matrix, row by row.
+/// `zero` is black as the format has it, and is taken off first or added last.
+typedef struct {
+  float zero[3];
+  float weight[9];
+} RealMatrix;
+
 /// One pixel's plain values, at some frame's depth.
 typedef struct {
   int part[4];

@@ -26,6 +26,8 @@ typedef struct {
   Ends given;
   unsigned pixels;
   unsigned clipped;  ///< At each end.
+  int skips_zero;    ///< Then those two follow from the count, and from `clip`.
+  int clip;          ///< In hundred-millionths.
   int smoothing;
   int exponent;
   int bits;

@@ -30,10 +30,10 @@ FUNCTION Lanes unweighted(Lanes colors, Lanes alphas, int total, int sample_type
 FUNCTION int alpha_under(GLOBAL const uchar* data, Alphas alphas, int sample_type, int x, int y) {
   const int shift = alphas.shift;
   int sum = 0;
-  KEEP_LOOP for (int i = 0; i < 1 << 2 * shift; ++i) {
-    const int column = min((x << shift) + (i & 1), alphas.width - 1),
-              row = min((y << shift) + (i >> 1), alphas.height - 1);
+  KEEP_LOOP for (int i = 0; i < 1 << shift; ++i) {
+    const int column = min((x << (shift > 0)) + (i & 1), alphas.width - 1),
+              row = min((y << (shift >> 1)) + (i >> 1), alphas.height - 1);
     sum += load_plain(data + (alphas.offset + row * alphas.stride + column * alphas.step), sample_type);
   }
-  return (sum + (1 << 2 * shift) - 1) >> 2 * shift;
+  return (sum + (1 << shift) - 1) >> shift;
 }

@@ -164,6 +164,8 @@ FUNCTION void store_two_byte_span(GLOBAL uchar* data, FrameLayout frame, int x, 
     return;
   }
   store_shorts(data + part_offset(frame, 0, x, y), stored.part[0], frame.rows_aligned);
+  if (frame.alpha_kind == ALPHA_STORED)
+    store_shorts(data + part_offset(frame, 3, x, y), stored.part[3], false);
   if (!stores_chroma(frame, 0, y)) return;
   if (access == ACCESS_SEMI_PLANAR) {
     store_shorts(data + (part_offset(frame, 1, x, y) & ~3u), chroma, false);

@@ -1,5 +1,5 @@
-// Reals are Lanes of floats. `times` and `plus` round once each and are never fused, so they give the same
-// bits on every device, unless a result is subnormal.
+// Reals are Lanes of floats. `times` and `plus` round once each and are never fused, and `fused` always is,
+// so they give the same bits on every device, unless a result is subnormal.
 #pragma once
 
 #include "common/lanes.h"
@@ -28,9 +28,10 @@ struct Reals {
 
 FUNCTION Reals times(Reals a, Reals b) { return EACH_PAIR(__fmul_rn, a, b); }
 FUNCTION Reals plus(Reals a, Reals b) { return EACH_PAIR(__fadd_rn, a, b); }
-FUNCTION Reals multiply_add_lanes(Reals a, Reals b, Reals c) {
+FUNCTION Reals fused(Reals a, Reals b, Reals c) {
   return {fma(a.x, b.x, c.x), fma(a.y, b.y, c.y), fma(a.z, b.z, c.z), fma(a.w, b.w, c.w)};
 }
+FUNCTION Reals multiply_add_lanes(Reals a, Reals b, Reals c) { return fused(a, b, c); }
 FUNCTION Reals fmin(Reals a, Reals b) { return EACH_PAIR(fminf, a, b); }
 FUNCTION Reals fmax(Reals a, Reals b) { return EACH_PAIR(fmaxf, a, b); }
 FUNCTION Reals saturated_lanes(Reals a) { return EACH_LANE(saturated, a); }
@@ -67,6 +68,8 @@ FUNCTION Reals plus(Reals a, Reals b) {
 #pragma OPENCL FP_CONTRACT OFF
   return a + b;
 }
+/// A device with no such instruction is slow to emulate it.
+FUNCTION Reals fused(Reals a, Reals b, Reals c) { return fma(a, b, c); }
 /// As multiply_add.
 FUNCTION Reals multiply_add_lanes(Reals a, Reals b, Reals c) { return a * b + c; }
 /// From 0 to 1. NaN is 0.

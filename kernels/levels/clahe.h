@@ -45,8 +45,9 @@ FUNCTION int share_of_255(uint count, uint whole) {
   return (ulong)rounded * 2 * whole == twice ? rounded & ~1u : rounded;
 }
 
-/// A group makes one tile's curve, and leaves its totals 0 for the next frame.
-KERNEL shape_tiles(GLOBAL uint* totals, ClaheTiles tiling, GLOBAL uchar* regions) {
+/// A group makes one tile's curve, and leaves its totals 0 for the next frame. With `is_fine`, `regions`
+/// gets a fine curve for each tile instead.
+KERNEL shape_tiles(GLOBAL uint* totals, ClaheTiles tiling, int is_fine, GLOBAL uchar* regions) {
   GROUP_SHARED Histogram histogram;
   const int tile = group_y() * tiling.tiles + group_x();
   const uint area = tiling.width * tiling.height;
@@ -62,6 +63,10 @@ KERNEL shape_tiles(GLOBAL uint* totals, ClaheTiles tiling, GLOBAL uchar* regions
   FOR_EACH_IN_GROUP (level, BINS) {
     const uint count = count_below(&histogram, level) + histogram.bins[level] + excess / BINS * (level + 1) +
                        min(level / spacing + 1, rest);
+    if (is_fine) {
+      store_fine((GLOBAL int*)regions + tile * BINS, level, count, area);
+      continue;
+    }
     const int equalized = share_of_255(count, area);
     for (int row = 2 * group_y() + (group_y() > 0);
          row <= 2 * group_y() + 2 + (group_y() == tiling.tiles - 1); ++row) {
@@ -107,4 +112,24 @@ KERNEL blend_tiles(GLOBAL const uchar* source, SampleGrid from, ClaheTiles tilin
                      tiling.is_limited ? to_limited_range(levels) : levels);
     }
   }
+}
+
+/// Fine curves at a luma of 16 bits, interpolated between their levels and between the four nearest tiles.
+FUNCTION Lanes finely_equalized(Lanes luma, GLOBAL const int* curves, ClaheTiles tiling, Lanes x, int y) {
+  const Lanes across = tile_position(x, tiling.per_column), down = tile_position(y, tiling.per_row);
+  const Lanes place = luma - (luma >> 8);
+  Lanes rows[2];
+  UNROLL
+  for (int j = 0; j < 2; ++j) {
+    Lanes values[2];
+    UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const Lanes tile = bounded((down >> BLEND_BITS) - 1 + j, 0, tiling.tiles - 1) * tiling.tiles +
+                         bounded((across >> BLEND_BITS) - 1 + i, 0, tiling.tiles - 1);
+      const Lanes pair = looked_up(curves, tile * BINS + (place >> 8)), low = pair & 0xffff;
+      values[i] = low + ((((pair >> 16 & 0xffff) - low) * (place & 255) + 128) >> 8);
+    }
+    rows[j] = (between(values[0], values[1], across) + (1 << (BLEND_BITS - 1))) >> BLEND_BITS;
+  }
+  return (between(rows[0], rows[1], down) + (1 << (BLEND_BITS - 1))) >> BLEND_BITS;
 }

@@ -62,7 +62,12 @@ FUNCTION void find_ranks(LOCAL const Histogram* histogram, uint low, uint high, 
 /// The bins of the two ends, among the samples' top 8 bits.
 FUNCTION void find_coarse_ends(LOCAL Histogram* histogram, GLOBAL const uint* totals, Curve curve,
                                LOCAL Ranked* found) {
+  if (curve.skips_zero && member() == 0) found[0].bin = found[0].rank = found[1].bin = found[1].rank = 0;
   load_histogram(histogram, totals);
+  if (curve.skips_zero) {
+    curve.pixels = count_below(histogram, BINS);
+    curve.clipped = (uint)((ulong)curve.pixels * curve.clip / 100000000);
+  }
   find_ranks(histogram, curve.clipped, curve.pixels - 1 - curve.clipped, found);
   sync_group();
 }
@@ -118,6 +123,7 @@ KERNEL shape_curve(GLOBAL const uint* totals, Curve curve, GLOBAL const Ends* be
   const Ends last = curve.smoothing != 0 ? *before : curve.given;
   Ends ends = curve.given;
   if (curve.is_counted) {
+    if (curve.skips_zero && member() == 0) fine[0].bin = fine[1].bin = 0;
     find_coarse_ends(&histogram, totals, curve, coarse);
     const int low_bits = curve.bits - 8;
     KEEP_LOOP for (int end = 0; end < (low_bits > 0 ? 2 : 0); ++end) {
@@ -135,8 +141,18 @@ KERNEL shape_curve(GLOBAL const uint* totals, Curve curve, GLOBAL const Ends* be
   FOR_EACH_IN_GROUP (i, BINS) table[group_x() * BINS + i] = curve_at(group_x() * BINS + i, ends, curve);
 }
 
-/// One group, from the counts of levels to a curve for 8-bit samples. A flat frame stays.
-KERNEL shape_equalizer(GLOBAL const uint* totals, uint pixels, int is_limited, GLOBAL int* table) {
+/// A fine curve has a word for each level, with 16 bits for its value and 16 for the next level's.
+FUNCTION void store_fine(GLOBAL int* curve, int level, uint count, uint whole) {
+  const ushort value = (ushort)(((ulong)count * 131070 + whole) / (2 * whole));
+  GLOBAL ushort* halves = (GLOBAL ushort*)(curve + level);
+  halves[0] = value;
+  if (level > 0) halves[-1] = value;
+  if (level == BINS - 1) halves[1] = value;
+}
+
+/// One group, from the counts of levels to a curve for 8-bit samples, or a fine one. A flat frame stays.
+KERNEL shape_equalizer(GLOBAL const uint* totals, uint pixels, int is_limited, int is_fine,
+                       GLOBAL int* table) {
   GROUP_SHARED Histogram histogram;
   GROUP_SHARED Ranked found[2];
   load_histogram(&histogram, totals);
@@ -146,6 +162,10 @@ KERNEL shape_equalizer(GLOBAL const uint* totals, uint pixels, int is_limited, G
   FOR_EACH_IN_GROUP (sample, BINS) {
     const int level = is_limited ? first_lane(to_full_range(sample)) : sample;
     const uint rank = max(count_below(&histogram, level) + histogram.bins[level], darkest) - darkest;
+    if (is_fine) {
+      store_fine(table, level, others == 0 ? level : rank, others == 0 ? 255 : others);
+      continue;
+    }
     const int equalized = others == 0 ? level : (int)(((ulong)rank * 510 + others) / (2 * others));
     table[sample] = (is_limited ? first_lane(to_limited_range(equalized)) : equalized)
                     << (DEEP_INPUT_BITS - 8);

@@ -56,6 +56,10 @@ class CannyElement final : public FilterElement<Canny> {
     };
   }
 
+  static Motion motion_of(const Settings& settings) {
+    return {.adds_color = settings.mode == EdgeMode::Overlay};
+  }
+
  private:
   Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) override {
     run_filter(filter, job, settings);

@@ -37,7 +37,7 @@ struct ReportingSettings : HistogramSettings {
 
 /// Which frames are counted: one in each interval. Intervals follow each other without drift, whichever frame
 /// was counted in them.
-class Schedule {
+class Intervals {
  public:
   [[nodiscard]] bool is_due(GstClockTime now, GstClockTime interval) const {
     return !is_running(now, interval) || now - *start_ >= interval;
@@ -100,13 +100,17 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
     };
   }
 
+  static Motion motion_of(const Settings& settings) {
+    return {.adds_color = settings.chart != ChartPlace::None};
+  }
+
  private:
   /// Gives a frame's report once the frame is done.
   using PendingReport = std::function<HistogramReport()>;
 
   Ref<GstEvent> on_event(Ref<GstEvent> event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) {
-      schedule_ = {};
+      intervals_ = {};
       to_attach_ = nullptr;
     }
     return event;
@@ -122,14 +126,14 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
 
   [[nodiscard]] Plan plan(const Settings& settings, const Arrival& frame) const override {
     const GstClockTime now = FrameTimes::of(frame.buffer, frame.segment).for_schedule();
-    return {.is_skipped = settings.chart == ChartPlace::None && !schedule_.is_due(now, settings.interval)};
+    return {.is_skipped = settings.chart == ChartPlace::None && !intervals_.is_due(now, settings.interval)};
   }
 
   Completion run(const Settings& settings, const Arrival& frame, const Job& job) override {
     const FrameTimes times = FrameTimes::of(frame.buffer, frame.segment);
     PendingReport report;
-    if (schedule_.is_due(times.for_schedule(), settings.interval)) {
-      schedule_.count(times.for_schedule(), settings.interval);
+    if (intervals_.is_due(times.for_schedule(), settings.interval)) {
+      intervals_.count(times.for_schedule(), settings.interval);
       filter.count(job.source, settings);
       if (settings.post_messages || settings.attach_meta)
         report = fetch_report(times, job.source.info, settings.channels);
@@ -154,7 +158,7 @@ class HistogramElement final : public FilterElement<Histogram, ReportingSettings
     return [=, &bins = filter.fetch_bins()] { return HistogramReport{times, channels, limited, bins}; };
   }
 
-  Schedule schedule_;
+  Intervals intervals_;
   PendingReport to_attach_;  ///< To the frame that is going through.
 };
 

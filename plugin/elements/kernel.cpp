@@ -97,8 +97,9 @@ class KernelElement final : public FilterElement<UsersFilter, KernelSettings> {
   /// waits.
   bool catch_up(const std::any& active, const Arrival& frame) override {
     const Settings& settings = typed(active);
-    Shader wanted{settings.text, &frame.input.frame.format->unpacked(),
-                  &frame.output.frame.format->unpacked()};
+    const Steps::Inner inner = Steps::inner_of(frame.input.frame, frame.output.frame,
+                                               needs_for(active, frame.input.frame, frame.output.frame));
+    Shader wanted{settings.text, inner.input.format, inner.output.format};
     const bool has_shader = has_taken_ && filter.shader() == Shader{accepted_.text, wanted.from, wanted.to};
     if (settings.text != accepted_.text) {
       try {

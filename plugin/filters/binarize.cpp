@@ -24,6 +24,10 @@ Binarize::Binarize(Engine& engine)
   if (!binarize_.has_cpu_shape()) binarize_yuv_.emplace(engine);
 }
 
+Needs Binarize::needs(const FrameInfo& /*input*/, const FrameInfo& /*output*/, const Settings& settings) {
+  return {.fields = settings.picks_threshold() ? FieldUse::Together : FieldUse::Apart};
+}
+
 void Binarize::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                        const Settings& settings) {
   deep_alpha_.build_for(input, output);
@@ -49,7 +53,7 @@ void Binarize::run(const Frame& source, const Frame& target, const Settings& set
   } else {
     compare(source, levels, target, how);
   }
-  deep_alpha_.run(source, target);
+  if (target.info.format->is_deep()) deep_alpha_.run(source, target);
 }
 
 void Binarize::compare(const Frame& source, const LevelSource& levels, const Frame& target,

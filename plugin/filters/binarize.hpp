@@ -30,6 +30,7 @@ class Binarize {
 
   explicit Binarize(Engine& engine);
 
+  static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
   void run(const Frame& source, const Frame& target, const Settings& settings);

@@ -8,6 +8,17 @@ namespace {
 
 /// For the same samples, in planes whose channels all have one resolution.
 const Format& in_plain_planes(const Format& format) {
+  // Alpha weights the other channels of its own plane. Only 8-bit YUV has a quicker way to get there.
+  static constexpr std::array kWholePixels = {
+      Format{"YUVA of 10 bits", Arrangement::Interleaved, "YUVA", 0, 0, {10}},
+      Format{"RGBA of 10 bits", Arrangement::Interleaved, "RGBA", 0, 0, {10}},
+      Format{"RGBA of 12 bits", Arrangement::Interleaved, "RGBA", 0, 0, {12}},
+      Format{"RGBA of 8 bits", Arrangement::Interleaved, "RGBA"}};
+  for (const Format& whole : kWholePixels) {
+    if (format.has('A') && format.planes() > 1 && format.is_rgb() == whole.is_rgb() &&
+        format.coding == whole.coding)
+      return whole;
+  }
   if (format.arrangement != Arrangement::Packed422) return format;
   return format_named(format.is_deep() ? "I422_10LE" : "Y42B");
 }
@@ -79,7 +90,7 @@ void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo
 void Blur::run(const Job& job, const Settings& settings) {
   const Frame& source = job.source;
   const Frame& target = job.target.value();
-  if (!plane_blur_.begin_frame(settings, job.regions)) {
+  if (!plane_blur_.begin_frame(settings, job)) {
     if (&source.buffer != &target.buffer) copier_.run(source, target);
   } else if (joins_alpha(*source.info.format, settings)) {
     blur_joined_with_alpha(source, target, settings);

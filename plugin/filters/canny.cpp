@@ -42,12 +42,13 @@ void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
             .block_pitch = pitch / kernel::BLOCK_WIDTH + 2};
   const std::size_t rows = round_up(input.height, kernel::BLOCK_HEIGHT);
   const std::size_t block_count = (rows / kernel::BLOCK_HEIGHT + 2) * sizes_.block_pitch;
-  workspace.take(planes_.edges, block_count * sizeof(std::uint64_t), kZeros);
-  workspace.take(planes_.undecided, block_count * sizeof(std::uint64_t), kZeros);
+  bitmap_bytes_ = block_count * sizeof(std::uint64_t);
+  workspace.take(planes_.edges, bitmap_bytes_, kZeros);
+  workspace.take(planes_.undecided, bitmap_bytes_, kZeros);
   workspace.take(planes_.labels, block_count * kernel::BLOCK_LABELS * sizeof(std::uint32_t));
 
   const GaussianWeights gaussian(settings.sigma);
-  if (can_fuse(gaussian, settings)) return;
+  if (can_fuse(gaussian, settings, input.scan == Scan::Progressive ? input.height : input.height / 2)) return;
   workspace.take(planes_.luma, rows * pitch, kZeros);  // Later stages read whole spans.
   if (gaussian.radius() > 0) {
     workspace.take(planes_.blurred, rows * pitch, kZeros);
@@ -60,8 +61,13 @@ void Canny::reserve(Workspace& workspace, const FrameInfo& input, const FrameInf
 }
 
 void Canny::run(const Frame& source, const Frame& target, const Settings& settings) {
+  // The blocks below a picture must be empty, and a field is lower than its frame.
+  if (std::exchange(sizes_.height, source.info.height) > source.info.height) {
+    for (const Scratch<>* bitmap : {&planes_.edges, &planes_.undecided})
+      engine_.queue().clear(**bitmap, bitmap_bytes_);
+  }
   const GaussianWeights gaussian(settings.sigma);
-  if (can_fuse(gaussian, settings)) {
+  if (can_fuse(gaussian, settings, sizes_.height)) {
     find_candidates_fused(source, gaussian, settings);
   } else {
     find_candidates_staged(source, gaussian, settings);
@@ -73,11 +79,11 @@ Extent Canny::blocks() const {
   return {divide_up(sizes_.width, kernel::BLOCK_WIDTH), divide_up(sizes_.height, kernel::BLOCK_HEIGHT)};
 }
 
-bool Canny::can_fuse(const GaussianWeights& gaussian, const Settings& settings) const {
+bool Canny::can_fuse(const GaussianWeights& gaussian, const Settings& settings, int height) const {
   return find_candidates_ && find_candidates_->max_group_size() >= kernel::RIDGE_THREADS &&
          gaussian.radius() <= kernel::FUSED_RADIUS && settings.aperture == Aperture::Three &&
          !settings.normalize && !settings.auto_threshold &&
-         std::min(sizes_.width, sizes_.height) > kernel::FUSED_RADIUS;
+         std::min(sizes_.width, height) > kernel::FUSED_RADIUS;
 }
 
 void Canny::find_candidates_fused(const Frame& source, const GaussianWeights& gaussian,

@@ -29,7 +29,7 @@ class Canny {
     Scratch<> luma, blurred, edges, undecided, labels;
   };
 
-  [[nodiscard]] bool can_fuse(const GaussianWeights& gaussian, const Settings& settings) const;
+  [[nodiscard]] bool can_fuse(const GaussianWeights& gaussian, const Settings& settings, int height) const;
   void find_candidates_fused(const Frame& source, const GaussianWeights& gaussian, const Settings& settings);
   void find_candidates_staged(const Frame& source, const GaussianWeights& gaussian, const Settings& settings);
   /// Gives the plane that has the result.
@@ -59,6 +59,7 @@ class Canny {
   Scratch<> picked_;
   Readback<kernel::Thresholds> readback_;
   kernel::CannyPlanes sizes_{};
+  std::size_t bitmap_bytes_ = 0;
   Planes planes_;
 };
 

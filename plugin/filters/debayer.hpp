@@ -20,6 +20,9 @@ class Debayer {
 
   explicit Debayer(Engine& engine);
 
+  static Needs needs(const FrameInfo& /*input*/, const FrameInfo& /*output*/, const Settings& /*settings*/) {
+    return {.fields = FieldUse::Together};
+  }
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
   void run(const Frame& source, const Frame& target, const Settings& settings);

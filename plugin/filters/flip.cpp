@@ -73,11 +73,16 @@ std::vector<Move> plan(const FrameInfo& source, const FrameInfo& target, Reflect
 Flip::Flip(Engine& engine) : mirror_(engine), mirror_apart_(engine), turn_(engine) {}
 
 Needs Flip::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
-  return {.treatment = settings.direction == Direction::Identity       ? Treatment::Untouched
-                       : Reflections::of(settings.direction).transpose ? Treatment::Redrawn
-                                                                       : Treatment::InPlace,
+  const Reflections reflections = Reflections::of(settings.direction);
+  // At such a height, turning 4:2:0 upside down would exchange the fields' chroma rows but not their luma
+  // rows.
+  const bool crosses_chroma = reflections.reverse_rows && input.height % 4 == 3;
+  return {.treatment = settings.direction == Direction::Identity ? Treatment::Untouched
+                       : reflections.transpose                   ? Treatment::Redrawn
+                                                                 : Treatment::InPlace,
           .may_copy = true,
-          .format = input.format};
+          .format = input.format,
+          .fields = reflections.transpose || crosses_chroma ? FieldUse::Together : FieldUse::AsStored};
 }
 
 void Flip::run(const Frame& source, const Frame& target, const Settings& settings) {

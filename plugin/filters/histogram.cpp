@@ -60,10 +60,12 @@ kernel::Chart chart_for(const Rectangle& panel, ChartPlace place, Channels chann
 Histogram::Histogram(Engine& engine) : counter_(engine), shape_curves_(engine), draw_chart_(engine) {}
 
 Needs Histogram::needs(const FrameInfo& /*input*/, const FrameInfo& /*output*/, const Settings& settings) {
+  const bool counts_as_stored = settings.chart == ChartPlace::None && settings.channels != Channels::Rgb;
   return {.treatment = settings.chart == ChartPlace::None     ? Treatment::Inspected
                        : settings.chart == ChartPlace::Corner ? Treatment::Overlaid
                                                               : Treatment::InPlace,
-          .may_copy = true};
+          .may_copy = true,
+          .fields = counts_as_stored ? FieldUse::AsStored : FieldUse::Together};
 }
 
 void Histogram::reserve(Workspace& workspace, const FrameInfo& /*input*/, const FrameInfo& /*output*/,

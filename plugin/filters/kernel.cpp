@@ -26,6 +26,7 @@ Needs UsersFilter::needs(const FrameInfo& input, const FrameInfo& /*output*/,
   const bool may_feed_back = uses_feedback(shader_.text) || uses_feedback(settings.text);
   return {.treatment = shader_.text ? Treatment::Redrawn : Treatment::Untouched,
           .may_copy = true,
+          .fields = FieldUse::Together,
           .keeps_frame = shader_.text && shader_.text->uses_previous(),
           .state_bytes = may_feed_back ? sizeof(std::uint64_t) * feedback_pitch(input) * input.height : 0,
           .keeps_state = uses_feedback(shader_.text)};

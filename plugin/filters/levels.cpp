@@ -75,11 +75,13 @@ Levels::Levels(Engine& engine)
       map_bytes_(engine),
       count_deep_(engine),
       map_deep_(engine),
+      equalize_deep_(engine),
       counter_(engine),
       tile_equalizer_(engine) {}
 
 Needs Levels::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
   return {.treatment = Treatment::InPlace,
+          .fields = FieldUse::Together,
           .state_bytes = sizeof(kernel::Ends),
           .keeps_state = settings.finds_ends(*input.format)};
 }
@@ -90,6 +92,7 @@ void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameIn
   const bool stays_in_planes = has_luma_plane(format) && !needs_conversion(input, output);
   if ((!stays_in_planes || format.has('A')) && !format.is_deep() && !gray_) gray_.emplace(engine_);
   if (format.is_deep()) count_deep_.build();
+  if (format.is_deep()) equalize_deep_.build();
   if (!stays_in_planes) map_deep_.build();
 
   readback_.reserve(workspace);
@@ -98,8 +101,9 @@ void Levels::reserve(Workspace& workspace, const FrameInfo& input, const FrameIn
   if (format.is_deep()) workspace.take(deep_totals_, Counter::kTotalsBytes);
   if (settings.method == LevelsMethod::Clahe) tile_equalizer_.reserve(workspace, settings.tiles);
   if (!settings.equalizes() || stays_in_planes) return;
-  for (Scratch<>* plane : {&levels_before_, &levels_after_})
-    workspace.take(*plane, levels_info(input).planes[0].stride * input.height, Workspace::Contents::Zeros);
+  const std::size_t plane_bytes = levels_info(input).planes[0].stride * input.height;
+  workspace.take(levels_before_, plane_bytes, Workspace::Contents::Zeros);
+  if (!format.is_deep()) workspace.take(levels_after_, plane_bytes, Workspace::Contents::Zeros);
 }
 
 void Levels::run(const Job& job, const Settings& settings) {
@@ -123,11 +127,14 @@ void Levels::shape_curve(const Job& job, const Settings& settings) {
   const Frame& source = job.source;
   const FrameInfo& frame = source.info;
   const Ends given = settings.fixed_ends(frame);
+  const int clip = fixed(settings.clip * 1e6, 0);
   const kernel::Curve curve{
       .is_counted = settings.method == LevelsMethod::Manual ? 0 : 1,
       .given = {given.black << kernel::END_BITS, given.white << kernel::END_BITS},
       .pixels = pixels_of(frame),
-      .clipped = static_cast<unsigned>(pixels_of(frame) * settings.clip / 100),
+      .clipped = static_cast<unsigned>(std::int64_t{pixels_of(frame)} * clip / 100000000),
+      .skips_zero = frame.format->is_gray() && frame.format->is_deep() ? 1 : 0,
+      .clip = clip,
       .smoothing = job.state != nullptr ? fixed(settings.smoothing, kernel::SMOOTHING_BITS) : 0,
       .exponent = fixed(settings.equalizes() ? 1 : 1 / settings.gamma, kernel::EXPONENT_BITS),
       .bits = frame.format->coding.bits,
@@ -164,25 +171,53 @@ void Levels::equalize(const Frame& source, const Frame& target, const Settings& 
     return;
   }
   const Frame before{*levels_before_, levels_info(source.info)};
-  if (format.is_deep()) {
-    map_deep(source, before, true, false);
-  } else {
-    gray_->run(source, before, {});
-  }
+  if (format.is_deep()) return equalize_deep(source, before, target, settings);
+  gray_->run(source, before, {});
   equalize_plane(before, {*levels_after_, before.info}, settings);
-  map_deep(source, target, format.is_deep(), true);
+  map_deep(source, target, false, true);
+}
+
+void Levels::equalize_deep(const Frame& source, const Frame& levels, const Frame& target,
+                           const Settings& settings) {
+  map_deep(source, levels, true, false);
+  const bool in_tiles = settings.method == LevelsMethod::Clahe;
+  kernel::ClaheTiles tiling{};
+  tiling.tiles = 1;
+  if (in_tiles) {
+    tiling = tile_equalizer_.shape(levels, settings.tiles, settings.clip_limit, true);
+  } else {
+    shape_equalizer(levels, true);
+  }
+  const auto matrix_to = [&](const SampleScale& to) {
+    return with_fraction(deep_matrix(source.info.sample_scale(), to), kernel::DEEP_INPUT_BITS);
+  };
+  equalize_deep_->over_deep_spans(target.info, {.source = source.buffer,
+                                                .from = layout_of(source.info),
+                                                .table = *curve_,
+                                                .to_luma = matrix_to({{ColorModel::Gray}, 16}),
+                                                .tiling = tiling,
+                                                .curves = in_tiles ? tile_equalizer_.curves() : *equalizer_,
+                                                .range = range_of(source.info),
+                                                .matrix = matrix_to(target.info.sample_scale()),
+                                                .target = target.buffer,
+                                                .to = layout_of(target.info)});
 }
 
 void Levels::equalize_plane(const Frame& source, const Frame& target, const Settings& settings) {
   if (settings.method == LevelsMethod::Clahe)
     return tile_equalizer_.run(source, target, settings.tiles, settings.clip_limit);
+  shape_equalizer(source, false);
+  map_plane(source, target, 0, *equalizer_);
+}
+
+void Levels::shape_equalizer(const Frame& source, bool is_fine) {
   counter_.run(source.buffer, levels_of(source.info, Weights::Luma));
   shape_equalizer_.in_groups({1, 1}, kernel::BINS,
                              {.totals = counter_.totals(),
                               .pixels = pixels_of(source.info),
                               .is_limited = !source.info.color.full_range,
+                              .is_fine = is_fine,
                               .table = *equalizer_});
-  map_plane(source, target, 0, *equalizer_);
 }
 
 void Levels::map_plane(const Frame& source, const Frame& target, int plane, const Buffer& table) {

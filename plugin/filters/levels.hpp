@@ -54,6 +54,9 @@ class Levels {
   void shape_curve(const Job& job, const Settings& settings);
   void equalize(const Frame& source, const Frame& target, const Settings& settings);
   void equalize_plane(const Frame& source, const Frame& target, const Settings& settings);
+  /// `levels` is room for 8 bits of each pixel's luma.
+  void equalize_deep(const Frame& source, const Frame& levels, const Frame& target, const Settings& settings);
+  void shape_equalizer(const Frame& source, bool is_fine);
   void map_plane(const Frame& source, const Frame& target, int plane, const Buffer& table);
   void map_deep(const Frame& source, const Frame& target, bool has_curve, bool has_planes);
 
@@ -63,6 +66,7 @@ class Levels {
   Launcher<kernel::MapBytes> map_bytes_;
   LateLauncher<kernel::CountDeep> count_deep_;
   LateLauncher<kernel::MapDeep> map_deep_;
+  LateLauncher<kernel::EqualizeDeep> equalize_deep_;
   Counter counter_;
   TileEqualizer tile_equalizer_;
   std::optional<Gray> gray_;  ///< For formats whose luma is no plane of theirs.

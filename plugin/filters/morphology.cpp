@@ -35,10 +35,16 @@ kernel::Passes passes_for(const MorphologySettings& settings) {
 
 /// Whether its first plane holds the levels as they are.
 bool has_plain_levels(const FrameInfo& frame) {
-  return !frame.format->is_rgb() && frame.color.full_range && frame.samples('Y').step == 1;
+  const Format& format = *frame.format;
+  return !format.is_rgb() && frame.color.full_range && frame.samples('Y').step == format.sample_bytes() &&
+         format.coding == Coding{format.coding.bits};
 }
 
-bool is_plain_gray(const FrameInfo& frame) { return frame.format->is_gray() && has_plain_levels(frame); }
+/// Whether the levels of `input` can go there as they are.
+bool takes_levels(const FrameInfo& output, const FrameInfo& input) {
+  return output.format->is_gray() && has_plain_levels(output) &&
+         output.format->coding.bits == input.format->coding.bits;
+}
 
 bool has_two_steps(Operation operation) {
   return operation != Operation::Dilate && operation != Operation::Erode;
@@ -50,42 +56,48 @@ bool ends_in_levels(Operation operation) {
 }
 
 /// Its rows have whole spans.
-FrameInfo working_plane(const FrameInfo& frame) {
-  return FrameInfo::packed(format_named("GRAY8"), round_up(frame.width, kernel::CPU_SPAN), frame.height)
-      .cropped({0, 0, frame.width, frame.height});
+FrameInfo working_plane(const FrameInfo& frame, const Format& gray) {
+  FrameInfo plane = FrameInfo::packed(gray, round_up(frame.width, kernel::CPU_SPAN), frame.height);
+  plane.color.light = frame.color.light;
+  return plane.cropped({0, 0, frame.width, frame.height});
 }
 
 }  // namespace
 
 Morphology::Morphology(Engine& engine)
-    : gray_(engine), dilate_(engine), show_levels_(engine), deep_alpha_(engine) {}
+    : gray_(engine),
+      dilate_(engine),
+      dilate_deep_(engine),
+      show_levels_(engine),
+      converter_(engine),
+      deep_alpha_(engine) {}
 
 void Morphology::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                          const Settings& settings) {
+  gray_format_.coding = {input.format->coding.bits};
+  gray_.reserve(workspace, input, output, {});
   deep_alpha_.build_for(input, output);
-  const std::size_t size = working_plane(input).planes[0].stride * input.height;
-  if (!has_plain_levels(input) || (!is_plain_gray(output) && ends_in_levels(settings.operation)))
+  if (input.format->is_deep()) {
+    dilate_deep_.build();
+    converter_.build(gray_format_);
+  }
+  const std::size_t size = working_plane(input, gray_format_).planes[0].stride * input.height;
+  if (!has_plain_levels(input) || (!takes_levels(output, input) && ends_in_levels(settings.operation)))
     workspace.take(levels_, size, Workspace::Contents::Zeros);
-  if (!is_plain_gray(output) || has_two_steps(settings.operation))
+  if (!takes_levels(output, input) || has_two_steps(settings.operation))
     workspace.take(first_step_, size, Workspace::Contents::Zeros);
 }
 
 void Morphology::run(const Frame& source, const Frame& target, const Settings& settings) {
   using enum Operation;
-  const FrameInfo plane = working_plane(source.info);
-  const LevelSource luma = levels_of(source.info, Weights::Luma);
+  const FrameInfo plane = working_plane(source.info, gray_format_);
   const Frame levels = has_plain_levels(source.info) ? source : Frame{*levels_, plane};
-  if (!has_plain_levels(source.info)) {
-    gray_.over_patches(plane, {.source = source.buffer,
-                               .from = luma.layout,
-                               .weighing = luma.weighing,
-                               .target = levels.buffer,
-                               .to = layout_of(plane)});
-  }
+  if (!has_plain_levels(source.info)) gray_.run(source, levels, {});
 
   const Operation operation = settings.operation;
-  const Frame result =
-      is_plain_gray(target.info) ? target : Frame{ends_in_levels(operation) ? *levels_ : *first_step_, plane};
+  const Frame result = takes_levels(target.info, source.info)
+                           ? target
+                           : Frame{ends_in_levels(operation) ? *levels_ : *first_step_, plane};
   const kernel::Passes passes = passes_for(settings);
   const int inverts = operation == Dilate || operation == Close || operation == BlackHat ? 0 : -1;
   if (has_two_steps(operation)) {
@@ -98,29 +110,37 @@ void Morphology::run(const Frame& source, const Frame& target, const Settings& s
     dilate(levels, result, passes, {inverts, 0}, levels);
   }
 
-  if (is_plain_gray(target.info)) return;
+  if (takes_levels(target.info, source.info)) return;
+  if (gray_format_.is_deep()) {
+    converter_.run(result, target);
+    return deep_alpha_.run(source, target);
+  }
   show_levels_.over_patches(target.info, {.levels = result.buffer,
                                           .plane = layout_of(plane),
                                           .source = source.buffer,
-                                          .from = luma.layout,
+                                          .from = levels_of(source.info, Weights::Luma).layout,
                                           .target = target.buffer,
                                           .to = layout_of(target.info)});
-  deep_alpha_.run(source, target);
 }
 
 void Morphology::dilate(const Frame& source, const Frame& target, const kernel::Passes& passes,
                         kernel::Dilation how, const Frame& other) {
   constexpr int kLongestChunk = 32;
+  const kernel::ByteRows rows = rows_of(source.info, 'Y');
   const kernel::Tiling tiling =
-      tiling_of({rows_of(source.info, 'Y'), rows_of(target.info, 'Y'), source.info.width, 1},
-                kernel::MORPHOLOGY_BYTES - 2 * kLongestChunk, kernel::TILE_ROWS, kLongestChunk);
-  dilate_.over_tiles(tiling, {.source = source.buffer,
-                              .target = target.buffer,
-                              .tiling = tiling,
-                              .passes = passes,
-                              .how = how,
-                              .other = other.buffer,
-                              .others = rows_of(other.info, 'Y')});
+      tiling_of({rows, rows_of(target.info, 'Y'), rows.bytes, 1},
+                kernel::MORPHOLOGY_BYTES - 2 * kLongestChunk * gray_format_.sample_bytes(), kernel::TILE_ROWS,
+                kLongestChunk);
+  const auto launch = [&](auto& launcher) {
+    launcher.over_tiles(tiling, {.source = source.buffer,
+                                 .target = target.buffer,
+                                 .tiling = tiling,
+                                 .passes = passes,
+                                 .how = how,
+                                 .other = other.buffer,
+                                 .others = rows_of(other.info, 'Y')});
+  };
+  gray_format_.is_deep() ? launch(*dilate_deep_) : launch(dilate_);
 }
 
 }  // namespace gpufilters

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "filters/common/converter.hpp"
+#include "filters/gray.hpp"
 
 namespace gpufilters {
 
@@ -13,7 +14,7 @@ struct MorphologySettings {
   int size = 3;  ///< 1 to 63; an even one counts as the next odd.
 };
 
-/// Dilation, erosion and their combinations on luma, equal to OpenCV's.
+/// Dilation, erosion and their combinations on luma at its own depth, equal to OpenCV's.
 class Morphology {
  public:
   using Settings = MorphologySettings;
@@ -29,11 +30,14 @@ class Morphology {
   void dilate(const Frame& source, const Frame& target, const kernel::Passes& passes, kernel::Dilation how,
               const Frame& other);
 
-  Launcher<kernel::Gray> gray_;
+  Gray gray_;
   Launcher<kernel::Dilate> dilate_;
+  LateLauncher<kernel::DilateDeep> dilate_deep_;
   Launcher<kernel::ShowLevels> show_levels_;
+  Converter converter_;
   DeepAlphaCopier deep_alpha_;
-  Scratch<> levels_;  ///< The source's, and then the result of two steps.
+  Format gray_format_ = format_named("GRAY8");  ///< With the input's depth.
+  Scratch<> levels_;                            ///< The source's, and then the result of two steps.
   Scratch<> first_step_;
 };
 

@@ -30,8 +30,9 @@ std::vector<std::string> channel_runs(const Format& from, const Format& to) {
 
 /// The planes of a run follow one another in it.
 Format staged_format_for(const Format& input, const Format& output) {
-  static constexpr auto kOrders = std::to_array<std::string_view>(
-      {"Y", "YUV", "YVU", "RGB", "BGR", "GBR", "YUVA", "AYUV", "VUYA", "RGBA", "BGRA", "ARGB", "ABGR"});
+  static constexpr auto kOrders =
+      std::to_array<std::string_view>({"Y", "YUV", "YVU", "RGB", "BGR", "GBR", "GBRA", "YUVA", "AYUV", "VUYA",
+                                       "RGBA", "BGRA", "ARGB", "ABGR"});
   const bool keeps_chroma = input.is_yuv() && !output.is_gray();
   std::string order = input.is_rgb() || keeps_chroma ? "" : "Y";
   for (const char letter : order.empty() ? input.order : "") {
@@ -138,32 +139,41 @@ Scale::Scale(Engine& engine)
       convert_picture_(engine),
       scale_with_alpha_(engine),
       weighting_(engine),
+      relighter_(engine),
       tables_(engine) {
   if (!scale_tiles_.has_cpu_shape()) scale_by_two_taps_.emplace(engine);
 }
 
 FrameInfo Scale::staged_info(const FrameInfo& output) const {
-  FrameInfo staged = output.relaid(staged_format_, round_up(output.width, 16), output.height)
+  FrameInfo staged = output.as_progressive()
+                         .relaid(staged_format_, round_up(output.width, 16), output.height)
                          .cropped({0, 0, output.width, output.height});
   const Colorimetry& source = key_.value().input.color;
   staged.color.full_range = source.full_range;
   staged.color.matrix = source.matrix;
+  staged.color.light = source.light;
   return staged;
 }
 
 Needs Scale::needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings) {
-  if (input.width != output.width || input.height != output.height) return {};
-  // With one size, another fit can make a scaling a plain conversion.
+  // Its tables keep the fields apart, but its conversion pairs 4:2:0's rows as in a progressive frame.
+  const bool pairs_rows = output.format->chroma_shift_y != 0 &&
+                          (input.color_space() != output.color_space() ||
+                           input.color.light.differs_from(output.color.light) || output.wants_extra_row());
   const Geometry from = input.geometry(), to = output.geometry();
   return {.treatment = Fitting::of(from, to, settings.fit).is_identity(from, to) ? Treatment::Untouched
                                                                                  : Treatment::Redrawn,
-          .may_copy = true};
+          // With one size, another fit can make a scaling a plain conversion.
+          .may_copy = input.width == output.width && input.height == output.height,
+          .fields = pairs_rows ? FieldUse::Together : FieldUse::AsStored,
+          .converts_light = true};
 }
 
 void Scale::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                     const Settings& settings) {
   const bool converts = needs_conversion(input, output);
   if (converts) convert_picture_.build();
+  relighter_.reserve(workspace, input.color.light, output.color.light);
   staged_format_ = staged_format_for(*input.format, *output.format);
   runs_ = channel_runs(*input.format, converts ? staged_format_ : *output.format);
   if (input.format->has('A'))
@@ -225,12 +235,15 @@ void Scale::run(const Frame& source, const Frame& target, const Settings& settin
   const Rectangle& picture = key_.value().fitting.picture;
   if (!converts) {
     resample(source, {target.buffer, target.info.cropped(picture)});
-    if (picture.width < target.info.width || picture.height < target.info.height)
-      fill_bars(target, picture, settings.fill_color);
-    return;
+    return fill_bars(target, picture, settings.fill_color);
   }
   const FrameInfo staged = staged_info(target.info);
   resample(source, {*staged_, staged.cropped(picture)});
+  if (source.info.color.light.differs_from(target.info.color.light)) {
+    relighter_.run({*staged_, staged.cropped(picture)}, {target.buffer, target.info.cropped(picture)},
+                   16 - source.info.format->coding.bits);
+    return fill_bars(target, picture, settings.fill_color);
+  }
   const SampleScale from{staged.color_space(), source.info.format->coding.bits};
   const SampleScale to = target.info.sample_scale();
   convert_picture_->over_deep_spans(target.info, {.source = *staged_,
@@ -342,6 +355,7 @@ void Scale::shrink(const Frame& source, const Frame& picture, const kernel::Scal
 }
 
 void Scale::fill_bars(const Frame& target, const Rectangle& picture, std::uint32_t color) {
+  if (picture.width == target.info.width && picture.height == target.info.height) return;
   const Format& format = *target.info.format;
   const kernel::DeepColor fill = to_deep_color(color, target.info.sample_scale());
   kernel::Bars bars{.count = 0, .sample_type = sample_type_of(format), .grid = {}};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "filters/common/filter.hpp"
-#include "filters/common/table.hpp"
+#include "filters/common/relighter.hpp"
 #include "filters/scale/tables.hpp"
 #include "filters/scale/weighting.hpp"
 
@@ -66,6 +66,7 @@ class Scale {
   LateLauncher<kernel::ConvertPicture> convert_picture_;
   LateLauncher<kernel::ScaleWithAlpha> scale_with_alpha_;
   ScaleWeighting weighting_;
+  Relighter relighter_;
 
   std::optional<Key> key_;
   Table tables_;

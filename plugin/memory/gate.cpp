@@ -15,8 +15,8 @@ Lease Lease::to_write(const std::shared_ptr<Engine>& engine, MirroredBuffer& sto
                       const FrameInfo& frame) {
   Moments after;
   const Buffer& memory = storage.begin_write(*engine, after);
-  const bool has_padding = storage.size() != frame.sample_bytes();
-  if (!storage.exchange_padding_kept(has_padding) && has_padding)
+  const bool is_padded = has_padding(storage, frame);
+  if (!storage.exchange_padding_kept(is_padded) && is_padded)
     after = {engine->clear(memory, storage.size(), std::move(after))};
   return {{memory, frame}, std::move(after), [&engine, &storage](const Moment& kernels, bool host_is_next) {
             storage.end_write(engine, kernels);

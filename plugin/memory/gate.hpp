@@ -54,4 +54,9 @@ class Gate : public Resource {
 /// Makes a pad's gate, given that pad's allocator of frames, which outlives it.
 using GateMaker = std::function<std::unique_ptr<Gate>(GstAllocator*)>;
 
+/// An extra chroma row counts, since a progressive frame of a mixed stream leaves it unwritten.
+inline bool has_padding(const MirroredBuffer& storage, const FrameInfo& frame) {
+  return storage.size() != frame.sample_bytes() || frame.has_extra_row;
+}
+
 }  // namespace gpufilters

@@ -82,14 +82,16 @@ void HostFrame::copy_stripe(std::byte* target, const FrameInfo& layout, int stri
     const std::size_t row_bytes = by_rows ? layout.plane_size(i).row_bytes : 0;
     const int end = to.height * (stripe + 1) / stripes;
     for (int y = to.height * stripe / stripes; y < end; ++y) {
-      const std::byte* source = base_ + static_cast<std::ptrdiff_t>(from.offset + y * from.stride);
+      // For an extra chroma row that the source lacks, the same field's last one serves.
+      const int source_row = y < from.height ? y : std::max(y - 2, 0);
+      const std::byte* source = base_ + static_cast<std::ptrdiff_t>(from.offset + source_row * from.stride);
       std::byte* row = target + to.offset + y * to.stride;
       if (!by_rows && format.is_deep()) {
         for (int x = 0; x < to.width; ++x)
           copy_sample(target, layout.field(components[i], x, y), base_, frame_.field(components[i], x, y));
       } else if (!by_rows) {
         for (int x = 0; x < to.width * to.step; x += to.step) row[x] = source[x];
-      } else if (from.stride == row_bytes && to.stride == row_bytes) {
+      } else if (from.stride == row_bytes && to.stride == row_bytes && end <= from.height) {
         std::memcpy(row, source, row_bytes * (end - y));
         break;
       } else {

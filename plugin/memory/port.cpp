@@ -51,11 +51,14 @@ Gate* Port::gate_of(const MemoryKind* kind) const {
   return found != gates_.end() ? found->second.get() : nullptr;
 }
 
-KeptFrame KeptFrame::of(GstBuffer* buffer, const Lease& lease) {
-  if (lease.copy) return {share(lease.copy.get()), lease.frame.info};
-  if (storage_of(buffer) == nullptr) return {share(buffer), lease.frame.info};
-  // Only the memory, so that a pool gets its buffer back.
-  return {Ref<GstBuffer>(gst_buffer_copy_region(buffer, GST_BUFFER_COPY_MEMORY, 0, -1)), lease.frame.info};
+std::shared_ptr<const KeptFrame> KeptFrame::of(GstBuffer* buffer, const Lease& lease,
+                                               const VideoFormat& format) {
+  // Of our own, only the memory, so that a pool gets its buffer back.
+  Ref<GstBuffer> kept = lease.copy ? share(lease.copy.get())
+                        : storage_of(buffer) == nullptr
+                            ? share(buffer)
+                            : Ref<GstBuffer>(gst_buffer_copy_region(buffer, GST_BUFFER_COPY_MEMORY, 0, -1));
+  return std::make_shared<KeptFrame>(KeptFrame{std::move(kept), format.as_flagged(lease.frame.info, buffer)});
 }
 
 void InputPort::propose_allocation(GstQuery* query, Consumer promised) const {

@@ -55,7 +55,8 @@ class Port {
 /// An input that lasts beyond its own turn.
 struct KeptFrame {
   /// `lease` is the one with which `buffer` is read, by Access::Keep.
-  static KeptFrame of(GstBuffer* buffer, const Lease& lease);
+  static std::shared_ptr<const KeptFrame> of(GstBuffer* buffer, const Lease& lease,
+                                             const VideoFormat& format);
 
   Ref<GstBuffer> buffer;
   FrameInfo info;

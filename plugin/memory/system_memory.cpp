@@ -36,7 +36,7 @@ class SystemGate final : public Gate {
 
     // What comes out must be as good as a new frame: whole, in the default layout, with no padding to clear.
     if (!is_ours || !is_sole_owner(buffer) || frame != format.frame || format.is_part_of(buffer) ||
-        storage->size() != frame.sample_bytes())
+        has_padding(*storage, frame))
       return std::nullopt;
     Moments upload;  // A writer waits for it anyway.
     storage->begin_read(*engine_, upload);

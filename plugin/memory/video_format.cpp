@@ -72,7 +72,41 @@ const Format* describe(GstVideoInfo& video, const GstCaps* caps) {
   return is_known && std::min(video.width, video.height) >= 1 ? format : nullptr;
 }
 
+/// The number at `index` among the `count` in one of the caps' HDR fields. 0 unless they all parse.
+double hdr_number(const GstStructure* fields, const char* name, guint count, guint index) {
+  const char* text = gst_structure_get_string(fields, name);
+  g_auto(GStrv) words = g_strsplit(text != nullptr ? text : "", ":", -1);
+  if (g_strv_length(words) != count) return 0;
+  std::vector<guint64> numbers(count);
+  for (guint i = 0; i < count; ++i) {
+    if (!g_ascii_string_to_unsigned(words[i], 10, 0, G_MAXUINT32, &numbers[i], nullptr)) return 0;
+  }
+  return static_cast<double>(numbers[index]);
+}
+
+double peak_of_pq(const GstStructure* fields) {
+  const double content = hdr_number(fields, kHdrFields[0], 2, 0);
+  const double display = hdr_number(fields, kHdrFields[1], 10, 8) / 10000;
+  return std::min(content > 0 ? content : display > 0 ? display : Light{}.peak, 10000.0);
+}
+
+/// Whether the layout has room for the extra chroma row that the frame wants.
+bool has_room_for_extra_row(FrameInfo frame, std::size_t size) {
+  if (!frame.wants_extra_row() || has_negative_stride(frame)) return false;
+  frame.has_extra_row = true;
+  for (int plane = 1; plane < std::min(frame.format->planes(), 3); ++plane) {
+    const auto [start, stride] = frame.planes[plane];
+    const std::size_t row = start + (frame.plane_size(plane).rows - 1) * stride;
+    if (std::ranges::any_of(frame.planes, [&, start = start](const Plane& other) {
+          return other.offset > start && other.offset <= row;
+        }))
+      return false;
+  }
+  return frame.end() <= size;
+}
+
 Scan scan_of(const GstVideoInfo& video) {
+  if (video.height == 1) return Scan::Progressive;
   if (video.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) return Scan::Mixed;
   return GST_VIDEO_INFO_IS_INTERLACED(&video) ? Scan::Interlaced : Scan::Progressive;
 }
@@ -91,6 +125,19 @@ GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int h
     color.matrix = height > 576 ? GST_VIDEO_COLOR_MATRIX_BT709 : GST_VIDEO_COLOR_MATRIX_BT601;
   }
   return color;
+}
+
+Light light_of(const GstVideoColorimetry& color) {
+  Light light;
+  if (color.transfer == GST_VIDEO_TRANSFER_SMPTE2084) light.transfer = Transfer::Pq;
+  if (color.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67) light.transfer = Transfer::Hlg;
+  constexpr std::array kWide = {GST_VIDEO_COLOR_PRIMARIES_BT2020, GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432,
+                                GST_VIDEO_COLOR_PRIMARIES_SMPTERP431, GST_VIDEO_COLOR_PRIMARIES_ADOBERGB,
+                                GST_VIDEO_COLOR_PRIMARIES_FILM};
+  if (std::ranges::count(kWide, color.primaries) == 0) return light;
+  const GstVideoColorPrimariesInfo& given = *gst_video_color_primaries_get_info(color.primaries);
+  light.primaries = {given.Rx, given.Ry, given.Gx, given.Gy, given.Bx, given.By};
+  return light;
 }
 
 guint running_minor_version() {
@@ -113,6 +160,12 @@ VideoFormat VideoFormat::of(const GstCaps* caps) {
   GstVideoInfo& video = format.video;
   FrameInfo& frame = format.frame;
   frame.format = describe(video, caps);
+  format.is_alternate = frame.format != nullptr && video.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+  if (format.is_alternate) {
+    const Ref<GstCaps> woven(gst_caps_new_full(gst_structure_copy(gst_caps_get_structure(caps, 0)), nullptr));
+    gst_caps_set_simple(woven.get(), "interlace-mode", G_TYPE_STRING, "interleaved", nullptr);
+    describe(video, woven.get());
+  }
   if (frame.format == nullptr) {
     throw StreamError(
         "The caps do not describe raw video in a supported format. Put videoconvert before this element.");
@@ -131,10 +184,24 @@ VideoFormat VideoFormat::of(const GstCaps* caps) {
   frame.color = {.full_range = color.range == GST_VIDEO_COLOR_RANGE_0_255,
                  .matrix = matrix_of(color.matrix),
                  .chroma_on_left = (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
-                 .chroma_on_top = (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+                 .chroma_on_top = (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0,
+                 .light = light_of(color)};
+  if (frame.color.light.transfer == Transfer::Pq) frame.color.light.peak = peak_of_pq(fields);
   if (frame.format->is_bayer()) frame.color = {};
   set_planes(frame, video.offset, video.stride);
+  // Textures and CUDA's pools leave that row out.
+  frame.has_extra_row = format.memory->is_system() && has_room_for_extra_row(frame, video.size);
   return format;
+}
+
+FrameInfo VideoFormat::as_flagged(FrameInfo found, GstBuffer* buffer) const {
+  if (found.scan == Scan::Mixed && !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    return found.as_progressive();
+  const bool caps_decide = GST_VIDEO_INFO_FIELD_ORDER(&video) == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST &&
+                           !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_ONEFIELD);
+  found.is_bottom_first = found.scan != Scan::Progressive && !caps_decide &&
+                          !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+  return found;
 }
 
 bool VideoFormat::is_cropped_from(GstBuffer* buffer) const {
@@ -175,7 +242,9 @@ FrameInfo VideoFormat::frame_in(GstBuffer* buffer) const {
   found.crop_x = static_cast<int>(right - frame.width);
   found.crop_y = static_cast<int>(bottom - frame.height);
   if (meta != nullptr) set_planes(found, meta->offset, meta->stride);
+  found.has_extra_row = false;
   check_planes(found, size);
+  found.has_extra_row = frame.has_extra_row && has_room_for_extra_row(found, size);
   return found;
 }
 

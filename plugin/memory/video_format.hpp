@@ -25,6 +25,9 @@ struct VideoFormat {
   /// The frame in `buffer`, as its metas describe it. A negative stride is kept modulo 2^64. Throws
   /// StreamError if any of it lies outside the buffer.
   [[nodiscard]] FrameInfo frame_in(GstBuffer* buffer) const;
+  /// `found` with the scan and the order of fields that this buffer has.
+  [[nodiscard]] FrameInfo as_flagged(FrameInfo found, GstBuffer* buffer) const;
+
   /// Whether the buffer's crop meta gives the frame's place in larger planes. A crop of any other size than
   /// the caps' only marks part of the frame, and travels on with it.
   [[nodiscard]] bool is_cropped_from(GstBuffer* buffer) const;
@@ -35,6 +38,7 @@ struct VideoFormat {
   GstVideoInfo video{};
   FrameInfo frame;  ///< In GStreamer's default layout.
   const MemoryKind* memory = nullptr;
+  bool is_alternate = false;  ///< Each buffer has one field. The rest describes the two, woven.
 };
 
 inline const char* media_type_of(const Format& format) {
@@ -44,6 +48,10 @@ inline const char* media_type_of(const Format& format) {
 /// The colorimetry string's range and matrix, each replaced by its default if it is unknown. GstVideoInfo
 /// would drop a range that comes without a matrix.
 GstVideoColorimetry colorimetry_of(const char* text, const Format& format, int height);
+
+/// But for its peak.
+Light light_of(const GstVideoColorimetry& color);
+inline constexpr std::array kHdrFields = {"content-light-level", "mastering-display-info"};
 
 bool has_negative_stride(const FrameInfo& frame);
 

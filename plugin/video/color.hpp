@@ -9,11 +9,30 @@ namespace gpufilters {
 
 enum class YuvMatrix { Bt601, Bt709, Bt2020, Fcc, Smpte240m };
 
+/// All of SDR's transfer functions count as one.
+enum class Transfer { Sdr, Pq, Hlg };
+
+/// The light that red, green and blue stand for.
+struct Light {
+  [[nodiscard]] bool is_hdr() const { return transfer != Transfer::Sdr; }
+  /// Whether the same samples would look different.
+  [[nodiscard]] bool differs_from(const Light& other) const {
+    return transfer != other.transfer || primaries != other.primaries;
+  }
+  bool operator==(const Light&) const = default;
+
+  Transfer transfer = Transfer::Sdr;
+  /// x and y of red, green and blue. These are BT.709's, which stand for sRGB's and SD video's too.
+  std::array<double, 6> primaries = {0.64, 0.33, 0.30, 0.60, 0.15, 0.06};
+  double peak = 1000;  ///< Of HDR, in cd/m².
+};
+
 struct Colorimetry {
   bool full_range = true;
   YuvMatrix matrix = YuvMatrix::Bt601;
   bool chroma_on_left = false;  ///< Subsampled chroma lies on its first pixel, not between its pixels.
   bool chroma_on_top = false;
+  Light light{};
 
   bool operator==(const Colorimetry&) const = default;
 };

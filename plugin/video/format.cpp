@@ -71,11 +71,26 @@ constexpr auto kRawFormats = std::to_array<Format>({
     {"RGB10A2_LE", Interleaved, "RGBA", 0, 0, little(10), {10, 10, 10, 2}},
     {"RGB16", Interleaved, "BGR", 0, 0, {}, {5, 6, 5}},
     {"BGR16", Interleaved, "RGB", 0, 0, {}, {5, 6, 5}},
+    {"GBRA", Planar, "GBRA"},
+    {"A420_10LE", Planar, "YUVA", 1, 1, little(10)},
+    {"A422_10LE", Planar, "YUVA", 1, 0, little(10)},
+    {"A444_10LE", Planar, "YUVA", 0, 0, little(10)},
+    {"GBR_10LE", Planar, "GBR", 0, 0, little(10)},
+    {"GBR_12LE", Planar, "GBR", 0, 0, little(12)},
+    {"GBRA_10LE", Planar, "GBRA", 0, 0, little(10)},
+    {"GBRA_12LE", Planar, "GBRA", 0, 0, little(12)},
+    {"Y41B", Planar, "YUV", 2, 0},  // It only comes in, and so is the last.
 });
 
 constexpr auto kUnpackedFormats = [] {
   auto formats = kRawFormats;
   for (Format& format : formats) format.field_bits = {};
+  return formats;
+}();
+
+constexpr auto kFormatsWithAllChromaRows = [] {
+  auto formats = kRawFormats;
+  for (Format& format : formats) format.chroma_shift_y = 0;
   return formats;
 }();
 
@@ -132,15 +147,22 @@ int Format::block_pixels() const {
   return is_bit_packed() ? 2 * fields() : 2;
 }
 
+const Format& Format::with_all_chroma_rows() const {
+  return chroma_shift_y != 0 ? *std::ranges::find(kFormatsWithAllChromaRows, name, &Format::name) : *this;
+}
+
 const Format& Format::unpacked() const {
+  if (chroma_shift_x > 1) return format_named("Y42B");
   return is_bit_packed() ? *std::ranges::find(kUnpackedFormats, name, &Format::name) : *this;
 }
 
-std::span<const Format> raw_formats() { return kRawFormats; }
+std::span<const Format> raw_formats() { return input_formats().first(kRawFormats.size() - 1); }
+
+std::span<const Format> input_formats() { return kRawFormats; }
 std::span<const Format> bayer_formats() { return kBayerFormats; }
 
 const Format* find_format(std::string_view name) {
-  for (const std::span<const Format> formats : {raw_formats(), bayer_formats()}) {
+  for (const std::span<const Format> formats : {input_formats(), bayer_formats()}) {
     if (const auto found = std::ranges::find(formats, name, &Format::name); found != formats.end())
       return &*found;
   }

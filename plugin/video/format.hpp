@@ -45,8 +45,10 @@ struct Format {
   [[nodiscard]] int word_bytes() const { return 2 * sample_bytes(); }
   /// The fewest pixels of a row after which its first plane's layout repeats.
   [[nodiscard]] int block_pixels() const;
-  /// The same samples, each in bytes of its own.
+  /// The same samples as filters take them: each in bytes of its own, and 4:1:1 as 4:2:2.
   [[nodiscard]] const Format& unpacked() const;
+  /// The same, but 4:2:2 in place of 4:2:0.
+  [[nodiscard]] const Format& with_all_chroma_rows() const;
 
   /// A sensor's mosaic lies in memory as gray does. Its name begins with the colours of its first 2x2
   /// samples.
@@ -55,6 +57,8 @@ struct Format {
 
 /// Common ones first, and among those the ones that lose the least.
 std::span<const Format> raw_formats();
+/// Those, and then the ones that only come in.
+std::span<const Format> input_formats();
 std::span<const Format> bayer_formats();
 
 /// Of either kind. Null if there is none of that name.

@@ -44,21 +44,16 @@ int bytes_through(const Format& format, int index) {
   return bytes_before(format, index) + (format.is_bit_packed() ? format.word_bytes() : format.sample_bytes());
 }
 
+int rows_in(const FrameInfo& frame, Cell cell) {
+  return divide_up(frame.height, cell.y) + (frame.has_extra_row && cell.y > 1 ? 1 : 0);
+}
+
 }  // namespace
 
 FrameInfo FrameInfo::packed(const Format& format, int width, int height) {
-  FrameInfo info;
-  info.format = &format;
-  info.width = width;
-  info.height = height;
-  info.color.full_range = !format.is_yuv();
-  std::size_t offset = 0;
-  for (int plane = 0; plane < format.planes(); ++plane) {
-    const PlaneSize size = info.plane_size(plane);
-    info.planes[plane] = {offset, static_cast<std::size_t>(round_up(size.row_bytes, 4))};
-    offset += info.planes[plane].stride * size.rows;
-  }
-  return info;
+  FrameInfo traits;
+  traits.color.full_range = !format.is_yuv();
+  return traits.relaid(format, width, height);
 }
 
 Samples FrameInfo::samples(char component) const {
@@ -70,7 +65,7 @@ Samples FrameInfo::samples(char component) const {
           .stride = plane.stride,
           .step = position.step * format->sample_bytes(),
           .width = divide_up(width, cell.x),
-          .height = divide_up(height, cell.y)};
+          .height = rows_in(*this, cell)};
 }
 
 Field FrameInfo::field(char component, int x, int y) const {
@@ -97,7 +92,7 @@ PlaneSize FrameInfo::plane_size(int plane) const {
     const int columns = crop_x / cell.x + divide_up(width, cell.x);
     size.row_bytes =
         std::max(size.row_bytes, bytes_through(*format, (columns - 1) * position.step + position.first));
-    size.rows = crop_y / cell.y + divide_up(height, cell.y);
+    size.rows = crop_y / cell.y + rows_in(*this, cell);
   }
   return size;
 }
@@ -128,19 +123,49 @@ FrameInfo FrameInfo::cropped(const Rectangle& part) const {
   info.crop_y += part.y;
   info.width = part.width;
   info.height = part.height;
+  info.has_extra_row = has_extra_row && part.height == height;
   return info;
 }
 
 FrameInfo FrameInfo::relaid(const Format& as, int new_width, int new_height) const {
-  FrameInfo info = packed(as, new_width, new_height);
-  info.color = color;
-  info.pixel_aspect = pixel_aspect;
-  info.scan = scan;
+  FrameInfo info = *this;
+  info.format = &as;
+  info.width = new_width;
+  info.height = new_height;
+  info.crop_x = info.crop_y = 0;
+  info.has_extra_row = info.wants_extra_row();
+  info.planes = {};
+  std::size_t offset = 0;
+  for (int plane = 0; plane < as.planes(); ++plane) {
+    const PlaneSize size = info.plane_size(plane);
+    info.planes[plane] = {offset, static_cast<std::size_t>(round_up(size.row_bytes, 4))};
+    offset += info.planes[plane].stride * size.rows;
+  }
+  return info;
+}
+
+FrameInfo FrameInfo::as_progressive() const {
+  FrameInfo info = *this;
+  info.scan = Scan::Progressive;
+  info.has_extra_row = false;
+  return info;
+}
+
+FrameInfo FrameInfo::one_field(int parity) const {
+  FrameInfo info = as_progressive();
+  for (int plane = 0; plane < format->planes(); ++plane) {
+    const int top = crop_y >> (plane == 1 || plane == 2 ? format->chroma_shift_y : 0);
+    info.planes[plane] = {planes[plane].offset + (top + parity) * planes[plane].stride,
+                          2 * planes[plane].stride};
+  }
+  info.crop_y = 0;
+  info.height = divide_up(height - parity, 2);
   return info;
 }
 
 bool needs_conversion(const FrameInfo& from, const FrameInfo& to) {
-  return from.format != to.format || from.color_space() != to.color_space();
+  return from.format != to.format || from.color_space() != to.color_space() ||
+         from.color.light.differs_from(to.color.light);
 }
 
 }  // namespace gpufilters

@@ -44,6 +44,7 @@ struct Field {
   int bits;
 };
 
+/// A progressive frame in a mixed stream is Progressive.
 enum class Scan { Progressive, Interlaced, Mixed };
 
 /// A frame's format and its place in a buffer of less than 4 GiB.
@@ -72,6 +73,22 @@ struct FrameInfo {
   /// The same picture's traits in another format and size, laid out as by `packed`.
   [[nodiscard]] FrameInfo relaid(const Format& as, int new_width, int new_height) const;
 
+  /// The same samples, taken as one picture.
+  [[nodiscard]] FrameInfo as_progressive() const;
+  /// Interlaced 4:2:0 has chroma rows for each field, which at heights such as 486 makes one more.
+  [[nodiscard]] bool wants_extra_row() const {
+    return scan != Scan::Progressive && format->chroma_shift_y != 0 && height % 4 == 2;
+  }
+  /// Whether a crop has given the first chroma row to the other field than the first luma row.
+  [[nodiscard]] bool has_crossed_chroma() const {
+    return scan != Scan::Progressive && format->chroma_shift_y != 0 && (crop_y + crop_y / 2) % 2 != 0;
+  }
+  [[nodiscard]] bool has_regular_fields() const {
+    return has_extra_row == wants_extra_row() && !has_crossed_chroma();
+  }
+  /// The even or the odd rows of a frame that has regular fields, as a picture.
+  [[nodiscard]] FrameInfo one_field(int parity) const;
+
   bool operator==(const FrameInfo&) const = default;
 
   const Format* format = nullptr;
@@ -80,6 +97,8 @@ struct FrameInfo {
   Colorimetry color;
   Ratio pixel_aspect;
   Scan scan = Scan::Progressive;
+  bool has_extra_row = false;
+  bool is_bottom_first = false;
   std::array<Plane, 4> planes{};
   int crop_x = 0;  ///< The frame's first pixel within its planes.
   int crop_y = 0;

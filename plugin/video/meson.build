@@ -5,5 +5,6 @@ video_sources = files(
   'format.cpp',
   'frame.cpp',
   'host_samples.cpp',
+  'light.cpp',
   'point_map.cpp',
 )

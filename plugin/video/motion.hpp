@@ -7,7 +7,8 @@
 
 namespace gpufilters {
 
-/// How an element's settings move pixels. Caps, metas and pointer events all follow from it.
+/// How an element's settings move pixels, and what else of them shows in its output. Caps, metas and pointer
+/// events all follow from it.
 struct Motion {
   enum class Sizing {
     Kept,  ///< But for an exchange of width and height.
@@ -38,6 +39,9 @@ struct Motion {
   bool resamples = false;
   bool scales = false;  ///< Along the axes only, and field by field.
   Sizing sizing = Sizing::Kept;
+  int pictures_per_frame = 0;   ///< That it makes of an interlaced frame, if it deinterlaces.
+  bool overrules_scan = false;  ///< It deinterlaces frames whose caps say progressive too.
+  bool adds_color = false;      ///< So gray input had best not stay gray.
   /// The output's; where downstream decides, the one that is preferred.
   std::function<Geometry(const Geometry& input)> size = std::identity{};
   std::function<PointMap(const Geometry& input, const Geometry& output)> map =

@@ -96,13 +96,14 @@ class Checker {
 /// A job that is picked by hand, and what is asked of it. A goal of 0 asks nothing.
 struct Goals {
   Job job;
-  double over_npp = 0;        ///< CUDA's speed.
-  double of_copy = 0;         ///< CUDA's time, beside a copy of the input.
-  double over_stock = 0;      ///< A pipeline's speed on a processor.
-  double over_opencv = 0;     ///< The same.
-  double of_opencv = 0;       ///< The filter's own time on a processor, beside OpenCV's call.
-  std::optional<Job> like{};  ///< A job that it takes about as long as, on any device.
-  double of_like = 0;         ///< If not 0, that is asked only of CUDA, and this closely.
+  double over_npp = 0;           ///< CUDA's speed.
+  double of_copy = 0;            ///< CUDA's time, beside a copy of the input.
+  double over_stock = 0;         ///< A pipeline's speed on a processor.
+  double over_opencv = 0;        ///< The same.
+  double of_opencv = 0;          ///< The filter's own time on a processor, beside OpenCV's call.
+  std::optional<Job> like{};     ///< A job that it takes about as long as, on any device.
+  double of_like = 0;            ///< If not 0, that is asked only of CUDA, and this closely.
+  const char* copied = nullptr;  ///< The format of that copy, if it is not the input's.
 };
 
 /// The job on pixels that are all translucent, in at most twice its time.
@@ -113,6 +114,7 @@ inline Goals translucent(const Job& opaque) {
 /// Those of the elements that the filters' table does not run in every format and size.
 const std::vector<Goals>& picked_jobs();
 void add_edges(std::vector<Goals>& all);
+void add_colors(std::vector<Goals>& all);
 void add_warps(std::vector<Goals>& all);
 void add_neighbours(std::vector<Goals>& all);
 void add_users_kernels(std::vector<Goals>& all);

@@ -21,6 +21,7 @@ bench_sources = files(
   'pipelines/stamp.cpp',
   'pipelines/stream.cpp',
   'startup/startup.cpp',
+  'color_jobs.cpp',
   'edge_jobs.cpp',
   'jobs.cpp',
   'main.cpp',

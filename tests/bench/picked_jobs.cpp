@@ -104,6 +104,7 @@ const std::vector<Goals>& picked_jobs() {
     add_edges(made);
     add_scalings(made);
     add_cameras(made);
+    add_colors(made);
     add_warps(made);
     add_neighbours(made);
     add_users_kernels(made);

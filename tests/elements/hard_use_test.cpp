@@ -100,6 +100,7 @@ const std::map<std::string, std::vector<std::array<const char*, 3>>> kAlternativ
       {"center-x", "0.5", "0.1"},
       {"center-y", "0.5", "0.9"},
       {"sampling", "buffer", "image"}}},
+    {"gpucolor", {{"saturation", "1", "0.5"}, {"hue", "0", "0.3"}, {"contrast", "1", "1.4"}}},
     {"gpuhistogram",
      {{"chart", "none", "full"},
       {"channels", "rgb", "luma"},

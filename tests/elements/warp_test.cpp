@@ -32,7 +32,7 @@ TEST(Warp, PassesTheBufferOnWhileItIsBare) {
   EXPECT_EQ(field_of(harness.output_caps().get(), "interlace-mode"), "interleaved");
   harness.set(kKeystoneText);
   EXPECT_TRUE(same(harness.process(sample_picture(), "interlace-mode=interleaved"),
-                   warp(sample_picture(), "NV12", kKeystone), 2));
+                   warp(deinterlace(nullptr, sample_picture(), nullptr, 1, false), "NV12", kKeystone), 2));
   EXPECT_EQ(field_of(harness.output_caps().get(), "interlace-mode"), "progressive");
 }
 

@@ -26,10 +26,14 @@ Placement writable(const reference::Format& format, Placement placement) {
   return placement;
 }
 
-FrameInfo describe(const Encoding& encoding, Size size, const reference::Layout& layout) {
+FrameInfo describe(const Encoding& encoding, Size size, const reference::Layout& layout, bool is_interlaced) {
   FrameInfo info = FrameInfo::packed(format_named(encoding.format->name), size.width, size.height);
   info.color = {.full_range = encoding.range == reference::Range::full,
                 .matrix = static_cast<YuvMatrix>(encoding.matrix)};
+  info.color.light = {.transfer = static_cast<Transfer>(encoding.light.transfer),
+                      .peak = encoding.light.peak};
+  if (encoding.light.is_wide) info.color.light.primaries = {0.708, 0.292, 0.170, 0.797, 0.131, 0.046};
+  info.scan = is_interlaced ? Scan::Interlaced : Scan::Progressive;
   info.crop_x = layout.left;
   info.crop_y = layout.top;
   for (std::size_t plane = 0; plane < info.planes.size(); ++plane) {
@@ -47,13 +51,15 @@ std::ostream& operator<<(std::ostream& out, const Placement& placement) {
 
 DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const Placement& placement)
     : DeviceFrame(engine, encoding, size,
-                  layout_for(*encoding.format, size, writable(*encoding.format, placement))) {}
+                  layout_for(*encoding.format, size, writable(*encoding.format, placement)),
+                  placement.is_interlaced) {}
 
-DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout)
+DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout,
+                         bool is_interlaced)
     : engine_(engine),
       encoding_(encoding),
       layout_(layout),
-      info_(describe(encoding, size, layout_)),
+      info_(describe(encoding, size, layout_, is_interlaced)),
       guards_(layout_.size),
       buffer_(engine.allocate(layout_.size)) {
   // They differ from place to place and from buffer to buffer, so that a copied one is caught too.
@@ -65,7 +71,7 @@ DeviceFrame::DeviceFrame(Engine& engine, const Encoding& encoding, Size size, co
 
 DeviceFrame::DeviceFrame(Engine& engine, const Picture& picture, const Placement& placement)
     : DeviceFrame(engine, picture.encoding, picture.size(),
-                  layout_for(picture.format(), picture.size(), placement)) {
+                  layout_for(picture.format(), picture.size(), placement), placement.is_interlaced) {
   std::vector<std::uint8_t> bytes = guards_;
   reference::pack_into(bytes, picture, layout_, kSourceFiller);
   upload(bytes);

@@ -20,6 +20,7 @@ struct Placement {
   int extra_stride = 16;
   int crop_x = 0;
   int crop_y = 0;
+  bool is_interlaced = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Placement& placement);
@@ -66,7 +67,8 @@ class DeviceFrame {
   Picture read(Fillers fillers = {}) const;
 
  private:
-  DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout);
+  DeviceFrame(Engine& engine, const Encoding& encoding, Size size, const reference::Layout& layout,
+              bool is_interlaced);
 
   void upload(const std::vector<std::uint8_t>& bytes);
 

@@ -1,4 +1,6 @@
 // What all the filters have in common: every format, placement and size; and each kernel once, for checkers.
+#include <set>
+
 #include "filters/rig.hpp"
 
 namespace gpufilters::test {
@@ -147,6 +149,33 @@ TEST_P(Frames, EverySampleValueIsNarrowedAndWidened) {
   }
 }
 
+TEST_P(Frames, FourOneOneComesInAsFourTwoTwo) {
+  for (const int width : {1, 6, 37, 40}) {
+    const Picture input = noise("Y41B", width, 5), widened = convert(input, "Y42B");
+    for (const Step& step : std::span(steps()).first(steps().size() - 2)) {
+      for (const Placement& placement : {Placement{}, kUnaligned})
+        EXPECT_EQ(difference(rig->run(step, input, "Y42B", placement), expected(step, widened, "Y42B")), "")
+            << to_string(step);
+    }
+  }
+}
+
+TEST_P(Frames, ADepthCamerasValuesSurvive) {
+  Picture ramp("GRAY16_LE", 1024, 4);
+  ramp.components[0] = reference::Plane::of(1024, 4, [](int x, int y) { return y == 0 ? 0 : 7000 + x; });
+  const auto values_after = [&](const Step& step) {
+    const Picture output = rig->run(step, ramp, "GRAY16_LE");
+    EXPECT_EQ(difference(output, expected(step, ramp, "GRAY16_LE")), "") << to_string(step);
+    return std::set(output.components[0].values.begin(), output.components[0].values.end()).size();
+  };
+  EXPECT_EQ(values_after(MorphologySettings{.size = 63}), 1024 - 31);
+  for (const LevelsMethod method : {LevelsMethod::stretch, LevelsMethod::equalize, LevelsMethod::clahe})
+    EXPECT_GE(values_after(LevelsSettings{.method = method, .clip = 0, .tiles = 1}), 1020);
+  rig->run(LevelsSettings{.clip = 0}, ramp, "GRAY8");
+  EXPECT_EQ(rig->found_ends(), std::pair(7000, 8023)) << "Zeros are no readings.";
+  check(LevelsSettings{}, Picture("GRAY16_LE", 9, 4));
+}
+
 TEST_P(Frames, TinySizes) {
   for (const char* format : {"GRAY8", "NV12", "YUY2"}) {
     for (const int width : {1, 2, 3, 4, 5, 8}) {
@@ -288,6 +317,9 @@ TEST_P(EachKernel, Levels) {
   check(LevelsSettings{.gamma = 2.2}, noise("NV12", 70, 5), "NV12", kTight, kTight);
   check(LevelsSettings{}, noise("I420_10LE", 19, 3), "GRAY8", kTight, kTight);
   check(LevelsSettings{LevelsMethod::equalize}, noise("RGB", 19, 3), "RGB", kTight, kTight);
+  for (const LevelsMethod method : {LevelsMethod::equalize, LevelsMethod::clahe})
+    check(LevelsSettings{.method = method, .tiles = 2}, noise("GRAY16_LE", 19, 3), "GRAY16_LE", kTight,
+          kTight);
   check(LevelsSettings{.method = LevelsMethod::clahe, .tiles = 2}, noise("GRAY8", 37, 6), "GRAY8", kTight,
         kTight);
 }
@@ -317,6 +349,8 @@ TEST_P(EachKernel, Blur) {
 }
 
 TEST_P(EachKernel, Morphology) {
+  check(MorphologySettings{.operation = Operation::top_hat, .size = 5}, noise("GRAY16_LE", 35, 5),
+        "GRAY16_LE", kTight, kTight);
   check(MorphologySettings{Operation::gradient, reference::WindowShape::ellipse, 5}, noise("GRAY8", 35, 5),
         "GRAY8", kTight, kTight);
   check(MorphologySettings{.operation = Operation::erode, .size = 9}, noise("RGBA", 19, 11), "AYUV", kTight,

@@ -6,14 +6,19 @@ filter_rig = static_library(
 )
 filters_test = executable(
   'filters-test',
-  files('alpha_test.cpp', 'camera_test.cpp', 'frames_test.cpp', 'gather_test.cpp',
-        'geometry_test.cpp', 'kernel_test.cpp', 'levels_test.cpp',
+  files('alpha_test.cpp', 'camera_test.cpp', 'cube_test.cpp', 'fields_test.cpp', 'frames_test.cpp', 'gather_test.cpp',
+        'geometry_test.cpp', 'kernel_test.cpp', 'levels_test.cpp', 'light_test.cpp',
         'neighbours_test.cpp', 'random_test.cpp', 'scale_test.cpp', 'warp_test.cpp'),
   cpp_args: '-DEXAMPLE_KERNELS="@0@"'.format(meson.project_source_root() / 'examples/kernels'),
   link_with: filter_rig,
   dependencies: [targets_dep, reference_dep],
   override_options: ['optimization=0'],
 )
+# Only Clang can link it. `./run fuzz` does.
+executable('cube-fuzzer', 'cube_fuzzer.cpp', '../../plugin/filters/color/cube.cpp', kernel_arguments,
+           include_directories: ['..', plugin_includes, kernel_includes], link_args: '-fsanitize=fuzzer',
+           build_by_default: false)
+
 # The two shapes share no program, so these compile nothing twice. They start first, and leave the others a warm cache.
 foreach name, filter : {'filters-cpu-shape': '*/opencl_cpu_shape', 'filters': '-*/opencl_cpu_shape'}
   test(name, filters_test, args: '--gtest_filter=' + filter, suite: 'filters', timeout: 1200, priority: 2)

@@ -20,9 +20,7 @@ class Prepared {
 
   /// With the settings that it was prepared for.
   void run(const Job& job, const Settings& settings) {
-    const Job inner = steps_.before(job, needs_);
-    if (needs_.treatment != Treatment::Untouched) run_filter(filter, inner, settings);
-    steps_.after(inner, job);
+    steps_.run(job, needs_, [&](const Job& inner) { run_filter(filter, inner, settings); });
   }
   void run(const Frame& source, const Frame& target, const Settings& settings) {
     run({source, target}, settings);

@@ -93,7 +93,6 @@ class Dice {
             .fit = one_of<reference::Fit>(3),
             .antialias = !one_in(4),
             .fill_color = bits(),
-            .interlaced = one_in(4),
             .from = {one_in(2), one_in(4)},
             .to = {one_in(2), one_in(4)}};
   }

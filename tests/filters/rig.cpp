@@ -295,8 +295,10 @@ void Rig::submit(const Step& step, const DeviceFrame& source, const DeviceFrame&
                  },
                  [&](const reference::RotateSettings& settings) { rotate(settings, Sampling::Buffer); },
                  [&](const reference::ScaleSettings& settings) {
-                   from.info.scan = settings.interlaced ? Scan::Interlaced : Scan::Progressive;
-                   filters_->scale.run(engine_, sited(from, settings.from), sited(to, settings.to),
+                   Frame into = to;
+                   if (settings.interlaced && std::min(from.info.height, to.info.height) > 1)
+                     from.info.scan = into.info.scan = Scan::Interlaced;
+                   filters_->scale.run(engine_, sited(from, settings.from), sited(into, settings.to),
                                        translate(settings));
                  },
                  [&](const reference::LevelsSettings& settings) {

@@ -79,9 +79,12 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
                          const Rgba color = rgba_at(in, 2 * x, y - 1);
                          return Rgba{1 - color[0], 1 - color[1], 1 - color[2], 1 - color[3]};
                        }))),
+      BYTES(pack(morphology(in, to, {.size = 9}))),
+      BYTES(pack(levels(in, to, {LevelsMethod::clahe}))),
+      BYTES(pack(deinterlace(nullptr, in, nullptr, 0, false))),
   };
 #undef BYTES
-  static_assert(std::size(results) == kTrials.size() - 1);
+  static_assert(std::size(results) == kTrials.size() - 3);
   for (size_t number = 0; number < std::size(results); ++number) {
     const gpufilters::Trial& trial = kTrials[number];
     const Encoding from(trial.from);

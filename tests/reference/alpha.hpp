@@ -7,13 +7,13 @@ namespace reference {
 
 /// For each sample of a component, the mean alpha of its pixels, rounded up. The last pixels repeat.
 inline Plane alphas_under(const Picture& picture, int component) {
-  const int span = picture.format().span_x(component);
+  const int across = picture.format().span_x(component), down = picture.format().span_y(component);
   const Plane& own = picture.components[component];
   return Plane::of(own.width, own.height, [&](int x, int y) {
     int sum = 0;
-    for (int i = 0; i < span * span; ++i)
-      sum += picture.components[3].clamped(x * span + i % span, y * span + i / span);
-    return divide_up(sum, span * span);
+    for (int i = 0; i < across * down; ++i)
+      sum += picture.components[3].clamped(x * across + i % across, y * down + i / across);
+    return divide_up(sum, across * down);
   });
 }
 

@@ -138,12 +138,17 @@ Plane chosen_pixels(Size size, const BlurSettings& settings) {
 
 }  // namespace
 
-Picture blur(const Picture& picture, const Encoding& to, const BlurSettings& settings) {
-  const Format& format = picture.format();
+Picture blur(const Picture& given, const Encoding& to, const BlurSettings& settings) {
   const bool has_one_tap = windows_of(512, 1, settings)[256].size() == 1;
   if (has_one_tap || (settings.method == BlurMethod::sharpen && settings.amount == 0))
-    return convert(picture, to);
+    return convert(given, to);
 
+  // Deep YUV with alpha is blurred as whole pixels.
+  const bool is_widened =
+      given.format().has_alpha() && given.format().depth > 8 && given.format().chroma_width > 1;
+  const Picture picture =
+      is_widened ? convert(given, {"A444_10LE", given.encoding.range, given.encoding.matrix}) : given;
+  const Format& format = picture.format();
   const Plane chosen = chosen_pixels(picture.size(), settings);
   Picture result = picture;
   for (int c = 0; c < format.components(); ++c) {

@@ -45,6 +45,17 @@ Format deep_planar(const std::string& name) {
   return format;
 }
 
+/// Such as GBRA_12LE.
+Format planar_gbr(const std::string& name, int depth) {
+  const int step = depth > 8 ? 2 : 1;
+  Format format{.name = name,
+                .family = Family::rgb,
+                .slots = {{2, 0, step}, {0, 0, step}, {1, 0, step}},
+                .depth = depth};
+  if (name.starts_with("GBRA")) format.slots.push_back({3, 0, step});
+  return format;
+}
+
 Format in_fields(Format format, const std::vector<int>& fields) {
   format.fields = fields;
   return format;
@@ -71,6 +82,8 @@ const Format& find_format(std::string_view name) {
   for (const auto* list : {&formats(), &mosaics()}) {
     if (const auto found = std::ranges::find(*list, name, &Format::name); found != list->end()) return *found;
   }
+  static const Format dv = yuv("Y41B", 4, 1, {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}});
+  if (name == dv.name) return dv;
   throw std::invalid_argument("unknown format " + std::string(name));
 }
 
@@ -144,6 +157,14 @@ const std::vector<Format>& formats() {
       in_fields(packed_rgb("RGB10A2_LE", "RGBA", 10), {10, 10, 10, 2}),
       in_fields(packed_rgb("RGB16", "BGR"), {5, 6, 5}),
       in_fields(packed_rgb("BGR16", "RGB"), {5, 6, 5}),
+      planar_gbr("GBRA", 8),
+      yuv("A420_10LE", 2, 2, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}, {3, 0, 2}}, 10),
+      yuv("A422_10LE", 2, 1, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}, {3, 0, 2}}, 10),
+      yuv("A444_10LE", 1, 1, {{0, 0, 2}, {1, 0, 2}, {2, 0, 2}, {3, 0, 2}}, 10),
+      planar_gbr("GBR_10LE", 10),
+      planar_gbr("GBR_12LE", 12),
+      planar_gbr("GBRA_10LE", 10),
+      planar_gbr("GBRA_12LE", 12),
   };
   return all;
 }
@@ -159,6 +180,17 @@ Encoding::Encoding(std::string_view name, Range range, Matrix matrix)
 bool Encoding::operator==(const Encoding& other) const {
   return format == other.format && range == other.range &&
          (format->family != Family::yuv || matrix == other.matrix);
+}
+
+Encoding with_all_chroma_rows(Encoding encoding) {
+  static const std::vector<Format> twins = [] {
+    std::vector<Format> all = formats();
+    for (Format& format : all) format.chroma_height = 1;
+    return all;
+  }();
+  if (encoding.format->chroma_height > 1)
+    encoding.format = &*std::ranges::find(twins, encoding.format->name, &Format::name);
+  return encoding;
 }
 
 std::string to_string(const Encoding& encoding) {

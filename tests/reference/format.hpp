@@ -48,8 +48,18 @@ struct Format {
   int span_y(int component) const { return is_chroma(component) ? chroma_height : 1; }
 };
 
-/// All raw formats.
+/// All raw formats that can go out. Y41B only comes in.
 const std::vector<Format>& formats();
+
+enum class Transfer { sdr, pq, hlg };
+
+struct Light {
+  bool operator==(const Light&) const = default;
+
+  Transfer transfer = Transfer::sdr;
+  bool is_wide = false;  ///< BT.2020's primaries, and not BT.709's.
+  double peak = 1000;
+};
 
 /// A format with the range and matrix of its samples. Converts from a name, so `"NV12"` will do for one.
 struct Encoding {
@@ -64,7 +74,11 @@ struct Encoding {
   const Format* format;
   Range range;
   Matrix matrix;  ///< Matters for YUV only.
+  Light light{};  ///< Only `relight` and the device heed it.
 };
+
+/// The same, but 4:2:2 in place of 4:2:0.
+Encoding with_all_chroma_rows(Encoding encoding);
 
 /// The matrix of a YUV frame whose caps name none.
 inline Matrix default_matrix(int height) { return height > 576 ? Matrix::bt709 : Matrix::bt601; }

@@ -12,22 +12,25 @@ int weigh(const Color& rgb, Weights weights) {
   return (9798 * red + 19235 * green + 3735 * blue + 16384) >> 15;
 }
 
-/// The level has the picture's depth.
-Picture deep_gray(const Picture& picture, const Encoding& to, Weights weights) {
+}  // namespace
+
+Plane deep_levels(const Picture& picture, Weights weights) {
   const Format& format = picture.format();
   const bool is_stored =
       format.family == Family::gray || (format.family == Family::yuv && weights == Weights::luma);
-  const Depth levels("GRAY8", format.depth);
-  const DeepConversion to_full_range(picture.encoding, is_stored ? levels : Depth("RGB", format.depth));
-  const DeepConversion show(levels, to);
-  return paint_deep(to, picture.width, picture.height, [&](int x, int y) {
-    const Pixel pixel = deep_pixel_at(picture, x, y);
-    const Color color = to_full_range(pixel.color);
-    return Pixel{show({is_stored ? color[0] : weigh(color, weights), 0, 0}), show.alpha(pixel.alpha)};
+  const DeepConversion to_full_range(picture.encoding, Depth(is_stored ? "GRAY8" : "RGB", format.depth));
+  return Plane::of(picture.width, picture.height, [&](int x, int y) {
+    const Color color = to_full_range(deep_pixel_at(picture, x, y).color);
+    return is_stored ? color[0] : weigh(color, weights);
   });
 }
 
-}  // namespace
+Picture from_deep_levels(const Plane& levels, const Encoding& to, const Picture& source) {
+  const DeepConversion show(Depth("GRAY8", source.format().depth), to);
+  return paint_deep(to, levels.width, levels.height, [&](int x, int y) {
+    return Pixel{show({levels(x, y), 0, 0}), show.alpha(deep_pixel_at(source, x, y).alpha)};
+  });
+}
 
 Plane gray_levels(const Picture& picture, Weights weights) {
   if (weights == Weights::luma) return luma(picture);
@@ -37,7 +40,7 @@ Plane gray_levels(const Picture& picture, Weights weights) {
 }
 
 Picture gray(const Picture& picture, const Encoding& to, Weights weights) {
-  if (picture.format().depth > 8) return deep_gray(picture, to, weights);
+  if (picture.format().depth > 8) return from_deep_levels(deep_levels(picture, weights), to, picture);
   return from_levels(gray_levels(picture, weights), to, &picture);
 }
 

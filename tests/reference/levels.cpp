@@ -21,7 +21,7 @@ int reflected(int index, int size) {
   return std::min(index % period, period - index % period);
 }
 
-std::array<int, 256> tile_curve(const Plane& levels, const Rectangle& tile, double clip_limit) {
+std::array<int, 256> tile_curve(const Plane& levels, const Rectangle& tile, double clip_limit, bool is_fine) {
   std::array<int, 256> bins{};
   for (int y = tile.y; y < tile.y + tile.height; ++y) {
     for (int x = tile.x; x < tile.x + tile.width; ++x)
@@ -38,8 +38,69 @@ std::array<int, 256> tile_curve(const Plane& levels, const Rectangle& tile, doub
   const int rest = excess % 256;
   for (int i = 0; i < rest; ++i) ++bins.at(size_t{256} / rest * i);
   std::partial_sum(bins.begin(), bins.end(), bins.begin());
-  for (int& count : bins) count = static_cast<int>(std::nearbyint(255.0 * count / area));
+  for (int& count : bins)
+    count = is_fine ? divide_rounded(int64_t{65535} * count, area)
+                    : static_cast<int>(std::nearbyint(255.0 * count / area));
   return bins;
+}
+
+using Curve = std::array<int, 256>;
+
+/// From 0 to `top`. A flat frame stays.
+Curve equalizing_curve(const Plane& levels, int top) {
+  std::array<int64_t, 256> at_most{};
+  for (const int level : levels.values) ++at_most.at(level);
+  std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
+  const int64_t darkest = at_most.at(std::ranges::min(levels.values)), others = at_most.back() - darkest;
+  Curve curve{};
+  for (int level = 0; level < 256; ++level)
+    curve[level] = others == 0 ? level * top / 255
+                               : divide_rounded(std::max<int64_t>(at_most[level] - darkest, 0) * top, others);
+  return curve;
+}
+
+/// A curve between its levels, at a luma of 16 bits.
+int interpolated(const Curve& curve, int luma) {
+  const int place = luma - luma / 256, low = curve.at(place / 256);
+  return low + divide_rounded(int64_t{curve[std::min(place / 256 + 1, 255)] - low} * (place % 256), 256);
+}
+
+/// With `fine`, that is what goes through the curves of `levels`, and 16 bits come out.
+Plane in_tiles(const Plane& levels, const Plane* fine, double clip_limit, int tiles) {
+  const bool divides = levels.width % tiles == 0 && levels.height % tiles == 0;
+  const Size tile{levels.width / tiles + (divides ? 0 : 1), levels.height / tiles + (divides ? 0 : 1)};
+  std::vector<Curve> curves(static_cast<size_t>(tiles) * tiles);
+  for (int i = 0; i < tiles * tiles; ++i)
+    curves[i] = tile_curve(levels, {i % tiles * tile.width, i / tiles * tile.height, tile.width, tile.height},
+                           clip_limit, fine != nullptr);
+
+  // In 2048ths of a tile, from the centre of the one before the first.
+  const auto position = [](int index, int length) {
+    return (index * divide_rounded(1 << 25, length) + (1 << 24)) >> 14;
+  };
+  const auto between = [](int place, const auto& value_at) {
+    return value_at(place / 2048 - 1) * (2048 - place % 2048) + value_at(place / 2048) * (place % 2048);
+  };
+  return Plane::of(levels.width, levels.height, [&](int x, int y) {
+    const int sum = between(position(y, tile.height), [&](int row) {
+      const int across = between(position(x, tile.width), [&](int column) {
+        const Curve& curve = curves[std::clamp(row, 0, tiles - 1) * tiles + std::clamp(column, 0, tiles - 1)];
+        return fine != nullptr ? interpolated(curve, (*fine)(x, y)) : curve.at(levels(x, y));
+      });
+      return fine != nullptr ? divide_rounded(across, 2048) : across;
+    });
+    return divide_rounded(sum, fine != nullptr ? 2048 : 1 << 22);
+  });
+}
+
+/// As `in_tiles`, by either method.
+Plane equalized(const Plane& levels, const Plane* fine, const LevelsSettings& settings) {
+  if (settings.method == LevelsMethod::clahe)
+    return in_tiles(levels, fine, settings.clip_limit, settings.tiles);
+  const Curve curve = equalizing_curve(levels, fine != nullptr ? 65535 : 255);
+  return Plane::of(levels.width, levels.height, [&](int x, int y) {
+    return fine != nullptr ? interpolated(curve, (*fine)(x, y)) : curve.at(levels(x, y));
+  });
 }
 
 }  // namespace
@@ -57,8 +118,10 @@ std::pair<int, int> ends_of(const Picture& picture, const LevelsSettings& settin
                    ? (9798 * color[0] + 19235 * color[1] + 3735 * color[2] + 16384) >> 15
                    : color[0];
       }).values;
+  if (picture.format().family == Family::gray && picture.format().depth > 8) std::erase(sorted, 0);
+  if (sorted.empty()) return own;
   std::ranges::sort(sorted);
-  const auto clipped = static_cast<size_t>(static_cast<double>(sorted.size()) * settings.clip / 100);
+  const size_t clipped = sorted.size() * std::llround(settings.clip * 1e6) / 100000000;
   const std::pair found(sorted[clipped], sorted[sorted.size() - 1 - clipped]);
   return found.first < found.second ? found : own;
 }
@@ -83,43 +146,10 @@ int64_t apply_gamma(int64_t fraction, double gamma) {
   return series >> std::min<int64_t>(halvings >> 26, 31);
 }
 
-Plane equalize(const Plane& levels) {
-  std::array<int64_t, 256> at_most{};
-  for (const int level : levels.values) ++at_most.at(level);
-  std::partial_sum(at_most.begin(), at_most.end(), at_most.begin());
-  const int64_t darkest = at_most.at(std::ranges::min(levels.values));
-  if (darkest == at_most.back()) return levels;
-  return Plane::of(levels.width, levels.height, [&](int x, int y) {
-    return divide_rounded((at_most.at(levels(x, y)) - darkest) * 255, at_most.back() - darkest);
-  });
-}
+Plane equalize(const Plane& levels) { return equalized(levels, nullptr, {LevelsMethod::equalize}); }
 
 Plane clahe(const Plane& levels, double clip_limit, int tiles) {
-  const bool divides = levels.width % tiles == 0 && levels.height % tiles == 0;
-  const Size tile{levels.width / tiles + (divides ? 0 : 1), levels.height / tiles + (divides ? 0 : 1)};
-  std::vector<std::array<int, 256>> curves(static_cast<size_t>(tiles) * tiles);
-  for (int i = 0; i < tiles * tiles; ++i)
-    curves[i] = tile_curve(levels, {i % tiles * tile.width, i / tiles * tile.height, tile.width, tile.height},
-                           clip_limit);
-
-  // In 2048ths of a tile, from the centre of the one before the first.
-  const auto position = [](int index, int length) {
-    return (index * divide_rounded(1 << 25, length) + (1 << 24)) >> 14;
-  };
-  return Plane::of(levels.width, levels.height, [&](int x, int y) {
-    const int across = position(x, tile.width);
-    const int down = position(y, tile.height);
-    int sum = 0;
-    for (const int j : {0, 1}) {
-      for (const int i : {0, 1}) {
-        const int own = std::clamp(down / 2048 - 1 + j, 0, tiles - 1) * tiles +
-                        std::clamp(across / 2048 - 1 + i, 0, tiles - 1);
-        sum += curves[own].at(levels(x, y)) * (i == 1 ? across % 2048 : 2048 - across % 2048) *
-               (j == 1 ? down % 2048 : 2048 - down % 2048);
-      }
-    }
-    return divide_rounded(sum, 1 << 22);
-  });
+  return in_tiles(levels, nullptr, clip_limit, tiles);
 }
 
 Picture levels(const Picture& picture, const Encoding& to, const LevelsSettings& settings) {
@@ -149,19 +179,23 @@ Picture levels(const Picture& picture, const Encoding& to, const LevelsSettings&
   Plane before;
   Plane after;
   if (equalizes) {
-    const DeepConversion to_gray(picture.encoding, Encoding("GRAY8"));
-    before = format.depth == 8 ? luma(picture) : Plane::of(picture.width, picture.height, [&](int x, int y) {
-      return to_gray(stretched(x, y), fraction)[0];
-    });
-    after = settings.method == LevelsMethod::clahe ? clahe(before, settings.clip_limit, settings.tiles)
-                                                   : equalize(before);
+    const auto gray_of = [&](const char* name) {
+      const DeepConversion to_gray(picture.encoding, Encoding(name));
+      return Plane::of(picture.width, picture.height,
+                       [&](int x, int y) { return to_gray(stretched(x, y), fraction)[0]; });
+    };
+    before = format.depth == 8 ? luma(picture) : gray_of("GRAY16_LE");
+    after = format.depth == 8 ? equalized(before, nullptr, settings)
+                              : equalized(gray_of("GRAY8"), &before, settings);
   }
+
+  const int64_t step = span / (format.depth == 8 ? 255 : 65535);
   const DeepConversion recolor(picture.encoding, to);
   return paint_deep(to, picture.width, picture.height, [&](int x, int y) {
     Color color = stretched(x, y);
     for (int c = 0; c < curved && equalizes; ++c) {
-      const int64_t level = curved == 3 ? color[c] + (after(x, y) - before(x, y)) * (span / 255)
-                                        : low + after(x, y) * (span / 255);
+      const int64_t level =
+          curved == 3 ? color[c] + (after(x, y) - before(x, y)) * step : low + after(x, y) * step;
       color[c] = static_cast<int>(std::clamp<int64_t>(level, 0, int64_t{format.max_sample()} << fraction));
     }
     return Pixel{recolor(color, fraction), recolor.alpha(deep_pixel_at(picture, x, y).alpha)};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "reference/convert.hpp"
+#include "reference/gray.hpp"
 
 namespace reference {
 namespace {
@@ -12,7 +13,7 @@ Plane subtracted(Plane plane, const Plane& other) {
   return plane;
 }
 
-Plane negative(const Plane& plane) { return subtracted(Plane(plane.width, plane.height, 255), plane); }
+Plane negative(const Plane& plane) { return subtracted(Plane(plane.width, plane.height, 65535), plane); }
 
 Plane dilated(const Plane& plane, const MorphologySettings& settings) {
   const int radius = settings.size / 2;
@@ -48,6 +49,8 @@ Plane operated(const Plane& levels, const MorphologySettings& settings) {
 }  // namespace
 
 Picture morphology(const Picture& picture, const Encoding& to, const MorphologySettings& settings) {
+  if (picture.format().depth > 8)
+    return from_deep_levels(operated(deep_levels(picture, Weights::luma), settings), to, picture);
   return from_levels(operated(luma(picture), settings), to, &picture);
 }
 

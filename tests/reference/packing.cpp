@@ -91,7 +91,8 @@ int row_count(const Format& format, int plane, int height) {
 
 Layout default_layout(const Format& format, int width, int height) {
   // GStreamer gives these formats an even number of rows.
-  const bool even_rows = format.chroma_height == 2 || format.name.starts_with("I422");
+  const bool even_rows =
+      format.chroma_height == 2 || format.name.starts_with("I422") || format.name.starts_with("A422");
   Layout layout;
   for (int plane = 0; plane < format.planes(); ++plane) {
     const int multiple = format.name == "v210" ? 128 : format.is_mosaic ? 4 * format.sample_bytes() : 4;

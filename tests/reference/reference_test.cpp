@@ -120,7 +120,7 @@ TEST(Reference, PacksKnownColors) {
 }
 
 TEST(Reference, UnpacksWhatItPacked) {
-  ASSERT_EQ(formats().size(), 56U);
+  ASSERT_EQ(formats().size(), 64U);
   for (const Format& format : formats()) {
     const Picture picture = noise(format.name, 7, 5);
     Layout layout = padded_layout(format, 7, 5, 3, 5);

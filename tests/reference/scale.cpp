@@ -5,6 +5,7 @@
 
 #include "reference/alpha.hpp"
 #include "reference/convert.hpp"
+#include "reference/fields.hpp"
 #include "reference/generators.hpp"
 
 namespace reference {
@@ -314,14 +315,29 @@ Picture scale_with(bool exactly, const Picture& picture, const Encoding& to, con
   });
 }
 
+/// Where a conversion would pair the rows of two fields, or they need an extra one, it goes through 4:2:2.
+Picture scale_any(bool exactly, const Picture& picture, const Encoding& to, ScaleSettings settings) {
+  settings.interlaced = settings.interlaced && std::min(picture.height, settings.size.height) > 1;
+  const auto plainly = [&](const Picture& part, const Encoding& as) {
+    return scale_with(exactly, part, as, settings);
+  };
+  if (settings.interlaced && picture.size() == settings.size) return by_fields(picture, to, convert);
+  const Encoding& from = picture.encoding;
+  const bool recolors =
+      from.format->family != Family::yuv || from.range != to.range || from.matrix != to.matrix;
+  const bool widens =
+      settings.interlaced && to.format->chroma_height > 1 && (recolors || settings.size.height % 4 == 2);
+  return widens ? with_fields_together(picture, to, plainly) : plainly(picture, to);
+}
+
 }  // namespace
 
 Picture scale(const Picture& picture, const Encoding& to, const ScaleSettings& settings) {
-  return scale_with(false, picture, to, settings);
+  return scale_any(false, picture, to, settings);
 }
 
 Picture scale_exactly(const Picture& picture, const Encoding& to, const ScaleSettings& settings) {
-  return scale_with(true, picture, to, settings);
+  return scale_any(true, picture, to, settings);
 }
 
 }  // namespace reference

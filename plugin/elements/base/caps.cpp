@@ -3,13 +3,17 @@
 #include <map>
 #include <string>
 
+#include "elements/base/scan_caps.hpp"
+
 namespace gpufilters {
 namespace {
 
 /// All that one kind of memory takes of one intake.
 struct Offer {
   Offer(const MemoryKind& kind, Intake intake) {
-    const std::span<const Format> all = intake == Intake::Bayer ? bayer_formats() : raw_formats();
+    const std::span<const Format> all = intake == Intake::Bayer                        ? bayer_formats()
+                                        : intake != Intake::Output && kind.is_system() ? input_formats()
+                                                                                       : raw_formats();
     std::string list;
     for (const Format& format : all) {
       if (!kind.holds(format)) continue;
@@ -39,16 +43,12 @@ const Offer& offer_of(const MemoryKind& kind, Intake intake) {
   static const auto* const all = [] {  // Never destroyed, as the classes whose caps they are.
     auto* made = new std::map<std::pair<const MemoryKind*, Intake>, Offer>;
     for (const MemoryKind* each : kMemoryKinds) {
-      for (const Intake taken : {Intake::Raw, Intake::Bayer}) made->try_emplace({each, taken}, *each, taken);
+      for (const Intake taken : {Intake::Raw, Intake::Bayer, Intake::Output})
+        made->try_emplace({each, taken}, *each, taken);
     }
     return made;
   }();
-  return all->at({&kind, intake});
-}
-
-bool has_value(const GstStructure* structure, const char* field, std::string_view value) {
-  const char* text = gst_structure_get_string(structure, field);
-  return text != nullptr && text == value;
+  return all->at({&kind, intake == Intake::RawOrAlternate ? Intake::Raw : intake});
 }
 
 void exchange_sides(GstStructure* structure) {
@@ -87,27 +87,8 @@ Ref<GstCaps> intersect(const Ref<GstCaps>& first, GstCaps* second) {
   return Ref<GstCaps>(gst_caps_intersect_full(first.get(), second, GST_CAPS_INTERSECT_FIRST));
 }
 
-void transform_fields(GstStructure* structure, GstPadDirection direction, const Motion& motion) {
-  if (motion.mixes_fields()) {
-    gst_structure_remove_fields(structure, "interlace-mode", "field-order", nullptr);
-    if (direction == GST_PAD_SINK)
-      gst_structure_set(structure, "interlace-mode", G_TYPE_STRING, "progressive", nullptr);
-    return;
-  }
-  int height = 0;  // If it is not known, the fields may swap.
-  const bool is_known = gst_structure_get_int(structure, "height", &height);
-  if (!motion.swaps_fields(height)) return;
-  const bool top_first = has_value(structure, "field-order", "top-field-first");
-  if (is_known && (top_first || has_value(structure, "field-order", "bottom-field-first"))) {
-    gst_structure_set(structure, "field-order", G_TYPE_STRING,
-                      top_first ? "bottom-field-first" : "top-field-first", nullptr);
-  } else {
-    gst_structure_remove_field(structure, "field-order");
-  }
-}
-
 Intake intake_at(GstPadDirection direction, const CapsRules& rules) {
-  return direction == GST_PAD_SINK ? rules.intake : Intake::Raw;
+  return direction == GST_PAD_SINK ? rules.intake : Intake::Output;
 }
 
 /// Whether the pad of `direction` can have any of one structure of `caps`.
@@ -120,11 +101,13 @@ bool can_take(GstCaps* caps, guint index, GstPadDirection direction, const CapsR
   const char* format = gst_structure_get_string(structure, "format");
   if (format != nullptr && std::ranges::count(offer.formats, std::string_view(format), &Format::name) == 0)
     return false;
+  const bool is_alternate = direction == GST_PAD_SINK && rules.motion.pictures_per_frame > 0 &&
+                            kind.is_system() && has_alternate_feature(features);
   GstCaps* offered = format != nullptr ? offer.caps_without_format : offer.caps;
   return std::ranges::count(rules.kinds, &kind) > 0 && !gst_caps_is_empty(offered) &&
-         gst_caps_features_is_equal(features, gst_caps_get_features(offered, 0)) &&
+         (is_alternate || gst_caps_features_is_equal(features, gst_caps_get_features(offered, 0))) &&
          gst_structure_can_intersect(structure, gst_caps_get_structure(offered, 0)) &&
-         !has_value(structure, "interlace-mode", "alternate") &&
+         (is_alternate || !has_value(structure, "interlace-mode", "alternate")) &&
          !has_value(structure, "interlace-mode", "fields");
 }
 
@@ -157,17 +140,21 @@ Frames transform_frames(GstCaps* caps, GstPadDirection direction, const CapsRule
     // Best of all, upstream makes the very frames that downstream wants.
     if (direction == GST_PAD_SRC && rules.asks_for_size) add(same_format, structure.get());
     if (!transform_size(structure.get(), direction, rules)) continue;
-    transform_fields(structure.get(), direction, rules.motion);
     if (rules.intake == Intake::Bayer) {
       gst_structure_set_name(structure.get(), direction == GST_PAD_SRC ? "video/x-bayer" : "video/x-raw");
       gst_structure_remove_fields(structure.get(), "format", "colorimetry", "chroma-site", nullptr);
     }
-    // Upstream had best make the colours that downstream wants; what the output gets is settled in fixation.
-    if (direction == GST_PAD_SRC) add(same_format, structure.get());
-    gst_structure_remove_fields(structure.get(), "colorimetry", "chroma-site", nullptr);
-    add(same_format, structure.get());
-    gst_structure_remove_field(structure.get(), "format");
-    add(any_format, structure.get());
+    for (const Ref<GstStructure>& scanned :
+         transform_scan(structure.get(), gst_caps_is_fixed(caps), direction, rules.motion)) {
+      // Upstream had best make the colours that downstream wants; what the output gets is settled in
+      // fixation.
+      if (direction == GST_PAD_SRC) add(same_format, scanned.get());
+      gst_structure_remove_fields(scanned.get(), "colorimetry", "chroma-site", kHdrFields[0], kHdrFields[1],
+                                  nullptr);
+      add(same_format, scanned.get());
+      gst_structure_remove_field(scanned.get(), "format");
+      add(any_format, scanned.get());
+    }
   }
   return {std::move(same_format), std::move(any_format)};
 }
@@ -188,10 +175,11 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
   if (gst_caps_is_empty(frames.any_format.get())) return result;
   for (const MemoryKind* kind : rules.kinds) {
     if (!may_name(filter, *kind)) continue;
-    GstCaps* offered = offer_of(*kind, direction == GST_PAD_SRC ? rules.intake : Intake::Raw).caps;
+    GstCaps* offered = offer_of(*kind, direction == GST_PAD_SRC ? rules.intake : Intake::Output).caps;
     for (const Ref<GstCaps>* each : {&frames.same_format, &frames.any_format})
       result.reset(gst_caps_merge(result.release(), intersect(in_kind(*each, *kind), offered).release()));
   }
+  if (direction == GST_PAD_SRC && rules.motion.pictures_per_frame > 0) add_alternate_twins(result.get());
   return result;
 }
 
@@ -201,6 +189,7 @@ Ref<GstCaps> template_caps(Intake intake) {
   GstCaps* caps = gst_caps_new_empty();
   for (const MemoryKind* kind : kMemoryKinds)
     gst_caps_append(caps, gst_caps_ref(offer_of(*kind, intake).caps));
+  if (intake == Intake::RawOrAlternate) add_alternate_twins(caps);
   return Ref<GstCaps>(caps);
 }
 
@@ -216,8 +205,31 @@ std::optional<Geometry> geometry_of(const GstStructure* structure) {
   return fixed ? std::optional(frame) : std::nullopt;
 }
 
+Ref<GstCaps> lacking_caps() {
+  guint count = 0;
+  const GstVideoFormat* all = gst_video_formats_raw(&count);
+  std::vector<GstVideoFormat> lacking(all, all + count);
+  std::erase_if(lacking, [](GstVideoFormat format) {
+    return find_format(gst_video_format_to_string(format)) != nullptr;
+  });
+  return Ref<GstCaps>(gst_video_make_raw_caps(lacking.data(), lacking.size()));
+}
+
+std::string lacking_format_of(GstCaps* caps) {
+  const char* name = nullptr;
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    const GstStructure* structure = gst_caps_get_structure(caps, i);
+    name = gst_structure_get_string(structure, "format");
+    if (name == nullptr || find_format(name) != nullptr ||
+        !gst_structure_has_name(structure, "video/x-raw") ||
+        !gst_caps_features_is_equal(gst_caps_get_features(caps, i), GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY))
+      return "";
+  }
+  return name != nullptr ? name : "";
+}
+
 std::span<const Format* const> formats_in(const MemoryKind& kind) {
-  return offer_of(kind, Intake::Raw).formats;
+  return offer_of(kind, Intake::Output).formats;
 }
 
 bool accepts_caps(GstCaps* caps, GstPadDirection direction, const CapsRules& rules) {
@@ -229,7 +241,7 @@ Ref<GstCaps> possible_outputs(GstCaps* input, const CapsRules& rules, GstCaps* d
   Ref<GstCaps> result(gst_caps_new_empty());
   for (const MemoryKind* kind : rules.kinds) {
     if (!may_name(downstream, *kind)) continue;
-    GstCaps* offered = offer_of(*kind, Intake::Raw).caps_without_format;
+    GstCaps* offered = offer_of(*kind, Intake::Output).caps_without_format;
     gst_caps_append(result.get(), intersect(in_kind(any_format, *kind), offered).release());
   }
   return result;

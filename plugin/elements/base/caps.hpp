@@ -5,13 +5,14 @@
 #include <optional>
 #include <vector>
 
+#include "elements/base/neighbours.hpp"
 #include "memory/kind.hpp"
 #include "video/motion.hpp"
 
 namespace gpufilters {
 
-/// What an element's sink pad takes. Every source pad gives raw video.
-enum class Intake { Raw, Bayer };
+/// What a pad takes. Every source pad has Output.
+enum class Intake { Raw, RawOrAlternate, Bayer, Output };
 
 /// All that decides it. A query is answered by one such value, whatever changes meanwhile.
 struct CapsRules {
@@ -25,6 +26,7 @@ struct CapsRules {
   bool refuses_oversize = false;
   /// Only for choosing the output.
   std::function<bool(const MemoryKind&)> is_direct{};
+  Audience audience{};
 };
 
 Ref<GstCaps> template_caps(Intake intake);
@@ -42,6 +44,11 @@ Ref<GstCaps> possible_outputs(GstCaps* input, const CapsRules& rules, GstCaps* d
 /// What the pad of `direction` can have, given the peer of `other_pad`. `filter` may be null.
 Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* filter,
                         const CapsRules& rules);
+
+/// Raw video in system memory, in GStreamer's other formats.
+Ref<GstCaps> lacking_caps();
+/// A format of the caps, if they have only such. Otherwise empty.
+std::string lacking_format_of(GstCaps* caps);
 
 /// The size and pixel aspect ratio of one structure, if they are fixed.
 std::optional<Geometry> geometry_of(const GstStructure* structure);

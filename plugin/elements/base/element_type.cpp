@@ -3,8 +3,8 @@
 
 #include "device/beside_captures.hpp"
 #include "elements/base/element.hpp"
+#include "elements/base/neighbours.hpp"
 #include "elements/base/stream.hpp"
-#include "elements/base/upstream.hpp"
 
 namespace gpufilters {
 namespace {
@@ -143,13 +143,29 @@ gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, Gs
   }
 }
 
+void refuse_lacking_format(gpointer self, GstCaps* caps) {
+  if (const std::string name = lacking_format_of(caps); !name.empty())
+    fail(element_of(self),
+         StreamError("The format " + name + " is not supported. Put videoconvert before this element."));
+}
+
 gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   const GstQueryType type = GST_QUERY_TYPE(query);
   if (type == GST_QUERY_CAPS) {
     GstCaps* filter = nullptr;
     gst_query_parse_caps(query, &filter);
-    return attempt(self, [&](Element&) {
-      gst_query_set_caps_result(query, answer_caps_query(self, direction, filter).get());
+    const bool takes_raw = direction == GST_PAD_SINK && description_of(self).intake != Intake::Bayer;
+    return attempt(self, [&](Element& element) {
+      Ref<GstCaps> answer = answer_caps_query(self, direction, filter);
+      // A link that fails says nothing of formats. So it may be made, and upstream's first question gets the
+      // error.
+      if (takes_raw && filter == nullptr && !gst_caps_is_empty(answer.get()) && is_unfed(self->sinkpad))
+        answer.reset(gst_caps_merge(answer.release(), lacking_caps().release()));
+      if (direction == GST_PAD_SRC && gst_caps_is_empty(answer.get()) && !element.host() &&
+          !lacking_format_of(Ref<GstCaps>(gst_pad_peer_query_caps(self->sinkpad, nullptr)).get()).empty())
+        answer = filter != nullptr ? share(filter) : template_caps(Intake::Output);
+      if (takes_raw && filter != nullptr && element.host()) refuse_lacking_format(self, filter);
+      gst_query_set_caps_result(query, answer.get());
     });
   }
   if (const auto stream = type == GST_QUERY_CONTEXT ? stream_of(self) : nullptr) {
@@ -157,7 +173,9 @@ gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* q
   }
   const bool drains = direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION);
   if (drains && !in_stream(self, [](Stream& stream) { stream.flight().drain(); })) return FALSE;
-  return parent_class()->query(self, direction, query);
+  if (!parent_class()->query(self, direction, query)) return FALSE;
+  if (const auto stream = type == GST_QUERY_LATENCY ? stream_of(self) : nullptr) stream->add_latency(query);
+  return TRUE;
 }
 
 /// The pad's own handler. The base class's can only fail, so an event that came during a stop or a flush
@@ -188,10 +206,11 @@ gboolean on_src_event(GstBaseTransform* self, GstEvent* event) {
 
 GstFlowReturn on_generate_output(GstBaseTransform* self, GstBuffer** output) {
   Ref<GstBuffer> input(std::exchange(self->queued_buf, nullptr));
-  if (!input) return GST_FLOW_OK;
+  if (const auto stream = input ? nullptr : stream_of(self); !input && !(stream && stream->has_turns()))
+    return GST_FLOW_OK;
   const std::shared_ptr<Reporter> reporter = element_of(self).reporter();
   if (!reporter->has_lasting_failure() &&
-      in_stream(self, [&](Stream& stream) { *output = stream.process(std::move(input)).release(); })) {
+      in_stream(self, [&](Stream& stream) { *output = stream.next_output(std::move(input)).release(); })) {
     return GST_FLOW_OK;
   }
   reporter->settle();
@@ -199,11 +218,12 @@ GstFlowReturn on_generate_output(GstBaseTransform* self, GstBuffer** output) {
 }
 
 /// The pad refuses caps beyond its template before any event handler sees them, and would not say why.
-GstPadProbeReturn explain_oversized_caps(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer self) {
+GstPadProbeReturn explain_refused_caps(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer self) {
   GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
   if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
   GstCaps* caps = nullptr;
   gst_event_parse_caps(event, &caps);
+  refuse_lacking_format(self, caps);
   if (const auto frame = geometry_of(gst_caps_get_structure(caps, 0)); frame && !within_size_limit(*frame)) {
     fail(element_of(self),
          StreamError("A frame of " + size_text(frame->width, frame->height) + " is above the limit of " +
@@ -272,7 +292,7 @@ void init_class(gpointer klass, gpointer data) {
   };
   install(klass, *static_cast<Class*>(klass)->properties);
   add_pad_template(klass, "sink", GST_PAD_SINK, description->intake);
-  add_pad_template(klass, "src", GST_PAD_SRC, Intake::Raw);
+  add_pad_template(klass, "src", GST_PAD_SRC, Intake::Output);
   const ElementNames& names = description->names;
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), names.long_name, names.classification,
                                         names.summary, "The gst-gpufilters authors");
@@ -285,7 +305,7 @@ void init_instance(GTypeInstance* instance, gpointer klass) {
                               kind->description->defaults());
   gst_base_transform_set_qos_enabled(&self->parent, TRUE);
   gst_pad_set_event_full_function(self->parent.sinkpad, on_sink_event);
-  gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_oversized_caps, self,
+  gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_refused_caps, self,
                     nullptr);
 }
 

@@ -7,7 +7,8 @@
 
 namespace gpufilters {
 
-static_assert(Readback<int>::kSlots > kFramesInFlight, "A result must last until its frame has landed.");
+static_assert(Readback<int>::kSlots > std::size_t{2} * kFramesInFlight,
+              "A result must last until its frame has landed.");
 
 /// The worker around one filter class. `ElementSettings` is the filter's Settings, or derives from them. An
 /// element derives from this, adds `properties()`, and hides the other static functions if it moves pixels.

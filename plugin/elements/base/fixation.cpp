@@ -58,8 +58,19 @@ auto conversion_cost(const Format& from, const Format& to) {
 }
 
 /// The format that the output would best have.
-const Format& natural_format(const Format& input) {
-  return input.is_bayer() ? format_named(input.is_deep() ? "ARGB64" : "BGRx") : input;
+const Format& natural_format(const Format& input, const Motion& motion) {
+  if (input.is_bayer() || (input.is_gray() && motion.adds_color))
+    return format_named(input.is_deep() ? "ARGB64" : "BGRx");
+  return input.is_bit_packed() ? input : input.unpacked();
+}
+
+/// How far a format is from those that all of an encoder's viewers show rightly.
+auto unfitness(const Format& input, const Format& format, const Audience& audience) {
+  if (audience.names_format) return std::tuple(false, false, false);
+  const bool is_video = audience.most_bits > 0;
+  return std::tuple(audience.is_of_jpeg && (format.is_rgb() || format.is_deep()),
+                    is_video && format.chroma_shift_y == 0,
+                    is_video && format.depth() != (input.is_deep() ? audience.most_bits : 8));
 }
 
 bool same_samples(const GstVideoColorimetry& a, const GstVideoColorimetry& b, const Format& format) {
@@ -67,7 +78,7 @@ bool same_samples(const GstVideoColorimetry& a, const GstVideoColorimetry& b, co
 }
 
 void fixate_colorimetry(GstStructure* output, const Format& format, int height, const GstStructure* input,
-                        const VideoFormat& source) {
+                        const VideoFormat& source, const Audience& audience) {
   const Format& from = *source.frame.format;
   const char* given = gst_structure_get_string(input, "colorimetry");
   const GstVideoColorimetry theirs = colorimetry_of(given, from, source.frame.height);
@@ -78,9 +89,23 @@ void fixate_colorimetry(GstStructure* output, const Format& format, int height, 
   wanted.transfer = given != nullptr ? theirs.transfer : source.video.colorimetry.transfer;
   wanted.primaries = given != nullptr ? theirs.primaries : source.video.colorimetry.primaries;
 
+  const Light& light = source.frame.color.light;
+  const bool loses_depth = audience.most_bits == 8 || (from.is_deep() && !format.is_deep());
+  const bool becomes_plain = audience.is_of_jpeg || given == nullptr ||
+                             (light.is_hdr() && loses_depth && !(audience.names_format && format.is_deep()));
+  if (becomes_plain && light_of(wanted).differs_from({})) {
+    wanted.transfer = format.is_yuv() ? GST_VIDEO_TRANSFER_BT709 : GST_VIDEO_TRANSFER_SRGB;
+    wanted.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    if (format.is_yuv() && given != nullptr) wanted.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+  }
+  if (audience.is_of_jpeg && format.is_yuv()) {
+    wanted.range = GST_VIDEO_COLOR_RANGE_0_255;
+    wanted.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+  }
+
   // The input's own words, or its silence, stand as long as they mean the same on the output.
-  const bool input_suits =
-      (same_model || given == nullptr) && same_samples(colorimetry_of(given, format, height), wanted, format);
+  const bool input_suits = (same_model || given == nullptr) && !light.differs_from(light_of(wanted)) &&
+                           same_samples(colorimetry_of(given, format, height), wanted, format);
   const Ref<char> spelled(input_suits && given != nullptr ? g_strdup(given)
                                                           : gst_video_colorimetry_to_string(&wanted));
   const std::vector<const char*> allowed = strings_in(output, "colorimetry");
@@ -89,10 +114,23 @@ void fixate_colorimetry(GstStructure* output, const Format& format, int height, 
     return;
   }
   const Ref<char> best(g_strdup(*std::ranges::min_element(allowed, {}, [&](const char* text) {
-    return std::tuple(g_strcmp0(text, spelled.get()) != 0,
-                      !same_samples(colorimetry_of(text, format, height), wanted, format));
+    const GstVideoColorimetry named = colorimetry_of(text, format, height);
+    return std::tuple(g_strcmp0(text, spelled.get()) != 0, light_of(named).differs_from(light_of(wanted)),
+                      light_of(named).differs_from({}), !same_samples(named, wanted, format));
   })));
   gst_structure_set(output, "colorimetry", G_TYPE_STRING, best.get(), nullptr);
+}
+
+/// They hold only for the transfer that they came with.
+void carry_hdr_fields(GstStructure* output, const Format& format, const GstStructure* input,
+                      const Light& given) {
+  const Light light = light_of(colorimetry_of(gst_structure_get_string(output, "colorimetry"), format, 0));
+  for (const char* field : kHdrFields) {
+    const GValue* value = gst_structure_get_value(input, field);
+    if (value != nullptr && light.is_hdr() && light.transfer == given.transfer &&
+        !gst_structure_has_field(output, field))
+      gst_structure_set_value(output, field, value);
+  }
 }
 
 void fixate_chroma_site(GstStructure* output, const Format& format, int height, const GstStructure* input,
@@ -134,11 +172,12 @@ OutputChoice choose_output_caps(GstCaps* input, const VideoFormat& source, GstCa
     }
   }
   if (choices.empty()) return {Ref<GstCaps>(gst_caps_new_empty())};
-  const Format& natural = natural_format(*source.frame.format);
+  const Format& natural = natural_format(*source.frame.format, motion);
   const Geometry wanted = motion.size(source.frame.geometry());
   const std::vector<double> by_size = size_costs(allowed, downstream, wanted, motion.sizing);
   Choice best = *std::ranges::min_element(choices, {}, [&](const Choice& choice) {
     return std::tuple(&kind_of(choice) != &memory, kind_of(choice).may_be_indirect, by_size[choice.first],
+                      unfitness(natural, *choice.second, rules.audience),
                       conversion_cost(natural, *choice.second));
   });
   // The same frames, in a kind that downstream likes better.
@@ -155,7 +194,8 @@ OutputChoice choose_output_caps(GstCaps* input, const VideoFormat& source, GstCa
   const GstStructure* given = gst_caps_get_structure(input, 0);
   const auto [frame, has_source_shape] = fixate_size(structure, wanted, motion.sizing);
   gst_structure_set(structure, "format", G_TYPE_STRING, std::string(format->name).c_str(), nullptr);
-  fixate_colorimetry(structure, *format, frame.height, given, source);
+  fixate_colorimetry(structure, *format, frame.height, given, source, rules.audience);
+  carry_hdr_fields(structure, *format, given, source.frame.color.light);
   fixate_chroma_site(structure, *format, frame.height, given, source, motion);
 
   // What the input leaves unsaid has its default, if downstream asks.

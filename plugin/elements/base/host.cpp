@@ -29,6 +29,21 @@ void Host::close() {
   engine().expect_new_sizes(false);
 }
 
+void Host::set_latency(GstClockTime latency) {
+  if (latency_.exchange(latency) == latency) return;
+  reporter().post([](GstElement* element) {
+    gst_element_post_message(element, gst_message_new_latency(GST_OBJECT(element)));
+  });
+}
+
+void Host::add_latency(GstQuery* query) const {
+  gboolean is_live = FALSE;
+  GstClockTime least = 0, most = 0;
+  gst_query_parse_latency(query, &is_live, &least, &most);
+  const GstClockTime own = latency_;
+  gst_query_set_latency(query, is_live, least + own, GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+}
+
 void Host::count_frame() {
   ++frames_;
   reporter().note_good_frame();

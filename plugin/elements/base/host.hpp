@@ -36,6 +36,11 @@ class Host : public Resource, public std::enable_shared_from_this<Host> {
   void request(const Change& change) const { reporter().notify(settings_.request(change)); }
   /// From a frame's completion: what the read-only properties show.
   void publish(std::any findings) const { reporter().notify(settings_.publish(std::move(findings))); }
+  /// How long the element holds frames back. A change is told to the pipeline.
+  void set_latency(GstClockTime latency);
+  /// To upstream's answer.
+  void add_latency(GstQuery* query) const;
+
   /// On the streaming thread: takes the requested settings over now, unless they are refused. Returns those
   /// that then hold.
   virtual Snapshot adopt_settings() = 0;
@@ -51,6 +56,7 @@ class Host : public Resource, public std::enable_shared_from_this<Host> {
   Gateway gateway_;
   std::shared_ptr<Flight> flight_;
   std::atomic<std::uint64_t> frames_ = 0;
+  std::atomic<GstClockTime> latency_ = 0;
   bool warned_of_pinning_ = false;
 };
 

@@ -18,7 +18,9 @@ auto outline(const Motion& motion, const VideoFormat& input) {
   return std::tuple(motion.size(input.frame.geometry()),
                     motion.is_sized_downstream() ? motion.sizing : Motion::Sizing::Kept,
                     motion.reflections.transpose, interlaced && motion.mixes_fields(),
-                    interlaced && motion.swaps_fields(input.frame.height));
+                    interlaced && motion.swaps_fields(input.frame.height),
+                    interlaced || motion.overrules_scan ? motion.pictures_per_frame : 0,
+                    motion.adds_color && input.frame.format->is_gray());
 }
 
 }  // namespace
@@ -34,11 +36,11 @@ Snapshot Negotiator::settings_for_caps() const {
 }
 
 OutputChoice Negotiator::choose_output(const Snapshot& settings, GstCaps* input, GstCaps* downstream) {
-  const CapsRules rules{
-      .motion = motion_of(settings),
-      .kinds = parts_.host.gateway().kinds(),
-      .intake = parts_.description.intake,
-      .is_direct = [this](const MemoryKind& kind) { return parts_.output.is_direct(kind); }};
+  const CapsRules rules{.motion = motion_of(settings),
+                        .kinds = parts_.host.gateway().kinds(),
+                        .intake = parts_.description.intake,
+                        .is_direct = [this](const MemoryKind& kind) { return parts_.output.is_direct(kind); },
+                        .audience = audience_after(parts_.source_pad)};
   const Ref<GstCaps> possible = possible_outputs(input, rules, downstream);
   // Only a query with a filter carries a size of ours through the elements that change it in turn.
   const Ref<GstCaps> answer = rules.motion.is_sized_downstream()

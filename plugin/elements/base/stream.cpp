@@ -1,8 +1,8 @@
 #include "elements/base/stream.hpp"
 
 #include "elements/base/metas.hpp"
+#include "elements/base/neighbours.hpp"
 #include "elements/base/pointer.hpp"
-#include "elements/base/upstream.hpp"
 
 #define GST_CAT_DEFAULT gpufilters_debug
 
@@ -19,15 +19,11 @@ double seconds_of(GstClockTime time) {
   return GST_CLOCK_TIME_IS_VALID(time) ? static_cast<double>(time) / GST_SECOND : 0;
 }
 
-/// In a stream that is only partly interlaced, each buffer's flag decides.
-Frame as_flagged(Frame frame, GstBuffer* buffer) {
-  if (frame.info.scan == Scan::Mixed && !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
-    frame.info.scan = Scan::Progressive;
-  return frame;
-}
-
-std::optional<Frame> frame_of(const Lease* lease) {
-  return lease != nullptr ? std::optional(lease->frame) : std::nullopt;
+/// Whether frames that are held back must go first.
+bool ends_a_run(GstEventType type) {
+  return type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE || type == GST_EVENT_SEGMENT ||
+         type == GST_EVENT_CAPS || type == GST_EVENT_GAP || type == GST_EVENT_STREAM_START ||
+         type == GST_EVENT_STREAM_GROUP_DONE;
 }
 
 }  // namespace
@@ -42,6 +38,7 @@ void Stream::close() {
   held_event_.reset();
   Host::close();
   previous_.reset();
+  due_.turns.clear();
   worker_.reset();
 }
 
@@ -53,14 +50,37 @@ void Stream::before_frame(GstBuffer* buffer) {
   negotiator_.adopt_settings(Negotiator::OnRefusal::GiveUp);
 }
 
-Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
-  const Snapshot settings = negotiator_.active().fitted;
-  const Arrival frame{input.get(), pads_.segment, input_.format(), output_.format()};
-  if (frame.input.frame.format == nullptr)
+void Stream::schedule(GstBuffer* input) {
+  worker_->schedule(*negotiator_.active().fitted, {input, pads_.segment, input_.format(), output_.format()},
+                    due_);
+}
+
+SharedFrame Stream::keep(GstBuffer* input) {
+  Transaction transaction(engine());
+  const Lease& lease = transaction.add(input_.read(input, Access::Keep));
+  transaction.begin();
+  transaction.commit(flight(), nullptr);
+  return KeptFrame::of(input, lease, input_.format());
+}
+
+Ref<GstBuffer> Stream::next_output(Ref<GstBuffer> input) {
+  if (input_.format().frame.format == nullptr)
     throw StreamError("A frame came before its caps. Send caps first.");
+  if (input) schedule(input.get());
+  input.reset();
+  if (!has_turns()) return nullptr;
+  Turn turn = std::move(due_.turns.front());
+  due_.turns.pop_front();
+  return process(std::move(turn));
+}
+
+Ref<GstBuffer> Stream::process(Turn turn) {
+  Ref<GstBuffer> input = std::move(turn.buffer);
+  const Snapshot settings = negotiator_.active().fitted;
+  const Arrival frame{input.get(), pads_.segment, input_.format(), output_.format(), turn.field};
   // A gap need not have pixels, and a frame that a flush has overtaken goes no further than the pad.
-  const bool is_empty =
-      GST_BUFFER_FLAG_IS_SET(frame.buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(frame.buffer) == 0;
+  const bool is_empty = !turn.source && GST_BUFFER_FLAG_IS_SET(frame.buffer, GST_BUFFER_FLAG_GAP) &&
+                        gst_buffer_get_size(frame.buffer) == 0;
   if (is_empty || !worker_->catch_up(*settings, frame)) return input;
 
   Needs needs = worker_->needs_for(*settings, frame.input.frame, frame.output.frame);
@@ -71,13 +91,14 @@ Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
   flight().wait_for_room();
 
   // Upstream's pool has buffers to spare for downstream only if it was told so.
-  const bool is_passed_on = passes_buffers_on(needs) && (passes_buffers_on_ || input_.owns(frame.buffer)) &&
+  const bool is_passed_on = !turn.source && passes_buffers_on(needs) &&
+                            (passes_buffers_on_ || input_.owns(frame.buffer)) &&
                             output_.can_pass_on(frame.buffer, frame.input);
   Result result;
   if (is_passed_on && needs.treatment == Treatment::Untouched) {
     forget_frames();
   } else {
-    result = filter(*settings, needs, frame, plan, is_passed_on);
+    result = filter(*settings, needs, turn, frame, plan, is_passed_on);
   }
 
   const bool is_new = result.output != nullptr;
@@ -92,38 +113,49 @@ Ref<GstBuffer> Stream::process(Ref<GstBuffer> input) {
   return output;
 }
 
-Stream::Result Stream::filter(const std::any& settings, const Needs& needs, const Arrival& frame,
-                              const Plan& plan, bool is_passed_on) {
+Stream::Result Stream::filter(const std::any& settings, const Needs& needs, const Turn& turn,
+                              const Arrival& frame, const Plan& plan, bool is_passed_on) {
   Result result{.was_drawn = !is_passed_on};
-  const std::optional<KeptFrame> kept = std::exchange(previous_, std::nullopt);
+  const SharedFrame kept = std::exchange(previous_, nullptr);
   const bool host_is_next = !output_.consumer().is_ours;
   const bool may_change = (needs.treatment == Treatment::Overlaid || needs.treatment == Treatment::InPlace) &&
                           !needs.keeps_frame && keeps_format();
 
   Transaction transaction(engine());
   std::optional<Lease> changed = may_change ? input_.change(frame.buffer) : std::nullopt;
+  const auto read_kept = [&](const SharedFrame& other) {
+    return other ? std::optional(Frame{transaction.add(input_.read(*other)).frame.buffer, other->info})
+                 : std::nullopt;
+  };
   Lease& source =
-      changed ? transaction.add(std::move(*changed), host_is_next)
-              : transaction.add(input_.read(frame.buffer, needs.keeps_frame ? Access::Keep : Access::Read));
-  const Lease* previous = kept && needs.keeps_frame ? &transaction.add(input_.read(*kept)) : nullptr;
+      changed
+          ? transaction.add(std::move(*changed), host_is_next)
+          : transaction.add(turn.source
+                                ? input_.read(*turn.source)
+                                : input_.read(frame.buffer, needs.keeps_frame ? Access::Keep : Access::Read));
   const Lease* target = changed ? &source : nullptr;
   if (!changed && !is_passed_on) {
     result.output = output_.new_frame();
     target = &transaction.add(output_.write(result.output.get()), host_is_next);
   }
+  Job job{
+      .source = {source.frame.buffer,
+                 turn.source ? turn.source->info : frame.input.as_flagged(source.frame.info, frame.buffer)},
+      .target = target != nullptr ? std::optional(target->frame) : std::nullopt,
+      .previous = read_kept(needs.keeps_frame ? kept : turn.previous),
+      .next = read_kept(turn.next),
+      .field = turn.field,
+      .is_second_field = turn.is_second_field,
+      .regions = plan.regions,
+      .index = frames(),
+      .seconds = seconds_of(stream_time_of(frame.buffer, pads_.segment))};
+  if (job.target && job.source.info.scan == Scan::Progressive)
+    job.target->info = job.target->info.as_progressive();
 
   transaction.begin();
-  Worker::Completion completion =
-      worker_->submit(settings, needs, frame,
-                      {.source = as_flagged(source.frame, frame.buffer),
-                       .target = frame_of(target),
-                       .previous = frame_of(previous),
-                       .regions = plan.regions,
-                       .index = frames(),
-                       .seconds = seconds_of(stream_time_of(frame.buffer, pads_.segment))});
-  result.kernels = transaction.commit(flight(), std::move(completion));
+  result.kernels = transaction.commit(flight(), worker_->submit(settings, needs, frame, job));
 
-  if (needs.keeps_frame) previous_ = KeptFrame::of(frame.buffer, source);
+  if (needs.keeps_frame) previous_ = KeptFrame::of(frame.buffer, source, frame.input);
   // A copy that is on the device already spares the next element of ours its upload.
   if (is_passed_on && !host_is_next && frame.input.memory->is_system())
     result.output = std::move(source.copy);
@@ -134,7 +166,7 @@ bool Stream::keeps_format() const {
   const VideoFormat& from = input_.format();
   const VideoFormat& to = output_.format();
   return !needs_conversion(from.frame, to.frame) && from.memory == to.memory &&
-         from.frame.geometry() == to.frame.geometry();
+         from.frame.geometry() == to.frame.geometry() && from.frame.scan == to.frame.scan;
 }
 
 void Stream::announce(const Needs& needs, const Plan& plan) {
@@ -162,7 +194,8 @@ void Stream::decide_allocation(GstQuery* query) {
 }
 
 void Stream::propose_allocation(GstQuery* query) {
-  if (input_.format().frame.format == nullptr) throw StreamError("An allocation query came before the caps.");
+  if (input_.format().frame.format == nullptr || input_.format().is_alternate)
+    throw StreamError("There is no pool for these caps.");
   const Needs needs =
       worker_->needs_for(*negotiator_.active().fitted, input_.format().frame, output_.format().frame);
   // An element that passes buffers on promises only what its own consumer takes, and asks for as many more as
@@ -172,7 +205,9 @@ void Stream::propose_allocation(GstQuery* query) {
                                          : Consumer{.is_ours = true,
                                                     .reads_video_meta = true,
                                                     .reads_crop_meta = true,
-                                                    .buffers_held = needs.keeps_frame ? 1U : 0U};
+                                                    .buffers_held = needs.reads_next    ? 2U
+                                                                    : needs.keeps_frame ? 1U
+                                                                                        : 0U};
   const CropListener listener = crop_listener_before(pads_.sink);
   // A setting may need the regions at any time, and videocrop would not ask again before that frame.
   if (listener == CropListener::Videocrop) promised.reads_video_meta = promised.reads_crop_meta = true;
@@ -192,11 +227,15 @@ Ref<GstEvent> Stream::on_event(Ref<GstEvent> event, const std::function<void()>&
   const GstEventType type = GST_EVENT_TYPE(event.get());
   if (type == GST_EVENT_FLUSH_STOP) {
     held_event_.reset();
+    due_.turns.clear();
     flight().drain();
     forget_frames();
     reporter().end_flush();
   }
   send_held_event();
+  if (ends_a_run(type) && !reporter().has_lasting_failure()) {
+    for (schedule(nullptr); has_turns();) gst_pad_push(pads_.source, next_output(nullptr).release());
+  }
   if (type == GST_EVENT_CAPS) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event.get(), &caps);

@@ -28,9 +28,11 @@ class Stream final : public Host {
   void decide_allocation(GstQuery* query);
   void propose_allocation(GstQuery* query);
 
-  /// Takes over the settings for a frame, which may ask for new caps before `process`.
+  /// Takes over the settings for a frame, which may ask for new caps before `next_output`.
   void before_frame(GstBuffer* buffer);
-  Ref<GstBuffer> process(Ref<GstBuffer> input);
+  /// Takes an input unless that is null, and gives the next output that is due, if any.
+  Ref<GstBuffer> next_output(Ref<GstBuffer> input);
+  [[nodiscard]] bool has_turns() const { return !due_.turns.empty(); }
   /// Sees a serialized event, and gives what is to be passed on now, if anything. `before_end` is called at
   /// the end of the stream, once all frames are done.
   Ref<GstEvent> on_event(Ref<GstEvent> event, const std::function<void()>& before_end);
@@ -47,8 +49,11 @@ class Stream final : public Host {
   /// Whether upstream's own buffers go on downstream.
   [[nodiscard]] bool passes_buffers_on(const Needs& needs) const { return !needs.draws() && keeps_format(); }
   void announce(const Needs& needs, const Plan& plan);
-  Result filter(const std::any& settings, const Needs& needs, const Arrival& frame, const Plan& plan,
-                bool is_passed_on);
+  void schedule(GstBuffer* input);
+  SharedFrame keep(GstBuffer* input);
+  Ref<GstBuffer> process(Turn turn);
+  Result filter(const std::any& settings, const Needs& needs, const Turn& turn, const Arrival& frame,
+                const Plan& plan, bool is_passed_on);
   void forget_frames();
   void hold_until_reported(Ref<GstEvent> event);
   void send_held_event();
@@ -58,7 +63,8 @@ class Stream final : public Host {
   OutputPort output_{gateway()};
   std::unique_ptr<Worker> worker_;
   Negotiator negotiator_;
-  std::optional<KeptFrame> previous_;
+  Schedule due_{[this](GstBuffer* input) { return keep(input); }};
+  SharedFrame previous_;
   Ref<GstEvent> held_event_;
   bool passes_buffers_on_ = false;  ///< As upstream was last told.
   std::string doubt_;               ///< The last frame's.

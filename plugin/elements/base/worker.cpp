@@ -12,10 +12,10 @@ void Worker::prepare(const Snapshot& settings, const FrameInfo& input, const Fra
 
 Worker::Completion Worker::submit(const std::any& settings, const Needs& needs, const Arrival& frame,
                                   const Job& job) {
-  const Job inner = steps_.before(job, needs);
-  Completion completion =
-      needs.treatment != Treatment::Untouched ? untyped_run(settings, frame, inner) : nullptr;
-  steps_.after(inner, job);
+  Completion completion;
+  steps_.run(job, needs, [&](const Job& inner) {
+    if (Completion latest = untyped_run(settings, frame, inner)) completion = std::move(latest);
+  });
   return completion;
 }
 

@@ -1,6 +1,8 @@
 // What the base class and one kind of element ask of each other.
 #pragma once
 
+#include <deque>
+
 #include "elements/base/caps.hpp"
 #include "elements/base/host.hpp"
 #include "filters/common/steps.hpp"
@@ -14,6 +16,26 @@ struct Arrival {
   const GstSegment& segment;
   const VideoFormat& input;
   const VideoFormat& output;
+  std::optional<int> field{};  ///< Of its Turn.
+};
+
+using SharedFrame = std::shared_ptr<const KeptFrame>;
+
+/// One output that is due.
+struct Turn {
+  Ref<GstBuffer> buffer;  ///< Its times, flags and metas, and without a `source` its pixels too.
+  SharedFrame source{};
+  SharedFrame previous{};
+  SharedFrame next{};
+  std::optional<int> field{};  ///< As in Job.
+  bool is_second_field = false;
+};
+
+/// Where an element's inputs become outputs.
+struct Schedule {
+  /// Brings an input to the device, for later turns.
+  std::function<SharedFrame(GstBuffer*)> keep;
+  std::deque<Turn> turns{};
 };
 
 /// What is particular to one frame.
@@ -45,7 +67,11 @@ class Worker : public Resource {
   Completion submit(const std::any& settings, const Needs& needs, const Arrival& frame, const Job& job);
   [[nodiscard]] Steps& steps() { return steps_; }
 
-  /// Comes first for each frame, and may wait for a compiler. False if the pad began to flush meanwhile.
+  /// Adds the turns that an input makes due. Without a buffer, all that it has held back are.
+  virtual void schedule(const std::any& /*settings*/, const Arrival& frame, Schedule& due) {
+    if (frame.buffer != nullptr) due.turns.push_back({share(frame.buffer)});
+  }
+  /// Comes first for each turn, and may wait for a compiler. False if the pad began to flush meanwhile.
   virtual bool catch_up(const std::any& /*settings*/, const Arrival& /*frame*/) { return true; }
   /// A last look at each output before it is pushed. It may wait for the frame's results, and attach them.
   virtual void finish(const std::any& /*settings*/, Ref<GstBuffer>& /*output*/, const Moment& /*kernels*/) {}

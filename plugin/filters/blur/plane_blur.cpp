@@ -129,11 +129,16 @@ void PlaneBlur::reserve(Workspace& workspace, const FrameInfo& frame, std::span<
   if (most > 0) workspace.take(band_sums_, most);
 }
 
-bool PlaneBlur::begin_frame(const BlurSettings& settings, std::span<const Rectangle> more_regions) {
+bool PlaneBlur::begin_frame(const BlurSettings& settings, const gpufilters::Job& job) {
   if (settings.where == Where::Everywhere) return true;
   std::vector<Rectangle> regions = settings.regions;
-  regions.insert(regions.end(), more_regions.begin(), more_regions.end());
-  mask_.mark(regions, settings.where == Where::Outside);
+  regions.insert(regions.end(), job.regions.begin(), job.regions.end());
+  for (Rectangle& region : job.field ? regions : std::span<Rectangle>()) {
+    const auto field_row = [&](std::int64_t row) { return static_cast<int>((row + 1 - *job.field) >> 1); };
+    region = {region.x, field_row(region.y), region.width,
+              field_row(std::int64_t{region.y} + region.height) - field_row(region.y)};
+  }
+  mask_.mark(regions, settings.where == Where::Outside, job.source.info.height);
   return mask_.bounds().left < mask_.bounds().right;
 }
 

@@ -23,7 +23,7 @@ class PlaneBlur {
   void reserve(Workspace& workspace, const FrameInfo& frame, std::span<const PlaneToBlur> planes,
                const BlurSettings& settings);
   /// Once for each frame, before its planes. False if it has no pixel to filter.
-  bool begin_frame(const BlurSettings& settings, std::span<const Rectangle> more_regions);
+  bool begin_frame(const BlurSettings& settings, const gpufilters::Job& job);
   /// `frame` tells what the samples mean. With Where::Inside, `source` may be `target`.
   void run(const Buffer& source, const Buffer& target, const FrameInfo& frame, const PlaneToBlur& plane,
            const BlurSettings& settings);

@@ -16,12 +16,13 @@ std::pair<int, int> clipped(int start, int length, int size) {
 }  // namespace
 
 void RegionMask::reserve(Workspace& workspace, const FrameInfo& frame) {
-  if (bits_.get() == nullptr) marked_.reset();
+  marked_.reset();
   size_ = {frame.width, frame.height};
   workspace.take(bits_, sizeof(std::uint32_t) * pitch() * round_up(size_.y, 2));
 }
 
-void RegionMask::mark(std::span<const Rectangle> regions, bool inverts) {
+void RegionMask::mark(std::span<const Rectangle> regions, bool inverts, int rows) {
+  if (std::exchange(size_.y, rows) != rows) marked_.reset();
   std::vector<Rectangle> visible;
   bounds_ = inverts ? kernel::Area{0, 0, size_.x, size_.y} : kernel::Area{size_.x, size_.y, 0, 0};
   for (const Rectangle& region : regions) {

@@ -13,7 +13,8 @@ class RegionMask {
 
   void reserve(Workspace& workspace, const FrameInfo& frame);
   /// The regions may be anywhere, and as many as there are. They travel as arguments, so this never waits.
-  void mark(std::span<const Rectangle> regions, bool inverts);
+  /// `rows` is at most the reserved height.
+  void mark(std::span<const Rectangle> regions, bool inverts, int rows);
 
   /// Null unless it is reserved.
   [[nodiscard]] const Buffer* bits() const { return bits_.get(); }

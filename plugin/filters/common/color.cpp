@@ -22,9 +22,10 @@ struct Affine {
 };
 
 /// Anchored at black, so that neutral chroma adds exactly nothing.
-Affine conversion(const SampleScale& from, const SampleScale& to) {
+Affine conversion(const SampleScale& from, const SampleScale& to, const Adjustment& adjust = {}) {
   const auto map = [&](const Color& samples) {
-    return to.from_8_bits(convert(from.space, to.space, from.to_8_bits(samples)));
+    const Color color = from.to_8_bits(samples);
+    return to.from_8_bits(convert(from.space, to.space, adjust ? adjust(color) : color));
   };
   Affine affine{black_of(from), map(black_of(from))};
   for (int c = 0; c < 3; ++c) {
@@ -47,9 +48,9 @@ kernel::RealMatrix real_matrix(const Affine& affine, const Color& black, double 
 
 }  // namespace
 
-kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to) {
-  const auto [origin, base, slopes] = conversion({from, 8}, {to, 8});
-  kernel::ColorMatrix matrix{.is_identity = from == to ? 1 : 0, .row = {}};
+kernel::ColorMatrix color_matrix(const ColorSpace& from, const ColorSpace& to, const Adjustment& adjust) {
+  const auto [origin, base, slopes] = conversion({from, 8}, {to, 8}, adjust);
+  kernel::ColorMatrix matrix{.is_identity = from == to && !adjust ? 1 : 0, .row = {}};
   for (int i = 0; i < 3; ++i) {
     const auto [a, b, c] = slopes[i];
     const int first = to_fixed(a), third = to_fixed(c);
@@ -75,12 +76,12 @@ std::uint32_t to_pixel(std::uint32_t argb, const ColorSpace& to) {
   return pixel;
 }
 
-kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to) {
+kernel::DeepMatrix deep_matrix(const SampleScale& from, const SampleScale& to, const Adjustment& adjust) {
   const auto weight = [&](double slope) {
     return static_cast<int>(std::lround(std::ldexp(slope, kernel::DEEP_WEIGHT_BITS + from.bits - to.bits)));
   };
-  const auto [origin, base, slopes] = conversion(from, to);
-  kernel::DeepMatrix matrix{.is_identity = from == to ? 1 : 0,
+  const auto [origin, base, slopes] = conversion(from, to, adjust);
+  kernel::DeepMatrix matrix{.is_identity = from == to && !adjust ? 1 : 0,
                             .is_to_gray = to.space.model == ColorModel::Gray ? 1 : 0,
                             .from_bits = from.bits,
                             .to_bits = to.bits,
@@ -112,8 +113,9 @@ kernel::DeepColor to_deep_color(std::uint32_t argb, const SampleScale& to) {
   return {{whole(wide[0]), whole(wide[1]), whole(wide[2]), whole(byte(3) * ((1 << to.bits) - 1) / 255)}};
 }
 
-kernel::RealMatrix to_unit_rgb(const SampleScale& from) {
-  kernel::RealMatrix matrix = real_matrix(conversion(from, {kFullRangeRgb, 8}), black_of(from), 1.0 / 255);
+kernel::RealMatrix to_unit_rgb(const SampleScale& from, const Adjustment& adjust) {
+  kernel::RealMatrix matrix =
+      real_matrix(conversion(from, {kFullRangeRgb, 8}, adjust), black_of(from), 1.0 / 255);
   const float white = std::round(1 / matrix.weight[0]);
   if (white * matrix.weight[0] >= 1) return matrix;
   for (const int red_green_or_blue : {0, 3, 6})

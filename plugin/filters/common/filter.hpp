@@ -25,6 +25,14 @@ enum class Treatment {
   Redrawn,
 };
 
+/// How a filter takes a frame that stays interlaced. Any other it gets as one picture, made of the earlier
+/// field.
+enum class FieldUse {
+  Apart,     ///< It is run on each field, as a picture of about half the prepared height.
+  Together,  ///< On the whole frame, with a chroma row for each row.
+  AsStored,  ///< On the whole frame as it is, even if the output is progressive. Its fields are regular.
+};
+
 /// What a filter asks of the Steps around it, for some formats and settings.
 struct Needs {
   [[nodiscard]] bool draws() const { return treatment > Treatment::Inspected; }
@@ -34,7 +42,11 @@ struct Needs {
   bool may_copy = false;
   /// If set, the filter reads and writes only this format, and frames are converted on either side.
   const Format* format = nullptr;
+  FieldUse fields = FieldUse::Apart;
+  /// Otherwise both of its frames have the same light.
+  bool converts_light = false;
   bool keeps_frame = false;
+  bool reads_next = false;
   /// The room that it gets in `next_state`, and whether the next frame is to see what it leaves there.
   std::size_t state_bytes = 0;
   bool keeps_state = false;
@@ -46,6 +58,9 @@ struct Job {
   std::optional<Frame> target;  ///< Empty if an inspected frame is passed on as it is.
   /// What the last frame left, if it kept that. A flush and new caps leave neither.
   std::optional<Frame> previous{};
+  std::optional<Frame> next{};
+  std::optional<int> field{};  ///< The parity of the rows that the frames show, or that are to be kept.
+  bool is_second_field = false;
   const Buffer* state = nullptr;
   const Buffer* next_state = nullptr;
   std::span<const Rectangle> regions{};  ///< Those that came with the frame.

@@ -39,7 +39,7 @@ struct Twins {
 }  // namespace
 
 FrameInfo Repacker::unpacked(const FrameInfo& frame) {
-  if (!frame.format->is_bit_packed()) return frame;
+  if (&frame.format->unpacked() == frame.format) return frame;
   // With room for the rest of the first and the last block, and rows that allow the widest accesses.
   const int room = round_up(frame.width + 2 * frame.format->block_pixels(), 16);
   return frame.relaid(frame.format->unpacked(), room, frame.height)
@@ -49,6 +49,19 @@ FrameInfo Repacker::unpacked(const FrameInfo& frame) {
 void Repacker::build() {
   unpack_.build();
   pack_.build();
+}
+
+Frame Repacker::widen(const Frame& source, const Buffer& room, Copier& copier) {
+  const FrameInfo twin = unpacked(source.info);
+  copier.run(source.buffer, grid_of(source.info, "Y").grid, room, grid_of(twin, "Y").grid);
+  for (int i = 0; i < 4; ++i) {
+    const char* component = i < 2 ? "U" : "V";
+    const kernel::SampleGrid from = grid_of(source.info, component).grid;
+    kernel::SampleGrid to = grid_of(twin, component).grid;
+    to = {from.width, to.height, kernel::ELEMENTS_ANY, 1, to.offset + i % 2, to.stride, 2, 1, 0};
+    copier.run(source.buffer, from, room, to);
+  }
+  return {room, twin};
 }
 
 Frame Repacker::unpack(const Frame& source, const Buffer& room) {

@@ -11,7 +11,9 @@ kernel::Alphas alphas_of(const FrameInfo& frame, char component) {
           .step = alpha.step,
           .width = alpha.width,
           .height = alpha.height,
-          .shift = component == 'U' || component == 'V' ? frame.format->chroma_shift_x : 0};
+          .shift = component == 'U' || component == 'V'
+                       ? frame.format->chroma_shift_x + frame.format->chroma_shift_y
+                       : 0};
 }
 
 void Translucency::reserve(Workspace& workspace) {

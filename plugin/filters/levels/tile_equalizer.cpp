@@ -33,16 +33,22 @@ void TileEqualizer::reserve(Workspace& workspace, int tiles) {
   workspace.take(regions_, kCurveBytes * (tiles + 1) * (tiles + 1));
 }
 
-void TileEqualizer::run(const Frame& source, const Frame& target, int tiles, double clip_limit) {
+kernel::ClaheTiles TileEqualizer::shape(const Frame& source, int tiles, double clip_limit, bool is_fine) {
   const kernel::ClaheTiles tiling = clahe_tiles_of(source.info, tiles, clip_limit);
   const kernel::SampleGrid from = grids_of(source.info, 1)[0].grid;
-  const kernel::SampleGrid to = grids_of(target.info, 1)[0].grid;
   const int pixels_per_group = count_tiles_.has_cpu_shape() ? 65536 : 8192;
   const int slices = std::clamp(tiling.width * tiling.height / pixels_per_group, 1, tiling.height);
   count_tiles_.in_groups({tiles * tiles, slices}, 256,
                          {.source = source.buffer, .from = from, .tiling = tiling, .totals = *totals_});
   shape_tiles_.in_groups({tiles, tiles}, kernel::BINS,
-                         {.totals = *totals_, .tiling = tiling, .regions = *regions_});
+                         {.totals = *totals_, .tiling = tiling, .is_fine = is_fine, .regions = *regions_});
+  return tiling;
+}
+
+void TileEqualizer::run(const Frame& source, const Frame& target, int tiles, double clip_limit) {
+  const kernel::ClaheTiles tiling = shape(source, tiles, clip_limit, false);
+  const kernel::SampleGrid from = grids_of(source.info, 1)[0].grid;
+  const kernel::SampleGrid to = grids_of(target.info, 1)[0].grid;
   blend_tiles_.across({spans(to.width), divide_up(to.height, kernel::MAPPED_ROWS)}, {32, 4},
                       {.source = source.buffer,
                        .from = from,

@@ -14,6 +14,10 @@ class TileEqualizer {
   /// Both planes are gray frames of one range, and may be the same.
   void run(const Frame& source, const Frame& target, int tiles, double clip_limit);
 
+  /// The first half of that, which leaves the tiles' curves.
+  kernel::ClaheTiles shape(const Frame& source, int tiles, double clip_limit, bool is_fine);
+  [[nodiscard]] const Buffer& curves() const { return *regions_; }
+
  private:
   Launcher<kernel::CountTiles> count_tiles_;
   Launcher<kernel::ShapeTiles> shape_tiles_;

@@ -55,9 +55,10 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
     const Job& job = picked.job;
     if (picked.over_npp > 0) beside_npp(job, picked.over_npp);
     if (picked.of_copy > 0)
-      suite.targets.push_back({job.name() + ": time / a copy's of the input", kernel_name(job, cuda),
-                               copy_name({"mirror", job.input, job.size}, cuda), Rule::Within,
-                               picked.of_copy});
+      suite.targets.push_back(
+          {job.name() + ": time / a copy's", kernel_name(job, cuda),
+           copy_name({"mirror", picked.copied != nullptr ? picked.copied : job.input, job.size}, cuda),
+           Rule::Within, picked.of_copy});
   }
   for (const std::string method : {"bilinear", "lanczos"}) {
     const auto to = [&](const char* size) {

@@ -10,6 +10,7 @@
 #include "families.hpp"
 #include "harness/cuda_call.hpp"
 #include "kernels/rig.hpp"
+#include "reference/light.hpp"
 
 namespace bench {
 namespace {
@@ -96,6 +97,27 @@ class Npp {
     constexpr Npp32f kTwist[3][4] = {
         {.299F, .587F, .114F, 0}, {.299F, .587F, .114F, 0}, {.299F, .587F, .114F, 0}};
     check(nppiColorTwist32f_8u_AC4R_Ctx(source, from_, target, to_, size_, kTwist, context_));
+  }
+
+  /// Trilinear, with 8 bits for each value.
+  void look_up(const Npp8u* source, Npp8u* target) {
+    constexpr int kPoints = 33;
+    if (!scratch_) {
+      std::vector<Npp8u> cube;
+      for (const auto& [r, g, b] : reference::Lut::sample(kPoints).cube) {
+        for (const double value : {r, g, b, 1.0})
+          cube.push_back(static_cast<Npp8u>(255 * std::clamp(value, 0.0, 1.0)));
+      }
+      scratch_ = device_->allocate(cube.size());
+      queue_->upload(*scratch_, std::as_bytes(std::span(cube)).data(), cube.size());
+      queue_->finish();
+    }
+    std::array<Npp8u, kPoints> steps{};
+    for (int i = 0; i < kPoints; ++i) steps[i] = std::min(8 * i, 255);
+    std::array levels = {steps.data(), steps.data(), steps.data()};
+    std::array counts = {kPoints, kPoints, kPoints};
+    check(nppiLUT_Trilinear_8u_C4R_Ctx(source, from_, target, to_, size_, address<Npp32u>(*scratch_),
+                                       levels.data(), counts.data(), context_));
   }
 
   void to_gray(const Npp8u* source, Npp8u* target) {
@@ -311,6 +333,7 @@ Npp::Calls calls_for(const Job& job) {
       {"lanczos-to-1080p/RGBA/", &Npp::resize<NPPI_INTER_LANCZOS>},
       {"bilinear-to-2160p/NV12-RGB/", &Npp::nv12_to_rgb},
       {"bilinear-to-640x640/NV12-RGBP/", &Npp::letterbox},
+      {"lut-33/RGBA/", &Npp::look_up},
       {"perspective/RGBA/", &Npp::perspective},
       {"lens/RGBA/", &Npp::lens},
       {"gaussian-7/GRAY8/", &Npp::gaussian},

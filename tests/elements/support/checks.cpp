@@ -73,6 +73,8 @@ const std::vector<Filter>& filters() {
        }},
       {"gpumorphology", "operation=close",
        [](const Picture& input, const Encoding& to) { return morphology(input, to, {Operation::close}); }},
+      {"gpucolor", "saturation=0.8",
+       [](const Picture& input, const Encoding& to) { return grade(input, to, {.saturation = 0.8}); }, 1},
       {"gpuhistogram", "", convert}};
   return all;
 }
