@@ -1,5 +1,6 @@
 #include "filters/color.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
