@@ -29,8 +29,9 @@ FILTERS: dict[str, tuple[str, list[Knob]]] = {
 KERNEL_KEY = "8"
 # In the chain's order. The filter comes last, since turning would blur its lines.
 SWITCHES = {"l": "gpulevels smoothing=0.9", "b": "gpublur sigma=3", "m": "gpuflip"}
+MOTION_KEY = "o"
 HELP = ("1-7 filter   ↑↓ threshold   ←→ angle   l levels   b blur\n"
-        "m mirror   h chart   space pause   s snapshot   q quit")
+        "m mirror  o motion  h chart  space pause  s snapshot  q quit")
 
 
 class Stage(NamedTuple):
@@ -54,7 +55,7 @@ class Controls:
     def press(self, key: str) -> None:
         if key in FILTERS and (key != KERNEL_KEY or self.kernel):
             self.chosen = key
-        elif key in SWITCHES:
+        elif key in SWITCHES or key == MOTION_KEY:
             self.switches ^= {key}
         elif key in ("Left", "Right"):
             self.angle += 5 if key == "Right" else -5
@@ -67,11 +68,15 @@ class Controls:
         """Always as many. One that is switched off is `identity`."""
         off = Stage("identity", {})
         element, knobs = FILTERS[self.chosen]
-        return [*(Stage(switched, {}) if key in self.switches else off for key, switched in SWITCHES.items()),
+        finds_motion = MOTION_KEY in self.switches
+        return [Stage("gpumotion", {}) if finds_motion else off,
+                *(Stage(switched, {}) if key in self.switches else off for key, switched in SWITCHES.items()),
                 Stage("gpurotate", {"angle": self.angle}) if self.angle else off,
-                Stage(element, {knob.name: self.values.get(knob.name, knob.initial) for knob in knobs})]
+                Stage(element, {knob.name: self.values.get(knob.name, knob.initial) for knob in knobs}),
+                Stage("gpudraw", {}) if finds_motion else off]
 
     def __str__(self) -> str:
         """Ready to paste into gst-launch-1.0."""
-        chain = " ! ".join(str(stage) for stage in self.stages() if stage.element != "identity") or "identity"
-        return chain + (f" location={shlex.quote(str(self.kernel))}" if self.chosen == KERNEL_KEY else "")
+        location = f" location={shlex.quote(str(self.kernel))}"
+        return " ! ".join(str(stage) + (location if stage.element == "gpukernel" else "")
+                          for stage in self.stages() if stage.element != "identity") or "identity"

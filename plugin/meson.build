@@ -34,7 +34,7 @@ subdir('elements')
 version_argument = '-DGPUFILTERS_VERSION="@0@"'.format(meson.project_version())
 gpufilters_static = static_library('gstgpufilters', gst_sources,
   include_directories: precompiled_includes,
-  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps, gl_deps],
+  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps, gl_deps, pango_dep],
   cpp_pch: 'precompiled/gstreamer_headers.hpp',
   override_options: plugin_options,
   cpp_args: [version_argument, '-DGPUFILTERS_ELEMENTS=' + element_list],
@@ -49,7 +49,7 @@ meson.override_dependency('gst-gpufilters-static', gpufilters_static_dep)
 
 gpufilters_plugin = shared_library('gstgpufilters',
   link_whole: gpufilters_static,
-  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps],
+  dependencies: [gpufilters_core_dep, calibration_dep, gst_deps, pango_dep],
   build_by_default: installs,
   install: installs,
   install_dir: plugin_dir,

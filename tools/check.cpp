@@ -29,9 +29,10 @@ void start_gstreamer() {
   GST_PLUGIN_STATIC_REGISTER(gpufilters);
 }
 
-void append_bins(const GstStructure* histogram, Bytes& result) {
-  for (const char* channel : {"red", "green", "blue", "luma", "y", "u", "v"}) {
-    const GValue* bins = gst_structure_get_value(histogram, channel);
+void append_counts(const GstStructure* message, Bytes& result) {
+  for (const char* channel :
+       {"red", "green", "blue", "luma", "x", "y", "u", "v", "width", "height", "area"}) {
+    const GValue* bins = gst_structure_get_value(message, channel);
     for (guint level = 0; bins != nullptr && level < gst_value_array_get_size(bins); ++level) {
       const guint count = g_value_get_uint(gst_value_array_get_value(bins, level));
       for (const int shift : {0, 8, 16, 24}) result.push_back(static_cast<std::uint8_t>(count >> shift));
@@ -47,8 +48,8 @@ void read_messages(GstBus* bus, Bytes& result) {
       gst_message_parse_error(message.get(), &error, nullptr);
       throw DeviceError(error->message);
     }
-    if (gst_message_has_name(message.get(), "gpuhistogram"))
-      append_bins(gst_message_get_structure(message.get()), result);
+    if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ELEMENT)
+      append_counts(gst_message_get_structure(message.get()), result);
   }
 }
 
@@ -77,7 +78,7 @@ Ref<GstPad> make_collector(const Trial& trial, Bytes& result) {
   return pad;
 }
 
-void send_one_frame(GstPad* pad, const Trial& trial) {
+void send_trial(GstPad* pad, const Trial& trial) {
   const std::string text = std::string(media_type_of(format_named(trial.from))) + ",format=" + trial.from +
                            ",width=" + std::to_string(kTrialWidth) +
                            ",height=" + std::to_string(kTrialHeight) + ",framerate=0/1" + trial.fields;
@@ -90,7 +91,15 @@ void send_one_frame(GstPad* pad, const Trial& trial) {
   gst_pad_send_event(pad, gst_event_new_stream_start("trial"));
   gst_pad_send_event(pad, gst_event_new_caps(caps.get()));
   gst_pad_send_event(pad, gst_event_new_segment(&segment));
-  gst_pad_chain(pad, gst_buffer_new_memdup(pixels.data(), pixels.size()));
+  if (std::string_view(trial.element).starts_with("gpumotion")) {  // It needs a background to differ from.
+    Bytes earlier = pixels;
+    std::fill_n(earlier.begin(), earlier.size() / 4, 128);
+    gst_pad_chain(pad, gst_buffer_new_memdup(earlier.data(), earlier.size()));
+  }
+  GstBuffer* frame = gst_buffer_new_memdup(pixels.data(), pixels.size());
+  if (std::string_view(trial.element).starts_with("gpudraw"))
+    gst_buffer_add_video_region_of_interest_meta(frame, "trial", 9, 9, 200, 99);
+  gst_pad_chain(pad, frame);
   gst_pad_send_event(pad, gst_event_new_eos());
 }
 
@@ -115,7 +124,7 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
                     GST_PAD_LINK_CHECK_NOTHING);
 
   if (gst_element_set_state(element.get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
-    send_one_frame(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial);
+    send_trial(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial);
   gst_element_set_state(element.get(), GST_STATE_NULL);
   read_messages(bus.get(), result);
   return result;

@@ -16,19 +16,20 @@ namespace gpufilters {
 constexpr int kTrialWidth = 326;
 constexpr int kTrialHeight = 138;
 
-/// One frame through one element.
+/// A frame through one element.
 struct Trial {
   const char* element;  ///< As gst-launch takes it. If it ends in sampling=buffer, the sampler is tried too.
   const char* from;
   const char* to;
-  const char* digest;  ///< Of the output's bytes, then of any histogram's bins as 32-bit words.
-  int width = 0;       ///< Of the output, if downstream decides it.
+  const char*
+      digest;     ///< Of the output's bytes, then of any histogram's bins or blobs' boxes as 32-bit words.
+  int width = 0;  ///< Of the output, if downstream decides it.
   int height = 0;
   const char* fields = "";  ///< More of the input's caps.
 };
 
 /// Together they launch every kernel. A test holds each digest to the reference's result, but for the last
-/// three, which the reference only approximates. LUT stands for a file with kTrialCube.
+/// seven, which the reference only approximates. LUT stands for a file with kTrialCube.
 constexpr auto kTrials = std::to_array<Trial>({
     {"gpugray", "RGBA", "GRAY8", "e276885e87469a93"},
     {"gpugray weights=bt709", "NV12", "BGRx", "4469c6ba617fb3eb"},
@@ -78,6 +79,10 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpudeinterlace mode=interlaced fields=first", "NV12", "NV12", "39d88c1508cc7129"},
     {"gpuscale", "P010_10LE", "NV12", "68bb0536f5a1ac35", 0, 0, ",colorimetry=bt2100-hlg"},
     {"gpucolor contrast=1.2 lut=LUT", "RGBA", "RGBA", "7b87e646113d214f"},
+    {"gpublur where=inside regions=<9,9,200,99>", "NV12", "NV12", "1a2d432905a8104b"},
+    {"gpublobs post-messages=true", "NV12", "NV12", "2be61579b7e470e8"},
+    {"gpumotion output=mask", "NV12", "NV12", "e26272f4afd7beb9"},
+    {"gpudraw labels=false", "NV12", "NV12", "0feca893977269a7"},
     {"gpuwarp corners=<9,3,320,9,325,137,0,130> camera=<300,300,160,70> distortion=<-0.1,0,0.01> "
      "sampling=buffer",
      "GRAY8", "GRAY8", "4791c6e8d4a41c00"},

@@ -71,7 +71,7 @@ def save_neighbour_sheets(scene: Image.Image, page: Image.Image) -> None:
               + cells(bent, 480, [SOURCE, "gpuwarp camera=<300,300,239.5,134.5> distortion=<-0.2>"]))
     save_sheet("gpublur.jpg", scene, 480, 2,
                ["gpublur sigma=3", "gpublur method=median size=9", "gpublur method=pixelate size=10",
-                "gpublur method=sharpen amount=2", "gpublur sigma=6 where=inside regions=<20,25,290,100>",
+                "gpublur method=sharpen amount=2", "gpublur where=inside regions=<20,25,290,100>",
                 "gpublur method=box where=outside regions=<20,25,290,100>"])
     edges = ["gpucanny ! gpumorphology", "gpucanny ! gpumorphology operation=close size=7"]
     save_grid("gpumorphology.jpg", 2,
@@ -112,6 +112,18 @@ def save_field_sheet(scene: Image.Image) -> None:
                                         for picture, caption in [(woven(1), SOURCE), (made, "gpudeinterlace")]])
 
 
+def save_region_sheets(scene: Image.Image, page: Image.Image) -> None:
+    save_grid("gpublobs.jpg", 2,
+              cells(scene, 480, ["gpublobs threshold=200 min-area=150"], "{} ! gpudraw labels=false")
+              + cells(page, 390, ["gpublobs invert=true threshold=70"], "{} ! gpudraw labels=false"))
+    small = scene.resize((480, 270), Image.Resampling.LANCZOS)
+    entered = small.copy()
+    ImageDraw.Draw(entered).ellipse((360, 90, 410, 140), "#e03090")
+    save_grid("gpumotion.jpg", 2, [(filtered(entered, chain, small), chain)
+                                   for chain in ["gpumotion ! gpudraw", "gpumotion output=mask"]])
+    save_sheet("gpudraw.jpg", scene, 960, 1, ["gpublobs threshold=205 min-area=2500 ! clockoverlay ! gpudraw"])
+
+
 def main() -> None:
     scene, page = sources.scene(), sources.page()
     save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
@@ -145,6 +157,7 @@ def main() -> None:
     save_kernel_sheet(scene)
     save_color_sheet(scene)
     save_field_sheet(scene)
+    save_region_sheets(scene, page)
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

@@ -1,13 +1,13 @@
 // Traces edges to their ends in two launches, however long they are.
 //
 // A piece is a set of undecided pixels that are connected within one block. Pieces that touch across a
-// block's side are joined in a lock-free union-find forest, in which label 0 stands for "touches an edge". A
-// parent always has the lower rank, so no thread ever waits for another.
+// block's side are joined in a forest, whose lowest label stands for "touches an edge".
 #pragma once
 
 #include "canny/blocks.h"
+#include "labelling/forest.h"
 
-#define EDGE_LABEL 0u
+#define EDGE_LABEL LOWEST_LABEL
 
 /// A piece is named after the 2 x 2 cell of its first pixel. Two pieces never share a cell.
 FUNCTION uint label_of_piece(int block, ulong piece) {
@@ -20,22 +20,6 @@ FUNCTION ulong piece_of(GLOBAL const ulong* undecided, uint pixel) {
   return flood((ulong)1 << pixel % 64, undecided[pixel / 64]);
 }
 
-/// A scramble that keeps the edge label lowest. Ranked by position, a long edge would become one long chain.
-FUNCTION uint rank_of(uint label) { return label * 2654435761u; }
-
-/// Shortens the path on the way. A stale or overwritten parent is still an ancestor, so races do no harm.
-FUNCTION uint find_root(GLOBAL uint* labels, uint label) {
-  if (label == EDGE_LABEL) return label;
-  uint parent = load_relaxed(labels + label);
-  while (parent != label && parent != EDGE_LABEL) {
-    const uint grandparent = load_relaxed(labels + parent);
-    if (grandparent != parent) store_relaxed(labels + label, grandparent);
-    label = parent;
-    parent = grandparent;
-  }
-  return parent;
-}
-
 /// `other` is 0 for any edge pixel. The two pieces are found side by side, which hides the waits of one.
 FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, uint pixel, uint other) {
   const ulong mine = undecided[pixel / 64], theirs = undecided[other / 64];
@@ -46,16 +30,8 @@ FUNCTION void join_pixels(GLOBAL const ulong* undecided, GLOBAL uint* labels, ui
     piece = grown;
     beside = grown_beside;
   }
-  uint a = label_of_piece(pixel / 64, piece),
-       b = other == 0 ? EDGE_LABEL : label_of_piece(other / 64, beside);
-  while (a != b) {
-    // Most labels are still roots, so trying first saves looking. A failure gives the label's parent.
-    const uint child = rank_of(a) > rank_of(b) ? a : b, parent = a ^ b ^ child;
-    const uint found = atomic_cmpxchg(labels + child, child, parent);
-    if (found == child) return;
-    a = find_root(labels, found);
-    b = parent;
-  }
+  unite(labels, label_of_piece(pixel / 64, piece),
+        other == 0 ? EDGE_LABEL : label_of_piece(other / 64, beside));
 }
 
 /// Adds the pixel's piece to the edges if its root is the edge label.
@@ -78,14 +54,6 @@ FUNCTION ulong next_to_edges(GLOBAL const ulong* block, int pitch) {
 }
 
 FUNCTION uint top_row(ulong block) { return (uint)((block & TOP_ROW) * 0x0001000200040008ul >> 48); }
-
-/// Where one side's pixels touch those across it: bit i of three fields, `size` apart, for a neighbour at i -
-/// 1, i and i + 1. `theirs` starts at -1. Contacts that others already imply are left out.
-FUNCTION ulong side_contacts(uint mine, uint theirs, const int size) {
-  const uint facing = mine & theirs >> 1, lone = mine & ~facing;
-  return (lone & theirs & ~(mine << 1)) | (ulong)(facing & ~(facing << 1)) << size |
-         (ulong)(lone & theirs >> 2 & ~(mine >> 1)) << 2 * size;
-}
 
 /// 48 bits for the block's left side, then 12 for its top. The other sides belong to the neighbours.
 FUNCTION ulong contacts_of(GLOBAL const ulong* block, int pitch) {

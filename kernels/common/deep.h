@@ -212,3 +212,25 @@ FUNCTION DeepSpan blend_deep(DeepSpan span, DeepColor ink, Lanes opacity) {
   FOR_EACH_PART(c, 3) span.part[c] = (span.part[c] * (255 - opacity) + ink.part[c] * opacity + 127) / 255;
   return span;
 }
+
+/// Common formats, for a copy of a kernel's body that has their traits as constants.
+#define NV12_TRAITS ACCESS_SEMI_PLANAR, SAMPLE_8, MODEL_YUV, ALPHA_NONE, 1
+#define P010_TRAITS ACCESS_DEEP + ACCESS_SEMI_PLANAR, 10 | SAMPLE_HIGH, MODEL_YUV, ALPHA_NONE, 1
+#define RGBA_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_STORED, 0
+#define RGBX_TRAITS ACCESS_QUADS, SAMPLE_8, MODEL_RGB, ALPHA_FILLER, 0
+
+FUNCTION bool has_traits(FrameLayout frame, int access, int sample_type, int model, int alpha_kind,
+                         int shift) {
+  return SPECIALISES && frame.access == access && frame.sample_type == sample_type && frame.model == model &&
+         frame.alpha_kind == alpha_kind && frame.chroma_shift_y == shift;
+}
+
+FUNCTION FrameLayout known_as(FrameLayout frame, int access, int sample_type, int model, int alpha_kind,
+                              int shift) {
+  frame.access = access;
+  frame.sample_type = sample_type;
+  frame.model = model;
+  frame.alpha_kind = alpha_kind;
+  frame.chroma_shift_x = frame.chroma_shift_y = shift;
+  return frame;
+}

@@ -60,18 +60,10 @@ std::vector<std::string> names_of(Channels channels) {
 
 }  // namespace
 
-FrameTimes FrameTimes::of(const GstBuffer* buffer, const GstSegment& segment) {
-  if (segment.format != GST_FORMAT_TIME) return {buffer->pts, buffer->duration};
-  return {buffer->pts, buffer->duration, gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, buffer->pts),
-          gst_segment_to_running_time(&segment, GST_FORMAT_TIME, buffer->pts)};
-}
-
 void HistogramReport::write_to(GstStructure* structure) const {
   const ChannelBins all = bins;
-  gst_structure_set(structure, "timestamp", G_TYPE_UINT64, times.timestamp, "stream-time", G_TYPE_UINT64,
-                    times.stream_time, "running-time", G_TYPE_UINT64, times.running_time, "duration",
-                    G_TYPE_UINT64, times.duration, "pixels", G_TYPE_UINT, total(all.first(kernel::BINS)),
-                    nullptr);
+  times.write_to(structure);
+  gst_structure_set(structure, "pixels", G_TYPE_UINT, total(all.first(kernel::BINS)), nullptr);
   const std::vector<std::string> names = names_of(channels);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const ChannelBins channel = all.subspan(i * kernel::BINS, kernel::BINS);

@@ -2,23 +2,10 @@
 
 #include <gst/gst.h>
 
+#include "elements/frame_times.hpp"
 #include "filters/histogram.hpp"
 
 namespace gpufilters {
-
-struct FrameTimes {
-  static FrameTimes of(const GstBuffer* buffer, const GstSegment& segment);
-
-  /// Running time advances in reverse play too.
-  [[nodiscard]] GstClockTime for_schedule() const {
-    return GST_CLOCK_TIME_IS_VALID(running_time) ? running_time : timestamp;
-  }
-
-  GstClockTime timestamp = GST_CLOCK_TIME_NONE;
-  GstClockTime duration = GST_CLOCK_TIME_NONE;
-  GstClockTime stream_time = GST_CLOCK_TIME_NONE;
-  GstClockTime running_time = GST_CLOCK_TIME_NONE;
-};
 
 /// One counted frame, as the fields of its message and its meta.
 struct HistogramReport {

@@ -19,12 +19,19 @@ gst_sources += files(
   'base/neighbours.cpp',
   'base/worker.cpp',
   'color_balance.cpp',
+  'draw/annotator.cpp',
   'field_sequence.cpp',
   'field_weaver.cpp',
+  'frame_times.cpp',
+  'held_regions.cpp',
   'histogram_report.cpp',
   'kernel_file.cpp',
   'orientation_tags.cpp',
 )
+
+pango_dep = dependency('pangoft2', required: get_option('pango'), include_type: 'system')
+summary('Labels', pango_dep.found(), section: 'gpudraw', bool_yn: true)
+gst_sources += files(pango_dep.found() ? 'draw/pango.cpp' : 'draw/pango_absent.cpp')
 
 element_list = ''
 foreach name : filters

@@ -64,12 +64,15 @@ kernel::SampleGrid bytes_of(const kernel::ByteRows& rows) {
 
 }  // namespace
 
-Blur::Blur(Engine& engine) : plane_blur_(engine), join_with_alpha_(engine), copier_(engine) {}
+Blur::Blur(Engine& engine) : plane_blur_(engine), hider_(engine), join_with_alpha_(engine), copier_(engine) {}
 
-bool Blur::changes_nothing(const Settings& settings) { return PlaneBlur::keeps({{}, "Y", {0, 0}}, settings); }
+bool Blur::changes_nothing(const Settings& settings) {
+  return !settings.paints() && PlaneBlur::keeps({{}, "Y", {0, 0}}, settings);
+}
 
 Needs Blur::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Settings& settings) {
   return {.treatment = changes_nothing(settings)         ? Treatment::Untouched
+                       : settings.hides()                ? Treatment::Overlaid
                        : settings.where == Where::Inside ? Treatment::InPlace
                                                          : Treatment::Redrawn,
           .may_copy = true,
@@ -79,7 +82,7 @@ Needs Blur::needs(const FrameInfo& input, const FrameInfo& /*output*/, const Set
 void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& /*output*/,
                    const Settings& settings) {
   if (joins_alpha(*input.format, {})) join_with_alpha_.build();
-  if (changes_nothing(settings)) return;
+  if (changes_nothing(settings) || settings.paints()) return;
 
   const bool joins = joins_alpha(*input.format, settings);
   plane_blur_.reserve(workspace, input, joins ? joined_planes_of(input) : planes_of(input, input), settings);
@@ -87,7 +90,13 @@ void Blur::reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo
   for (Scratch<>& joined : joined_) workspace.take(joined, std::size_t{4} * input.width * input.height);
 }
 
+void Blur::stage(Workspace& workspace, const FrameInfo& input, std::span<const Rectangle> regions,
+                 const Settings& settings) {
+  if (settings.paints()) hider_.stage(workspace, input, regions, settings);
+}
+
 void Blur::run(const Job& job, const Settings& settings) {
+  if (settings.paints()) return hider_.run(job);
   const Frame& source = job.source;
   const Frame& target = job.target.value();
   if (!plane_blur_.begin_frame(settings, job)) {

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "filters/blur/hider.hpp"
 #include "filters/blur/plane_blur.hpp"
 #include "filters/common/converter.hpp"
 
 namespace gpufilters {
 
-/// Blurs or sharpens a frame, or regions of it.
+/// Blurs, sharpens or hides a frame, or regions of it.
 class Blur {
  public:
   using Settings = BlurSettings;
@@ -19,7 +20,9 @@ class Blur {
   /// The regions do not matter to it.
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
-  /// The job's regions join those of the settings.
+  /// A frame's regions join those of the settings. Its job has the same.
+  void stage(Workspace& workspace, const FrameInfo& input, std::span<const Rectangle> regions,
+             const Settings& settings);
   void run(const Job& job, const Settings& settings);
 
  private:
@@ -27,6 +30,7 @@ class Blur {
   void blur_joined_with_alpha(const Frame& source, const Frame& target, const Settings& settings);
 
   PlaneBlur plane_blur_;
+  Hider hider_;
   LateLauncher<kernel::JoinWithAlpha> join_with_alpha_;
   Copier copier_;
   std::array<Scratch<>, 2> joined_;  ///< Planes with their alpha, before and after.

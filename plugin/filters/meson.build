@@ -1,4 +1,6 @@
 filter_sources = files(
+  'blobs/labeller.cpp',
+  'blur/hider.cpp',
   'blur/plane_blur.cpp',
   'blur/region_mask.cpp',
   'canny/parameters.cpp',
@@ -16,9 +18,11 @@ filter_sources = files(
   'common/repacker.cpp',
   'common/steps.cpp',
   'common/table.cpp',
+  'common/tile_lists.cpp',
   'common/tiling.cpp',
   'common/translucency.cpp',
   'common/workspace.cpp',
+  'draw/sheet.cpp',
   'kernel/builder.cpp',
   'kernel/condition.cpp',
   'kernel/declarations.cpp',

@@ -7,7 +7,7 @@
 
 #include "arrays.hpp"
 #include "device/driver_guard.hpp"
-#include "memory/video_format.hpp"
+#include "elements/base/regions.hpp"
 
 extern "C" {
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
@@ -220,6 +220,7 @@ void Pipeline::push() {
     gst_segment_init(&segment, GST_FORMAT_TIME);
     if (!sent) gst_pad_push_event(source_.get(), gst_event_new_segment(&segment));
   }
+  GST_BUFFER_FLAG_SET(taken_.get(), kStandsAloneFlag);
   const GstFlowReturn flow = gst_pad_push(source_.get(), taken_.release());
   feed_->await_copy();
   if (flow == GST_FLOW_OK) return;

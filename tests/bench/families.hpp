@@ -24,6 +24,8 @@ void add_bus(Suite& suite, Checker& checker);
 void add_endurance(Suite& suite, Checker& checker);
 /// one-more/.
 void add_overhead(Suite& suite, Checker& checker);
+/// in-element/.
+void add_region_elements(Suite& suite);
 /// stabiliser/.
 void add_stabiliser(Suite& suite, Checker& checker);
 /// new-text/, and gpukernel's targets.

@@ -115,6 +115,7 @@ inline Goals translucent(const Job& opaque) {
 const std::vector<Goals>& picked_jobs();
 void add_edges(std::vector<Goals>& all);
 void add_colors(std::vector<Goals>& all);
+void add_regions(std::vector<Goals>& all);
 void add_warps(std::vector<Goals>& all);
 void add_neighbours(std::vector<Goals>& all);
 void add_users_kernels(std::vector<Goals>& all);

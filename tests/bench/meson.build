@@ -27,6 +27,7 @@ bench_sources = files(
   'main.cpp',
   'neighbour_jobs.cpp',
   'picked_jobs.cpp',
+  'regions.cpp',
   'pictures.cpp',
   'users_kernels.cpp',
   'warp_jobs.cpp',

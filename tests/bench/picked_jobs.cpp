@@ -105,6 +105,7 @@ const std::vector<Goals>& picked_jobs() {
     add_scalings(made);
     add_cameras(made);
     add_colors(made);
+    add_regions(made);
     add_warps(made);
     add_neighbours(made);
     add_users_kernels(made);

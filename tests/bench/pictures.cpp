@@ -2,6 +2,7 @@
 
 #include <gst/app/gstappsink.h>
 #include <gst/video/video.h>
+#include <cmath>
 
 #include <filesystem>
 #include <fstream>
@@ -80,6 +81,14 @@ reference::Picture Pictures::draw(const std::string& name, const std::string& fo
   if (name == "noise") return reference::noise(format, width, height);
   if (name == "snake") return reference::snake(format, width, height);
   if (name == "checkerboard") return reference::checkerboard(format, width, height);
+  if (name == "white") return reference::flat(format, width, height, 0xffffffff);
+  if (name == "spiral") {
+    const auto level = [size](int x, int y) {
+      const double right = x - size.width / 2.0, down = y - size.height / 2.0;
+      return std::sin(std::hypot(right, down) / 2 + std::atan2(down, right)) > 0 ? 255 : 0;
+    };
+    return from_levels(reference::Plane::of(width, height, level), format);
+  }
   if (name == "flat") return reference::flat(format, width, height, 0xff336699);
   const File* file = name == "photo" ? photo(size) : &*std::ranges::find(files_, name, &File::name);
   const Size most = file == nullptr ? k2160p : file->picture.size();

@@ -34,8 +34,8 @@ class Pictures {
   /// The first file of this size, else the first file, which is then cut or repeated. Null without files.
   [[nodiscard]] const File* photo(Size size) const;
 
-  /// In GStreamer's default layout. `name` is "photo", a file's name, "noise", "snake", "checkerboard" or
-  /// "flat". Thread-safe.
+  /// In GStreamer's default layout. `name` is "photo", a file's name, "noise", "snake", "checkerboard",
+  /// "spiral", "white" or "flat". Thread-safe.
   const Bytes& frame(const std::string& name, const std::string& format, Size size);
 
  private:

@@ -31,6 +31,8 @@ class AnalyticsLibrary {
     library->find(get_meta_, "gst_buffer_get_analytics_relation_meta");
     library->find(add_upright_, "gst_analytics_relation_meta_add_od_mtd");
     library->find(add_turned_, "gst_analytics_relation_meta_add_oriented_od_mtd");
+    library->find(add_track_, "gst_analytics_relation_meta_add_tracking_mtd");
+    library->find(relate_, "gst_analytics_relation_meta_set_relation");
     library->find(get_object_, "gst_analytics_relation_meta_get_od_mtd");
     library->find(upright_location_, "gst_analytics_od_mtd_get_location");
     library->find(turned_location_, "gst_analytics_od_mtd_get_oriented_location");
@@ -49,6 +51,14 @@ class AnalyticsLibrary {
                       : add_turned_(meta, label, box.x, box.y, box.width, box.height, radians, 1, &entry));
     }
     return buffer;
+  }
+
+  /// The buffer's first object gets the id.
+  void track(GstBuffer* buffer, guint64 id) const {
+    constexpr int kRelatesTo = 8;
+    Entry entry{};
+    EXPECT_TRUE(add_track_(get_meta_(buffer), id, 0, &entry) &&
+                relate_(get_meta_(buffer), kRelatesTo, 0, entry.id));
   }
 
   [[nodiscard]] std::vector<Object> objects_of(GstBuffer* buffer) const {
@@ -75,6 +85,8 @@ class AnalyticsLibrary {
   gboolean (*add_upright_)(GstMeta*, GQuark, gint, gint, gint, gint, gfloat confidence, Entry*) = nullptr;
   gboolean (*add_turned_)(GstMeta*, GQuark, gint, gint, gint, gint, gfloat radians, gfloat confidence,
                           Entry*) = nullptr;
+  gboolean (*add_track_)(GstMeta*, guint64 id, GstClockTime first_seen, Entry*) = nullptr;
+  gboolean (*relate_)(GstMeta*, int relation, guint first, guint second) = nullptr;
   gboolean (*get_object_)(GstMeta*, guint id, Entry*) = nullptr;
   gboolean (*upright_location_)(const Entry*, gint*, gint*, gint*, gint*, gfloat* confidence) = nullptr;
   gboolean (*turned_location_)(const Entry*, gint*, gint*, gint*, gint*, gfloat* radians,
@@ -109,6 +121,30 @@ TEST_F(AnalyticsBoxes, AreHiddenWhereverTheyHaveMoved) {
   });
 }
 
+TEST_F(AnalyticsBoxes, AreDrawnWithTheirConfidenceAndTheirTracksColour) {
+  const Picture input = reference::flat("RGB", 160, 90, 0xff000000);
+  const auto drawn = [&](const std::string& before, guint64 track, bool as_region) {
+    Harness harness(before + " ! gpudraw");
+    harness.set_input(caps_of(input));
+    auto buffer = buffer_of(input);
+    if (as_region) {
+      auto* meta = gst_buffer_add_video_region_of_interest_meta(buffer.get(), "face", 20, 30, 40, 40);
+      gst_video_region_of_interest_meta_add_param(
+          meta, gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, 1.0, nullptr));
+      gst_video_region_of_interest_meta_add_param(
+          meta, gst_structure_new("object_id", "id", G_TYPE_INT, static_cast<int>(track), nullptr));
+    } else {
+      buffer = analytics().with_faces(std::move(buffer), {{{20, 30, 40, 40}}});
+      analytics().track(buffer.get(), track);
+    }
+    const auto output = harness.process(std::move(buffer));
+    return read_picture(output.get(), harness.output_caps().get());
+  };
+  for (const char* before : {"identity", "gpurotate angle=3"})
+    EXPECT_TRUE(same(drawn(before, 7, false), drawn(before, 7, true))) << before;
+  EXPECT_FALSE(same(drawn("identity", 7, false), drawn("identity", 8, false)));
+}
+
 class TurnedAnalyticsBoxes : public AnalyticsBoxes {
  protected:
   void SetUp() override {
@@ -120,7 +156,7 @@ class TurnedAnalyticsBoxes : public AnalyticsBoxes {
 TEST_F(TurnedAnalyticsBoxes, AreHiddenWhole) {
   const Picture input = reference::noise("GRAY8", 64, 48);
   for (const int times : {1, 3}) {
-    Harness harness("gpuscale fit=stretch method=nearest ! gpublur where=inside",
+    Harness harness("gpuscale fit=stretch method=nearest ! gpublur sigma=2 where=inside",
                     "video/x-raw,height=48,width=" + std::to_string(64 * times));
     harness.set_input(caps_of(input));
     const auto output =

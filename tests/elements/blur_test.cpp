@@ -27,7 +27,7 @@ Picture hidden(const Picture& input, std::vector<Rectangle> regions) {
 
 TEST(Blur, JoinsEachFramesRegionsToTheFixedOnes) {
   const Picture input = noise("NV12", 64, 48);
-  Harness harness("gpublur where=inside regions=<1,1,9,9>");
+  Harness harness("gpublur sigma=2 where=inside regions=<1,1,9,9>");
   harness.set_input(caps_of(input));
   for (const bool pooled : {false, true}) {
     const auto frame = [&] { return pooled ? harness.pooled(input) : buffer_of(input); };
@@ -39,7 +39,7 @@ TEST(Blur, JoinsEachFramesRegionsToTheFixedOnes) {
 
 TEST(Blur, SkipsNoneOfThousands) {
   const Picture input = noise("GRAY8", 300, 120);
-  Harness harness("gpublur where=inside");
+  Harness harness("gpublur sigma=2 where=inside");
   harness.set_input(caps_of(input));
   auto buffer = buffer_of(input);
   std::vector<Rectangle> regions;
@@ -50,7 +50,7 @@ TEST(Blur, SkipsNoneOfThousands) {
 
 TEST(Blur, TakesOnlyMetasWithItsLabel) {
   const Picture input = noise("RGB", 64, 48);
-  Harness harness("gpublur where=inside region-label=plate regions=<50,0,9,9>");
+  Harness harness("gpublur sigma=2 where=inside region-label=plate regions=<50,0,9,9>");
   harness.set_input(caps_of(input));
   const auto frame = [&] {
     return with_region(with_region(buffer_of(input), {0, 0, 9, 9}), {20, 20, 9, 9}, "plate");
@@ -69,7 +69,7 @@ TEST(Blur, HidesRegionsOfInterestWhereverTheyHaveMoved) {
 
 TEST(Blur, IgnoresRegionsThatAreNotRectangles) {
   const Picture input = noise("GRAY8", 64, 48);
-  Harness harness("gpublur where=inside regions=<1,2,30,20>");
+  Harness harness("gpublur sigma=2 where=inside regions=<1,2,30,20>");
   for (const auto& [regions, words] :
        {std::pair("<1,2,3>", "has 3 numbers"), {"<0,0,9,9,5,5,-1,4>", "negative"}}) {
     harness.set(std::string("regions=") + regions);
@@ -79,7 +79,7 @@ TEST(Blur, IgnoresRegionsThatAreNotRectangles) {
 }
 
 TEST(Blur, WarnsAtTheStartOfRegionsThatALaunchLineGotWrong) {
-  Pipeline pipeline(between_app_elements("gpublur where=inside regions=<1,2,3>"));
+  Pipeline pipeline(between_app_elements("gpublur sigma=2 where=inside regions=<1,2,3>"));
   pipeline.run({sample_picture()});
   EXPECT_TRUE(one_says(pipeline.take_warnings(), "has 3 numbers"));
 }

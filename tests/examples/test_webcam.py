@@ -94,6 +94,17 @@ def test_keys_change_what_the_window_shows(display, tmp_path):
     assert "gpuflip ! gpurotate angle=90\n" in output
 
 
+def test_motion_gets_boxes(display, tmp_path):
+    subprocess.run("gst-launch-1.0 -q videotestsrc pattern=ball num-buffers=120 "
+                   "! video/x-raw,width=640,height=480 ! jpegenc ! avimux ! filesink location=ball.avi".split(),
+                   cwd=tmp_path, check=True)
+    with demo(display, tmp_path / "ball.avi") as window:
+        assert window.comes_to_show(lambda screen: screen.max() == 255)
+        window.press("6", "o")
+        assert window.comes_to_show(lambda screen: np.ptp(screen, axis=2).max() > 100)
+        assert "gpumotion ! gpudraw\n" in window.quit()
+
+
 def test_the_strip_has_the_text_and_charts_the_source(display, tmp_path):
     Image.fromarray(PICTURE).save(tmp_path / "gray.png")
     strip = slice(STRIP)

@@ -14,13 +14,20 @@ class Prepared {
 
   void prepare(const FrameInfo& input, const FrameInfo& output, const Settings& settings) {
     needs_ = needs_of(filter, Repacker::unpacked(input), Repacker::unpacked(output), settings);
-    const Steps::Inner inner = steps_.prepare(input, output, needs_);
-    workspace_.prepare(filter, inner.input, inner.output, settings);
+    inner_ = steps_.prepare(input, output, needs_);
+    workspace_.prepare(filter, inner_.input, inner_.output, settings);
   }
+
+  /// The filter is told of its output, which is all that gpudraw needs and the same as gpublur's input.
+  void stage(const auto&... particulars) { filter.stage(workspace_, inner_.output, particulars...); }
 
   /// With the settings that it was prepared for.
   void run(const Job& job, const Settings& settings) {
     steps_.run(job, needs_, [&](const Job& inner) { run_filter(filter, inner, settings); });
+  }
+  /// For a filter that takes more than its settings.
+  void run(const Job& job, const Settings& settings, double more) {
+    steps_.run(job, needs_, [&](const Job& inner) { filter.run(inner, settings, more); });
   }
   void run(const Frame& source, const Frame& target, const Settings& settings) {
     run({source, target}, settings);
@@ -31,6 +38,7 @@ class Prepared {
  private:
   Workspace workspace_;
   Steps steps_;
+  Steps::Inner inner_;
   Needs needs_;
 };
 

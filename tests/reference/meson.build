@@ -18,6 +18,7 @@ reference_library = static_library(
     'morphology.cpp',
     'packing.cpp',
     'picture.cpp',
+    'regions.cpp',
     'resample.cpp',
     'rotate.cpp',
     'scale.cpp',

@@ -20,6 +20,7 @@
 #include "reference/light.hpp"
 #include "reference/morphology.hpp"
 #include "reference/packing.hpp"
+#include "reference/regions.hpp"
 #include "reference/rotate.hpp"
 #include "reference/scale.hpp"
 #include "reference/shade.hpp"

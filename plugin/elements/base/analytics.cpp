@@ -33,6 +33,9 @@ struct Analytics {
     library.find(oriented_location, "gst_analytics_od_mtd_get_oriented_location");
     library.find(entry_size, "gst_analytics_mtd_get_size");
     library.find(entry_data, "gst_analytics_relation_meta_get_mtd_data");
+    library.find(track_type, "gst_analytics_tracking_mtd_get_mtd_type");
+    library.find(track_info, "gst_analytics_tracking_mtd_get_info");
+    library.find(related, "gst_analytics_relation_meta_get_direct_related");
     if (!library.find(iterate, "gst_analytics_relation_meta_iterate") ||
         !library.find(object_type, "gst_analytics_od_mtd_get_mtd_type") ||
         !library.find(location, "gst_analytics_od_mtd_get_location") ||
@@ -45,6 +48,10 @@ struct Analytics {
   GQuark (*label)(const Entry*) = nullptr;
   gboolean (*location)(const Entry*, gint* x, gint* y, gint* width, gint* height,
                        gfloat* confidence) = nullptr;
+  guintptr (*track_type)() = nullptr;
+  gboolean (*track_info)(const Entry*, guint64* id, GstClockTime* first, GstClockTime* last,
+                         gboolean* is_lost) = nullptr;
+  gboolean (*related)(GstMeta*, guint id, int relations, guintptr type, gpointer* position, Entry*) = nullptr;
   /// From 1.26 on.
   gboolean (*oriented_location)(const Entry*, gint* x, gint* y, gint* width, gint* height, gfloat* radians,
                                 gfloat* confidence) = nullptr;
@@ -59,6 +66,7 @@ const Analytics& analytics() {
 
 struct Object : StoredObject {
   Entry entry;
+  gfloat confidence;
 };
 
 std::vector<Object> objects_of(GstMeta* meta) {
@@ -74,9 +82,21 @@ std::vector<Object> objects_of(GstMeta* meta) {
     if (api.oriented_location != nullptr
             ? api.oriented_location(&entry, &box.x, &box.y, &box.width, &box.height, &radians, &confidence)
             : api.location(&entry, &box.x, &box.y, &box.width, &box.height, &confidence))
-      objects.push_back({{api.label(&entry), box, radians}, entry});
+      objects.push_back({{api.label(&entry), box, radians}, entry, confidence});
   }
   return objects;
+}
+
+std::optional<std::uint64_t> track_of(const Entry& object) {
+  constexpr int kAnyRelation = G_MAXINT;
+  const Analytics& api = analytics();
+  Entry track{};
+  guint64 id = 0;
+  const bool is_tracked =
+      api.related != nullptr && api.track_type != nullptr && api.track_info != nullptr &&
+      api.related(object.meta, object.id, kAnyRelation, api.track_type(), nullptr, &track) &&
+      api.track_info(&track, &id, nullptr, nullptr, nullptr);
+  return is_tracked ? std::optional(id) : std::nullopt;
 }
 
 /// Whether the entry holds what its getters gave, in the layout of StoredObject.
@@ -123,10 +143,11 @@ Rectangle around(const Rectangle& box, double radians) {
 
 }  // namespace
 
-std::vector<LabelledBox> detected_objects(GstMeta* meta) {
-  std::vector<LabelledBox> boxes;
+std::vector<Region> detected_objects(GstMeta* meta) {
+  std::vector<Region> boxes;
   for (const Object& object : objects_of(meta))
-    boxes.push_back({around(object.box, object.radians), object.label});
+    boxes.push_back(
+        {around(object.box, object.radians), object.label, object.confidence, track_of(object.entry)});
   return boxes;
 }
 

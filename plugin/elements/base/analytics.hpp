@@ -5,17 +5,12 @@
 
 #include <vector>
 
-#include "video/geometry.hpp"
+#include "elements/base/regions.hpp"
 
 namespace gpufilters {
 
-struct LabelledBox {
-  Rectangle box;
-  GQuark label;
-};
-
 /// The upright boxes around a meta's detected objects. None if it is another kind of meta.
-std::vector<LabelledBox> detected_objects(GstMeta* meta);
+std::vector<Region> detected_objects(GstMeta* meta);
 
 /// Whether each of the meta's turned boxes can be described after `map`, which keeps the axes. An uneven
 /// scaling skews them.

@@ -48,7 +48,16 @@ const Offer& offer_of(const MemoryKind& kind, Intake intake) {
     }
     return made;
   }();
-  return all->at({&kind, intake == Intake::RawOrAlternate ? Intake::Raw : intake});
+  return all->at({&kind, intake < Intake::Bayer ? Intake::Raw : intake});
+}
+
+/// Upstream attaches its overlays only if the caps may say so.
+void add_overlay_twins(GstCaps* caps) {
+  GstCaps* twins = gst_caps_copy(caps);
+  for (guint i = 0; i < gst_caps_get_size(twins); ++i)
+    gst_caps_features_add(gst_caps_get_features(twins, i),
+                          GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+  gst_caps_append(caps, twins);
 }
 
 void exchange_sides(GstStructure* structure) {
@@ -94,7 +103,9 @@ Intake intake_at(GstPadDirection direction, const CapsRules& rules) {
 /// Whether the pad of `direction` can have any of one structure of `caps`.
 bool can_take(GstCaps* caps, guint index, GstPadDirection direction, const CapsRules& rules) {
   const GstStructure* structure = gst_caps_get_structure(caps, index);
-  const GstCapsFeatures* features = gst_caps_get_features(caps, index);
+  g_autoptr(GstCapsFeatures) features = gst_caps_features_copy(gst_caps_get_features(caps, index));
+  if (intake_at(direction, rules) == Intake::RawWithOverlays)
+    gst_caps_features_remove(features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
   const MemoryKind& kind = MemoryKind::of(features);
   const Offer& offer = offer_of(kind, intake_at(direction, rules));
   // GStreamer is slow to find one format in the list of all.
@@ -180,6 +191,7 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
       result.reset(gst_caps_merge(result.release(), intersect(in_kind(*each, *kind), offered).release()));
   }
   if (direction == GST_PAD_SRC && rules.motion.pictures_per_frame > 0) add_alternate_twins(result.get());
+  if (direction == GST_PAD_SRC && rules.intake == Intake::RawWithOverlays) add_overlay_twins(result.get());
   return result;
 }
 
@@ -190,6 +202,7 @@ Ref<GstCaps> template_caps(Intake intake) {
   for (const MemoryKind* kind : kMemoryKinds)
     gst_caps_append(caps, gst_caps_ref(offer_of(*kind, intake).caps));
   if (intake == Intake::RawOrAlternate) add_alternate_twins(caps);
+  if (intake == Intake::RawWithOverlays) add_overlay_twins(caps);
   return Ref<GstCaps>(caps);
 }
 

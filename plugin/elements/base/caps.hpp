@@ -12,7 +12,7 @@
 namespace gpufilters {
 
 /// What a pad takes. Every source pad has Output.
-enum class Intake { Raw, RawOrAlternate, Bayer, Output };
+enum class Intake { Raw, RawOrAlternate, RawWithOverlays, Bayer, Output };
 
 /// All that decides it. A query is answered by one such value, whatever changes meanwhile.
 struct CapsRules {

@@ -82,6 +82,7 @@ class FilterElement : public Worker {
     return needs_of(filter, input, output, settings);
   }
   [[nodiscard]] virtual Plan plan(const Settings& /*settings*/, const Arrival& /*frame*/) const { return {}; }
+  virtual void stage(const Settings& /*settings*/, const Steps::Inner& /*frames*/, const Plan& /*plan*/) {}
   /// Only submits launches. What it returns may be empty.
   virtual Completion run(const Settings& settings, const Arrival& /*frame*/, const Job& job) {
     run_filter(filter, job, settings);
@@ -100,6 +101,9 @@ class FilterElement : public Worker {
   }
   void untyped_reserve(const std::any& settings, const FrameInfo& input, const FrameInfo& output) final {
     workspace.prepare(filter, input, output, typed(settings));
+  }
+  void untyped_stage(const std::any& settings, const Steps::Inner& frames, const Plan& plan) final {
+    stage(typed(settings), frames, plan);
   }
   Completion untyped_run(const std::any& settings, const Arrival& frame, const Job& job) final {
     return run(typed(settings), frame, job);

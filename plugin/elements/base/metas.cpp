@@ -37,9 +37,8 @@ void keep_metas_if(GstBuffer* buffer, std::function<bool(GstMeta*)> keep) {
 
 /// Keeps the boxes of a meta that is dropped, so that a later gpublur still hides them.
 void keep_boxes_as_regions(GstBuffer* target, GstMeta* dropped) {
-  for (const auto& [box, label] : detected_objects(dropped)) {
-    if (box.width > 0 && box.height > 0)
-      gst_buffer_add_video_region_of_interest_meta_id(target, label, box.x, box.y, box.width, box.height);
+  for (const Region& region : detected_objects(dropped)) {
+    if (region.box.width > 0 && region.box.height > 0) add_region(target, region);
   }
 }
 
@@ -58,7 +57,9 @@ void move_rectangles(GstBuffer* buffer, const PointMap& map, const Geometry& fra
   keep_metas_if(buffer, [&](GstMeta* meta) {
     if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
       auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-      return move_rectangle(region->x, region->y, region->w, region->h, map, frame);
+      if (!move_rectangle(region->x, region->y, region->w, region->h, map, frame)) return false;
+      move_measures(region, map);
+      return true;
     }
     auto* crop = reinterpret_cast<GstVideoCropMeta*>(meta);
     return meta->info->api != GST_VIDEO_CROP_META_API_TYPE ||
@@ -176,8 +177,7 @@ void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, 
 
   const GstVideoCropMeta* applied =
       input.is_cropped_from(source) ? gst_buffer_get_video_crop_meta(source) : nullptr;
-  Rectangle shown{0, 0, input.frame.width, input.frame.height};
-  if (applied != nullptr) std::tie(shown.x, shown.y) = std::pair(applied->x, applied->y);
+  const Rectangle shown = shown_part(source, input);
   const PointMap map = motion.map(input.frame.geometry(), output.frame.geometry());
   std::optional<Affine> from_buffer = map.affine_to_target();
   if (from_buffer) from_buffer = Affine{{-1.0 * shown.x, -1.0 * shown.y}}.then(*from_buffer);

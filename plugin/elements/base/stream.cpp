@@ -31,6 +31,7 @@ bool ends_a_run(GstEventType type) {
 Stream::Stream(const Setup& setup, const ElementDescription& description, const Pads& pads)
     : Host(setup),
       pads_(pads),
+      intake_(description.intake),
       worker_(description.start(*this)),
       negotiator_({*this, description, *worker_, pads.sink, pads.source, input_, output_}) {}
 
@@ -89,6 +90,7 @@ Ref<GstBuffer> Stream::process(Turn turn) {
   if (plan.is_skipped) needs = {.treatment = Treatment::Untouched};
   worker_->prepare(settings, frame.input.frame, frame.output.frame);
   flight().wait_for_room();
+  if (needs.treatment != Treatment::Untouched) worker_->stage(*settings, plan);
 
   // Upstream's pool has buffers to spare for downstream only if it was told so.
   const bool is_passed_on = !turn.source && passes_buffers_on(needs) &&
@@ -213,6 +215,8 @@ void Stream::propose_allocation(GstQuery* query) {
   if (listener == CropListener::Videocrop) promised.reads_video_meta = promised.reads_crop_meta = true;
   if (listener == CropListener::Bystander) promised.reads_crop_meta = false;
   input_.propose_allocation(query, promised);
+  if (intake_ == Intake::RawWithOverlays)
+    gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
 }
 
 GstEvent* Stream::map_navigation(GstEvent* event) const {

@@ -59,6 +59,7 @@ class Stream final : public Host {
   void send_held_event();
 
   Pads pads_;
+  Intake intake_;
   InputPort input_{gateway()};
   OutputPort output_{gateway()};
   std::unique_ptr<Worker> worker_;

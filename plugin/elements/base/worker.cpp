@@ -5,8 +5,8 @@ namespace gpufilters {
 void Worker::prepare(const Snapshot& settings, const FrameInfo& input, const FrameInfo& output) {
   if (prepared_ == std::tie(settings, input, output)) return;
   prepared_ = {};
-  const Steps::Inner inner = steps_.prepare(input, output, needs_for(*settings, input, output));
-  untyped_reserve(*settings, inner.input, inner.output);
+  inner_ = steps_.prepare(input, output, needs_for(*settings, input, output));
+  untyped_reserve(*settings, inner_.input, inner_.output);
   prepared_ = {settings, input, output};
 }
 

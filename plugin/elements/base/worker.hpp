@@ -63,6 +63,8 @@ class Worker : public Resource {
   /// Takes the memory that such frames need, unless that was the last call. If it fails, earlier settings
   /// still work on the same input.
   void prepare(const Snapshot& settings, const FrameInfo& input, const FrameInfo& output);
+  /// Uploads what is particular to the frame that comes next.
+  void stage(const std::any& settings, const Plan& plan) { untyped_stage(settings, inner_, plan); }
   /// Submits a prepared frame's launches: the steps before the filter, the filter, and the steps after it.
   Completion submit(const std::any& settings, const Needs& needs, const Arrival& frame, const Job& job);
   [[nodiscard]] Steps& steps() { return steps_; }
@@ -87,9 +89,11 @@ class Worker : public Resource {
   [[nodiscard]] virtual Needs untyped_needs(const std::any& settings, const FrameInfo& input,
                                             const FrameInfo& output) const = 0;
   virtual void untyped_reserve(const std::any& settings, const FrameInfo& input, const FrameInfo& output) = 0;
+  virtual void untyped_stage(const std::any& settings, const Steps::Inner& frames, const Plan& plan) = 0;
   virtual Completion untyped_run(const std::any& settings, const Arrival& frame, const Job& job) = 0;
 
   Steps steps_;
+  Steps::Inner inner_;
   std::tuple<Snapshot, FrameInfo, FrameInfo> prepared_;
 };
 

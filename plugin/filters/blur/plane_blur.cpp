@@ -1,5 +1,7 @@
 #include "filters/blur/plane_blur.hpp"
 
+#include "filters/blur/hider.hpp"
+
 #include <bit>
 #include <cmath>
 
@@ -133,11 +135,8 @@ bool PlaneBlur::begin_frame(const BlurSettings& settings, const gpufilters::Job&
   if (settings.where == Where::Everywhere) return true;
   std::vector<Rectangle> regions = settings.regions;
   regions.insert(regions.end(), job.regions.begin(), job.regions.end());
-  for (Rectangle& region : job.field ? regions : std::span<Rectangle>()) {
-    const auto field_row = [&](std::int64_t row) { return static_cast<int>((row + 1 - *job.field) >> 1); };
-    region = {region.x, field_row(region.y), region.width,
-              field_row(std::int64_t{region.y} + region.height) - field_row(region.y)};
-  }
+  for (Rectangle& region : job.field ? regions : std::span<Rectangle>())
+    region = within_field(region, *job.field);
   mask_.mark(regions, settings.where == Where::Outside, job.source.info.height);
   return mask_.bounds().left < mask_.bounds().right;
 }

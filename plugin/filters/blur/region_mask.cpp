@@ -2,18 +2,9 @@
 
 #include <algorithm>
 
+#include "filters/common/tile_lists.hpp"
+
 namespace gpufilters {
-namespace {
-
-/// The part of `length` from `start` that lies within `size`, as its start and length.
-std::pair<int, int> clipped(int start, int length, int size) {
-  const auto inside = [size](std::int64_t place) {
-    return static_cast<int>(std::clamp<std::int64_t>(place, 0, size));
-  };
-  return {inside(start), inside(std::int64_t{start} + length) - inside(start)};
-}
-
-}  // namespace
 
 void RegionMask::reserve(Workspace& workspace, const FrameInfo& frame) {
   marked_.reset();
@@ -26,12 +17,11 @@ void RegionMask::mark(std::span<const Rectangle> regions, bool inverts, int rows
   std::vector<Rectangle> visible;
   bounds_ = inverts ? kernel::Area{0, 0, size_.x, size_.y} : kernel::Area{size_.x, size_.y, 0, 0};
   for (const Rectangle& region : regions) {
-    const auto [x, width] = clipped(region.x, region.width, size_.x);
-    const auto [y, height] = clipped(region.y, region.height, size_.y);
-    if (width <= 0 || height <= 0) continue;
-    visible.push_back({x, y, width, height});
-    bounds_ = {std::min(bounds_.left, x), std::min(bounds_.top, y), std::max(bounds_.right, x + width),
-               std::max(bounds_.bottom, y + height)};
+    const kernel::Bounds part = bounds_within(region, size_.x, size_.y);
+    if (is_empty(part)) continue;
+    visible.push_back({part.left, part.top, part.right - part.left, part.bottom - part.top});
+    bounds_ = {std::min(bounds_.left, part.left), std::min(bounds_.top, part.top),
+               std::max(bounds_.right, part.right), std::max(bounds_.bottom, part.bottom)};
   }
   if (marked_ && marked_->first == visible && marked_->second == inverts) return;
 

@@ -5,9 +5,10 @@
 //   canny.run(source, target, settings);                // only submits work to engine.queue()
 //
 // A filter that wants more of the Steps around it has `needs`, and one that reads more than its source has
-// `run(job, settings)` instead. Frames have the prepared formats and sizes, with any strides, offsets and
-// crop; but the rows of a source that is not also the target start on words. A filter writes the target's
-// samples and nothing else. One thread at a time uses a filter, and its engine outlives it.
+// `run(job, settings)` instead. One that uploads a Table for each frame has `stage`, which comes before
+// `run`. Frames have the prepared formats and sizes, with any strides, offsets and crop; but the rows of a
+// source that is not also the target start on words. A filter writes the target's samples and nothing else.
+// One thread at a time uses a filter, and its engine outlives it.
 #pragma once
 
 #include "device/driver_guard.hpp"

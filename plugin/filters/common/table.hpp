@@ -11,7 +11,8 @@ class Table {
  public:
   explicit Table(Engine& engine) : engine_(engine) {}
 
-  /// For a filter's `reserve`. Launches that have been submitted still see the old numbers.
+  /// For a filter's `reserve` or `stage`. The same numbers again cost no upload. Launches that have been
+  /// submitted still see the old numbers.
   void store(Workspace& workspace, std::span<const int> numbers);
   /// False until it is stored, and after the workspace has let go of it.
   [[nodiscard]] bool exists() const { return device_.get() != nullptr && host_.get() != nullptr; }
@@ -25,6 +26,7 @@ class Table {
   Scratch<> device_;
   Scratch<HostBuffer> host_;
   std::size_t slot_bytes_ = 0;
+  std::size_t size_ = 0;  ///< Of what was last stored.
   std::array<Moment, kSlots> uploaded_;
   std::size_t stored_ = 0;
 };

@@ -95,6 +95,12 @@ Calls calls_for(const Job& job) {
     return [](const cv::Mat& source, cv::Mat& target) { cv::cvtColor(source, target, cv::COLOR_RGBA2GRAY); };
   }
   if (job.input != "GRAY8") return {};
+  if (name == "blobs") {
+    return [planes = std::array<cv::Mat, 3>()](const cv::Mat& source, cv::Mat& target) mutable {
+      cv::threshold(source, target, 127, 255, cv::THRESH_BINARY);
+      cv::connectedComponentsWithStats(target, planes[0], planes[1], planes[2]);
+    };
+  }
   if (name == "canny") return canny(1);
   if (name == "canny-sigma-1.4") return canny(1.4);
   if (name == "canny-auto") return automatic_canny();

@@ -67,7 +67,7 @@ const std::vector<Filter>& filters() {
        [](const Picture& input, const Encoding& to) { return levels(input, to, {.clip = 5}); }},
       {"gpuwarp", "zoom=1.3",
        [](const Picture& input, const Encoding& to) { return warp(input, to, {.zoom = 1.3}); }, 2},
-      {"gpublur", "where=inside regions=<5,3,41,30>",
+      {"gpublur", "sigma=2 where=inside regions=<5,3,41,30>",
        [](const Picture& input, const Encoding& to) {
          return blur(input, to, {.where = Where::inside, .regions = {{5, 3, 41, 30}}});
        }},

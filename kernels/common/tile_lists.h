@@ -1,0 +1,32 @@
+// A group draws one tile's items in turn. Each thread keeps its own pixels, so it sees what it has drawn.
+#pragma once
+
+#include "arguments/tile_lists.h"
+#include "common/deep.h"
+
+#define FOR_EACH_LINK(link, table, listed)                                               \
+  KEEP_LOOP for (int link = (table)[(listed).first_tile + 2 * group_x() + 1]; link != 0; \
+                 link = (table)[link + 1])
+
+#define corner_of_tile(table, listed) (table)[(listed).first_tile + 2 * group_x()]
+
+/// A strip is one span wide and some even number of rows high.
+#define FOR_EACH_STRIP(strip, rows) \
+  FOR_EACH_IN_GROUP (strip, LISTED_TILE_WIDTH / SPAN * (LISTED_TILE_HEIGHT / (rows)))
+
+/// The pairs of rows of a strip that `bounds` touches, which are inside the frame. It has none if they miss
+/// it.
+FUNCTION Bounds strip_within(int corner, int strip, const int rows, Bounds bounds) {
+  const int x = (corner & 0xffff) + strip % (LISTED_TILE_WIDTH / SPAN) * SPAN;
+  const int y = (corner >> 16) + strip / (LISTED_TILE_WIDTH / SPAN) * rows;
+  const Bounds part = {x, max(y, bounds.top & ~1), x + SPAN,
+                       x < bounds.right && x + SPAN > bounds.left ? min(y + rows, bounds.bottom) : 0};
+  return part;
+}
+
+/// The two rows from `top`, in the order that store_deep wants.
+#define FOR_EACH_OF_PAIR(place, left, top, frame)                                            \
+  KEEP_LOOP for (DeepPlace place = {left, min((top) + 1, (frame).height - 1)}; place.y >= 0; \
+                 place.y = place.is_upper ? -1 : (top), place.is_upper = true)
+
+FUNCTION Mask is_among(Lanes places, int first, int end) { return (places >= first) & (places < end); }

@@ -1,0 +1,56 @@
+#include "filters/draw/sheet.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "video/light.hpp"
+
+namespace gpufilters {
+
+std::uint32_t in_light(std::uint32_t argb, const Light& light) {
+  if (!light.differs_from({})) return argb;
+  const std::array<double, 9> mix = between_primaries({}, light);
+  Color linear{};
+  for (std::size_t c = 0; c < 3; ++c) {
+    const double given = light_of_signal(Transfer::Sdr, (argb >> (16 - 8 * c) & 255) / 255.0);
+    for (std::size_t r = 0; r < 3; ++r) linear[r] += mix[3 * r + c] * given;
+  }
+  const double luminance = 0.2627 * linear[0] + 0.6780 * linear[1] + 0.0593 * linear[2];
+  const double gain = light.transfer == Transfer::Hlg && luminance > 0 ? hlg_scene_gain(luminance) : 1;
+  std::uint32_t result = argb >> 24;
+  for (const double part : linear)
+    result = result << 8 | static_cast<std::uint32_t>(std::lround(
+                               255 * signal_of_light(light.transfer, std::max(part * gain, 0.0))));
+  return result;
+}
+
+void Sheet::hold(Workspace& workspace, std::span<const SharedBitmap> bitmaps, const Light& light) {
+  constexpr std::size_t kSpareWords = 1 << 16;
+  const bool is_usable = table_.exists() && !light.differs_from(light_);
+  if (std::ranges::all_of(bitmaps,
+                          [&](const SharedBitmap& each) { return is_usable && places_.contains(each); }))
+    return;
+  std::size_t needed = 0;
+  for (const SharedBitmap& each : std::set(bitmaps.begin(), bitmaps.end())) needed += each->words.size();
+  auto places = std::exchange(places_, {});  // Until the upload has been made.
+  if (!is_usable || words_.size() > 2 * needed + kSpareWords || places.empty()) {
+    words_.clear();
+    places.clear();
+  }
+  light_ = light;
+  for (const SharedBitmap& each : bitmaps) {
+    if (!places.try_emplace(each, words_.size()).second) continue;
+    const auto start = words_.insert(words_.end(), each->words.begin(), each->words.end());
+    if (!each->is_argb || !light.differs_from({})) continue;
+    std::pair<int, int> last{};  // Most neighbours have the same colour.
+    std::transform(start, words_.end(), start, [&](int argb) {
+      if (argb != last.first) last = {argb, in_light(argb, light)};
+      return last.second;
+    });
+  }
+  table_.store(workspace, words_);
+  places_ = std::move(places);
+}
+
+}  // namespace gpufilters
