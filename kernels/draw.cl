@@ -32,7 +32,7 @@ FUNCTION DeepSpan ink_of(Mark mark, GLOBAL const int* sheet, DeepMatrix from_rgb
 
 FUNCTION DeepSpan over(DeepSpan ink, DeepSpan span, FrameLayout frame) {
   Lanes weight = ink.part[3];
-  if (frame.alpha_kind == ALPHA_STORED) {
+  if (frame.alpha_kind == ALPHA_STORED && !every(span.part[3] == largest_sample(frame.sample_type))) {
     const Lanes shown = 255 * weight + narrow(span.part[3], frame.sample_type, false) * (255 - weight);
     span.part[3] += ((largest_sample(frame.sample_type) - span.part[3]) * weight + 127) / 255;
     weight = quotient(255 * weight, 255, max(shown, (Lanes)1));
@@ -41,19 +41,31 @@ FUNCTION DeepSpan over(DeepSpan ink, DeepSpan span, FrameLayout frame) {
   return span;
 }
 
+FUNCTION void draw_pair(GLOBAL uchar* target, FrameLayout to, Mark mark, Bounds strip,
+                        GLOBAL const int* sheet, DeepMatrix from_rgb) {
+  FOR_EACH_OF_PAIR(place, strip.left, strip.top, to)
+  store_deep(target, to, &place,
+             over(ink_of(mark, sheet, from_rgb, place, to.width), load_deep(target, to, place), to));
+}
+
+/// A warp takes a square, so that few of them meet a box's sides.
 KERNEL draw_marks(GLOBAL uchar* target, FrameLayout to, GLOBAL const int* table, ListedTiles listed,
                   GLOBAL const int* sheet, DeepMatrix from_rgb) {
   const int corner = corner_of_tile(table, listed);
   FOR_EACH_LINK(link, table, listed) {
-    const Mark mark = *(GLOBAL const Mark*)(table + table[link]);
-    FOR_EACH_STRIP(index, DRAWING_ROWS) {
-      const Bounds strip = strip_within(corner, index, DRAWING_ROWS, mark.bounds), hole = mark.hole;
-      KEEP_LOOP for (int top = strip.top; top < strip.bottom; top += 2) {
-        if (strip.left >= hole.left && strip.right <= hole.right && top >= hole.top && top + 2 <= hole.bottom)
-          continue;
-        FOR_EACH_OF_PAIR(place, strip.left, top, to)
-        store_deep(target, to, &place,
-                   over(ink_of(mark, sheet, from_rgb, place, to.width), load_deep(target, to, place), to));
+    GLOBAL const Mark* mark = (GLOBAL const Mark*)(table + table[link]);
+    const Bounds bounds = mark->bounds, hole = mark->hole;
+    FOR_EACH_STRIP(index, 2) {
+      const Bounds strip = strip_within(corner, index, 2, 16, bounds);
+      if (strip.top >= strip.bottom || (strip.left >= hole.left && strip.right <= hole.right &&
+                                        strip.top >= hole.top && strip.top + 2 <= hole.bottom))
+        continue;
+      if (has_traits(to, NV12_TRAITS)) {
+        draw_pair(target, known_as(to, NV12_TRAITS), *mark, strip, sheet, from_rgb);
+      } else if (has_traits(to, RGBA_TRAITS)) {
+        draw_pair(target, known_as(to, RGBA_TRAITS), *mark, strip, sheet, from_rgb);
+      } else {
+        draw_pair(target, to, *mark, strip, sheet, from_rgb);
       }
     }
   }

@@ -1,6 +1,6 @@
 // Replaces regions by the means of a few cells, or by one colour.
 #define BY_FAMILY
-#define MOST_REGISTERS 80
+#define MOST_REGISTERS 64
 
 #include "arguments/hiding.h"
 #include "common/tile_lists.h"
@@ -10,7 +10,7 @@
 FUNCTION DeepSpan column_sums(GLOBAL const uchar* source, FrameLayout from, int x, int top, int bottom,
                               int down) {
   DeepSpan sums = parts_of(0);
-  UNROLL_ON_NVIDIA(4) for (int y = top; y < bottom; y += down) {
+  KEEP_LOOP for (int y = top; y < bottom; y += down) {
     const DeepPlace place = {x, y};
     DeepSpan span = load_deep(source, from, place);
     if (from.alpha_kind == ALPHA_STORED) {
@@ -19,6 +19,21 @@ FUNCTION DeepSpan column_sums(GLOBAL const uchar* source, FrameLayout from, int 
     }
     FOR_EACH_PART(c, 4) sums.part[c] += span.part[c];
   }
+  return sums;
+}
+
+/// The same for a whole span of 8-bit NV12 or its kin, whose loads then overlap.
+FUNCTION DeepSpan semi_planar_sums(GLOBAL const uchar* source, FrameLayout from, int x, int top, int bottom,
+                                   int down) {
+  DeepSpan sums = parts_of(0);
+  Lanes chroma = 0;
+  UNROLL_ON_NVIDIA(4) for (int y = top; y < bottom; y += down) {
+    sums.part[0] += load_bytes(source + word_offset(from.first, x, y));
+    chroma += load_bytes(source + word_offset(from.second, x, y >> from.chroma_shift_y));
+  }
+  const bool u_first = from.second.offset < from.third.offset;
+  sums.part[1] = u_first ? even_lanes(chroma) : odd_lanes(chroma);
+  sums.part[2] = u_first ? odd_lanes(chroma) : even_lanes(chroma);
   return sums;
 }
 
@@ -46,9 +61,10 @@ KERNEL sum_cells(GLOBAL const uchar* source, FrameLayout from, GLOBAL const int*
   const int end = member() < across * down ? top + height * (slice + 1) / how.slices : 0;
   ulong totals[4] = {0, 0, 0, 0};
   KEEP_LOOP for (int x = (left / SPAN + member() % across) * SPAN; x < right; x += across * SPAN) {
-    const DeepSpan sums = has_traits(from, NV12_TRAITS) && x + SPAN <= from.width
-                              ? column_sums(source, known_as(from, NV12_TRAITS), x, first, end, down)
-                              : column_sums(source, from, x, first, end, down);
+    const DeepSpan sums =
+        MAY_MEET(ACCESS_SEMI_PLANAR) && from.access == ACCESS_SEMI_PLANAR && x + SPAN <= from.width
+            ? semi_planar_sums(source, from, x, first, end, down)
+            : column_sums(source, from, x, first, end, down);
     FOR_EACH_PART(c, 4) {
       int each[SPAN];
       from_lanes(pick(is_among(x + lane_index(), left, right), sums.part[c], 0), each);
@@ -77,9 +93,7 @@ FUNCTION Reals along_row(LOCAL const float* means, const Reals* ramps) {
 }
 
 /// `places` are counted from the first cell's start, and the ramp crosses the end of cell `k`.
-FUNCTION Reals ramp(Lanes places, int k, int cell, int way) {
-  // The quotient is exact, where a float's would differ between devices.
-  const float slope = way == HIDE_SMOOTHLY ? (float)((1 << 23) / cell) * (1.0f / (1 << 24)) : 0.5f;
+FUNCTION Reals ramp(Lanes places, int k, int cell, float slope) {
   return saturated_lanes(fused(to_reals(2 * (places - (k + 1) * cell) + 1), (Reals)slope, (Reals)0.5f));
 }
 
@@ -88,7 +102,7 @@ FUNCTION DeepSpan from_means(DeepSpan means, FrameLayout to, Hiding how) {
   const int half_step = 1 << (MEAN_BITS - 1);
   DeepSpan span;
   FOR_EACH_PART(c, 4) span.part[c] = means.part[c] >> MEAN_BITS;
-  if (to.alpha_kind != ALPHA_STORED || how.way == HIDE_UNDER_COLOR) return span;
+  if (to.alpha_kind != ALPHA_STORED || how.fills) return span;
   const Lanes alpha = max(means.part[3] - half_step, (Lanes)1);
   FOR_EACH_PART(c, 3) {
     const Lanes weighted = min(max(means.part[c] - half_step, (Lanes)0), alpha);
@@ -136,7 +150,7 @@ FUNCTION void paint_strip(GLOBAL const uchar* source, FrameLayout from, GLOBAL u
         cell_row = row;
         Reals ramps[HIDING_CELLS - 1];
         FOR_EACH_PART(k, HIDING_CELLS - 1)
-        ramps[k] = ramp(strip.left - bounds.left + lane_index(), k, region.cell_width, how.way);
+        ramps[k] = ramp(strip.left - bounds.left + lane_index(), k, region.cell_width, region.slope_across);
         FOR_EACH_PART(c, 4) {
           LOCAL const float* first = means + 4 * HIDING_CELLS * row + c;
           upper[c] = along_row(first, ramps);
@@ -144,7 +158,7 @@ FUNCTION void paint_strip(GLOBAL const uchar* source, FrameLayout from, GLOBAL u
           upper[c] = plus(upper[c], (Reals)(TWO_TO_23 + (1 << (MEAN_BITS - 1))));
         }
       }
-      const Reals share = ramp((Lanes)down, row, region.cell_height, how.way);
+      const Reals share = ramp((Lanes)down, row, region.cell_height, region.slope_down);
       DeepSpan made;
       FOR_EACH_PART(c, 4) made.part[c] = reals_to_bits(fused(rise[c], share, upper[c])) - TWO_TO_23_BITS;
       made = shows_source ? load_deep(source, from, place) : from_means(made, to, how);
@@ -163,7 +177,7 @@ KERNEL paint_cells(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* t
     FOR_EACH_IN_GROUP (i, HIDING_CELLS * HIDING_CELLS * 4) {
       int mean = 0;
       FOR_EACH_PART(c, 4)
-      mean = how.way == HIDE_UNDER_COLOR && (i & 3) == c ? how.color.part[c] << MEAN_BITS : mean;
+      mean = how.fills && (i & 3) == c ? how.color.part[c] << MEAN_BITS : mean;
       const int first = first_share(region, min(i / 4 % HIDING_CELLS, region.columns - 1),
                                     min(i / 4 / HIDING_CELLS, region.rows - 1), how.slices);
       for (int slice = 0; slice < how.slices; ++slice) mean += shares[first + 4 * slice + (i & 3)];
@@ -171,7 +185,7 @@ KERNEL paint_cells(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* t
     }
     sync_group();
     FOR_EACH_STRIP(index, HIDING_ROWS) {
-      const Bounds strip = strip_within(corner, index, HIDING_ROWS, region.bounds);
+      const Bounds strip = strip_within(corner, index, HIDING_ROWS, LISTED_TILE_WIDTH, region.bounds);
       if (has_traits(to, NV12_TRAITS) && region.columns > 0 && strip.left + SPAN <= to.width) {
         paint_strip(source, from, target, known_as(to, NV12_TRAITS), how, region, strip, means, true);
       } else {

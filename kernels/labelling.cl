@@ -6,47 +6,62 @@
 #define IS_KEPT 0x80000000u  // In a root's area, beside the number of its record.
 
 /// A group adds up what it has of a tree before it tells the root, so that a large area costs few atomics.
-/// Each block names one tree for that, and the greatest root gets a slot.
+/// Each thread names one tree for that, and the greatest root gets a slot.
 enum { SLOTS = 256, DIGITS = 256 };
 
 FUNCTION int slot_of(uint root) { return rank_of(root) >> 24; }
 
-/// Visits the blocks of the group's tile. Those beyond the picture are the first of its border, which is
-/// empty.
-#define FOR_EACH_BLOCK_OF_TILE(i) FOR_EACH_IN_GROUP (i, AREA_TILE * AREA_TILE)
+/// Visits the blocks of the group's tile, once for each thread that shares them. Those beyond the picture are
+/// the first of its border, which is empty.
+#define FOR_EACH_SHARE(i, grid) FOR_EACH_IN_GROUP (i, AREA_TILE * AREA_TILE << (grid).sharing)
+#define share_of(i) ((i) / (AREA_TILE * AREA_TILE))
 #define column_of(i) (group_x() * AREA_TILE + (i) % AREA_TILE)
-#define row_of(i) (group_y() * AREA_TILE + (i) / AREA_TILE)
+#define row_of(i) (group_y() * AREA_TILE + (i) / AREA_TILE % AREA_TILE)
 #define index_of(i, grid) \
   (column_of(i) < (grid).columns && row_of(i) < (grid).rows ? block_at(grid, column_of(i), row_of(i)) : 0)
+#define FOR_EACH_PIECE(piece, i, pieces, grid) \
+  for (int piece = share_of(i); piece < (pieces); piece += 1 << (grid).sharing)
 
-FUNCTION Block load_block(GLOBAL const ulong* blocks, int index) {
-  return ((GLOBAL const Block*)blocks)[index];
+FUNCTION int pieces_of(GLOBAL const ulong* blocks, BlockGrid grid, int index) {
+  return (int)word_of(blocks, grid, index, BLOCK_PIECES);
 }
 
-FUNCTION uint label_at(Block block, int index, int bit, BlockGrid grid) {
-  if ((block.firsts & (block.firsts - 1)) == 0) return index;
-  const ulong first = piece_around((ulong)1 << bit, block.pixels, grid.joins_corners) & block.firsts;
-  return count_bits(block.firsts & (first - 1)) * grid.blocks + index;
+FUNCTION uint label_at(GLOBAL const ulong* blocks, BlockGrid grid, int index, int pixel) {
+  const int pieces = pieces_of(blocks, grid, index);
+  int number = 0;
+  for (int bit = 0; pieces > 1 << bit; ++bit)
+    number |= (int)(word_of(blocks, grid, index, BLOCK_NUMBERS + bit) >> pixel & 1) << bit;
+  return number * grid.blocks + index;
+}
+
+FUNCTION ulong piece_of(GLOBAL const ulong* blocks, BlockGrid grid, int index, int number, int pieces) {
+  ulong piece = blocks[index];
+  for (int bit = 0; pieces > 1 << bit; ++bit)
+    piece &= word_of(blocks, grid, index, BLOCK_NUMBERS + bit) ^ (number >> bit & 1 ? 0 : ~0ul);
+  return piece;
 }
 
 KERNEL join_blocks(GLOBAL const ulong* blocks, GLOBAL uint* labels, BlockGrid grid, GLOBAL uint* results) {
   if (group_x() + group_y() + member() == 0) ((GLOBAL AreaCounts*)results)->count = 0;
-  FOR_EACH_BLOCK_OF_TILE(i) {
+  FOR_EACH_SHARE (i, grid) {
     const int index = index_of(i, grid), above = index - grid.columns - 2;
-    const Block own = load_block(blocks, index);
-    if (own.pixels == 0) continue;
-    const uint left = left_column(blocks[2 * index - 2] >> 7) << 1;
-    const uint top = (uint)(blocks[2 * above - 2] >> 63 | blocks[2 * above] >> 56 << 1 |
-                            (blocks[2 * above + 2] >> 56 & 1) << 9);
-    ulong contacts =
-        side_contacts(left_column(own.pixels), left, 8) | side_contacts((uint)own.pixels & 255, top, 8) << 32;
+    if (index == 0) continue;
+    const ulong own = blocks[index];
+    if (IS_CPU_SHAPE && own == 0) continue;  // A GPU gains more from loading all at once.
+    const uint left = left_column(blocks[index - 1] >> 7) << 1;
+    const uint top =
+        (uint)(blocks[above - 1] >> 63 | blocks[above] >> 56 << 1 | (blocks[above + 1] >> 56 & 1) << 9);
+    ulong contacts = side_contacts(left_column(own), left, 8) | side_contacts((uint)own & 255, top, 8) << 32;
     if (!grid.joins_corners) contacts &= 0xff000000ff00ul;
+    if (grid.sharing > 0)
+      contacts &= (ulong)(grid.sharing == 1 ? 0xffffff : 0x0f0f0f << (share_of(i) & 2) * 2)
+                  << (share_of(i) & 1) * 32;
     for (; contacts != 0; contacts &= contacts - 1) {
       const int contact = lowest_bit(contacts), along = contact & 7, theirs = along + (contact >> 3 & 3) - 1;
       const bool is_top = contact >= 32;
       const int other = is_top ? above + (theirs >> 3) : index - 1;
-      unite(labels, label_at(own, index, is_top ? along : 8 * along, grid),
-            label_at(load_block(blocks, other), other, is_top ? 56 + (theirs & 7) : 8 * theirs + 7, grid));
+      unite(labels, label_at(blocks, grid, index, is_top ? along : 8 * along),
+            label_at(blocks, grid, other, is_top ? 56 + (theirs & 7) : 8 * theirs + 7));
     }
   }
 }
@@ -58,16 +73,17 @@ KERNEL sum_areas(GLOBAL const ulong* blocks, GLOBAL uint* labels, GLOBAL uint* a
   GROUP_SHARED int firsts[SLOTS];
   FOR_EACH_IN_GROUP (slot, SLOTS) roots[slot] = firsts[slot] = sums[slot] = 0;
   sync_group();
-  FOR_EACH_BLOCK_OF_TILE(i) {
+  FOR_EACH_SHARE (i, grid) {
     const int index = index_of(i, grid);
-    if (blocks[2 * index] == 0) continue;
-    const uint root = find_root(labels, index);
+    if (pieces_of(blocks, grid, index) <= share_of(i)) continue;
+    const uint label = share_of(i) * grid.blocks + index, root = find_root(labels, label);
+    if (root != label) store_relaxed(labels + label, root);
     raise_in_group(roots + slot_of(root), root);
   }
   sync_group();
-  FOR_EACH_BLOCK_OF_TILE(i) {
-    const int index = index_of(i, grid), pieces = count_bits(blocks[2 * index + 1]);
-    for (int piece = 0; piece < pieces; ++piece) {
+  FOR_EACH_SHARE (i, grid) {
+    const int index = index_of(i, grid), pieces = pieces_of(blocks, grid, index);
+    FOR_EACH_PIECE(piece, i, pieces, grid) {
       const uint label = piece * grid.blocks + index, root = find_root(labels, label);
       if (root == label) continue;
       store_relaxed(labels + label, root);
@@ -92,9 +108,9 @@ KERNEL sum_areas(GLOBAL const ulong* blocks, GLOBAL uint* labels, GLOBAL uint* a
 KERNEL list_areas(GLOBAL const ulong* blocks, GLOBAL const uint* labels, GLOBAL const uint* areas,
                   GLOBAL const uint* orders, BlockGrid grid, int least, int most, GLOBAL ulong* keys,
                   GLOBAL uint* roots, GLOBAL uint* results) {
-  FOR_EACH_BLOCK_OF_TILE(i) {
-    const int index = index_of(i, grid), pieces = count_bits(blocks[2 * index + 1]);
-    for (int piece = 0; piece < pieces; ++piece) {
+  FOR_EACH_SHARE (i, grid) {
+    const int index = index_of(i, grid), pieces = pieces_of(blocks, grid, index);
+    FOR_EACH_PIECE(piece, i, pieces, grid) {
       const uint label = piece * grid.blocks + index, area = areas[label];
       if (labels[label] != label || area < (uint)least || area > (uint)most) continue;
       const uint candidate = atomic_add(&((GLOBAL AreaCounts*)results)->count, 1u);
@@ -191,23 +207,20 @@ KERNEL measure_areas(GLOBAL const ulong* blocks, GLOBAL uint* labels, GLOBAL con
   FOR_EACH_IN_GROUP (slot, SLOTS) roots[slot] = 0;
   FOR_EACH_IN_GROUP (i, 6 * SLOTS) gathered[i] = 0;
   sync_group();
-  FOR_EACH_BLOCK_OF_TILE(i) {
+  FOR_EACH_SHARE (i, grid) {
     const int index = index_of(i, grid);
-    if (blocks[2 * index] == 0) continue;
-    const uint root = find_root(labels, index);
+    if (pieces_of(blocks, grid, index) <= share_of(i)) continue;
+    const uint root = find_root(labels, share_of(i) * grid.blocks + index);
     if (areas[root] & IS_KEPT) raise_in_group(roots + slot_of(root), root);
   }
   sync_group();
-  FOR_EACH_BLOCK_OF_TILE(i) {
-    uint label = index_of(i, grid);
-    const Block block = load_block(blocks, label);
-    for (ulong firsts = block.firsts; firsts != 0; firsts &= firsts - 1, label += grid.blocks) {
-      const uint root = find_root(labels, label), area = areas[root];
+  FOR_EACH_SHARE (i, grid) {
+    const int index = index_of(i, grid), pieces = pieces_of(blocks, grid, index);
+    FOR_EACH_PIECE(piece, i, pieces, grid) {
+      const uint root = find_root(labels, piece * grid.blocks + index), area = areas[root];
       if (!(area & IS_KEPT)) continue;
-      const ulong piece = (block.firsts & (block.firsts - 1)) == 0
-                              ? block.pixels
-                              : piece_around(firsts & (0 - firsts), block.pixels, grid.joins_corners);
-      const Measures measures = measures_of(piece, column_of(i) * AREA_BLOCK, row_of(i) * AREA_BLOCK);
+      const Measures measures = measures_of(piece_of(blocks, grid, index, piece, pieces),
+                                            column_of(i) * AREA_BLOCK, row_of(i) * AREA_BLOCK);
       if ((uint)roots[slot_of(root)] != root) {
         add_to_record(results, area, measures);
         continue;

@@ -212,7 +212,7 @@ KERNEL plant_motion(GLOBAL const ulong* moving, CellGrid cells, int radius, GLOB
 KERNEL paint_motion(GLOBAL const ulong* blocks, BlockGrid grid, GLOBAL uchar* target, FrameLayout to) {
   FOR_EACH_PATCH (place, to) {
     const int x = place.x / MOTION_CELL, y = place.y[0] / MOTION_CELL;
-    const int bits = (int)(blocks[2 * block_at(grid, x / AREA_BLOCK, y / AREA_BLOCK)] >>
+    const int bits = (int)(blocks[block_at(grid, x / AREA_BLOCK, y / AREA_BLOCK)] >>
                            (y % AREA_BLOCK * 8 + x % AREA_BLOCK));
     Patch levels;
     FOR_EACH_ROW (r) levels.row[r] = (((Lanes)bits >> (lane_index() >> 2)) & 1) * 255 | OPAQUE;

@@ -3,7 +3,6 @@
 #include "arguments/frame.h"
 #include "arguments/tile_lists.h"
 
-enum { DRAWING_ROWS = 4 };  ///< Of a thread's strip.
 enum { MARK_BOX, MARK_TEXT, MARK_PICTURE };
 
 /// A text's bitmap has a byte of coverage for each pixel, and a picture's an ARGB word.

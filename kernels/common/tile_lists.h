@@ -15,10 +15,11 @@
   FOR_EACH_IN_GROUP (strip, LISTED_TILE_WIDTH / SPAN * (LISTED_TILE_HEIGHT / (rows)))
 
 /// The pairs of rows of a strip that `bounds` touches, which are inside the frame. It has none if they miss
-/// it.
-FUNCTION Bounds strip_within(int corner, int strip, const int rows, Bounds bounds) {
-  const int x = (corner & 0xffff) + strip % (LISTED_TILE_WIDTH / SPAN) * SPAN;
-  const int y = (corner >> 16) + strip / (LISTED_TILE_WIDTH / SPAN) * rows;
+/// it. Strips are numbered across a column of `run` pixels, then down it, and then on to the next column.
+FUNCTION Bounds strip_within(int corner, int strip, const int rows, const int run, Bounds bounds) {
+  const uint band = (uint)strip / (run / SPAN), bands = LISTED_TILE_HEIGHT / rows;
+  const int x = (corner & 0xffff) + band / bands * run + (uint)strip % (run / SPAN) * SPAN;
+  const int y = (corner >> 16) + band % bands * rows;
   const Bounds part = {x, max(y, bounds.top & ~1), x + SPAN,
                        x < bounds.right && x + SPAN > bounds.left ? min(y + rows, bounds.bottom) : 0};
   return part;

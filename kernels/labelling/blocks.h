@@ -6,11 +6,9 @@
 
 #define LEFT_COLUMN 0x0101010101010101ul
 
-/// Pixel (x, y) is bit `8 y + x`.
-typedef struct {
-  ulong pixels;
-  ulong firsts;  ///< The first pixel of each piece.
-} Block;
+FUNCTION ulong word_of(GLOBAL const ulong* blocks, BlockGrid grid, int block, int word) {
+  return blocks[word * grid.blocks + block];
+}
 
 FUNCTION int block_at(BlockGrid grid, int column, int row) {
   return (row + 1) * (grid.columns + 2) + column + 1;
@@ -36,15 +34,22 @@ FUNCTION ulong piece_around(ulong seed, ulong pixels, int joins_corners) {
 FUNCTION void plant_block(GLOBAL ulong* blocks, GLOBAL uint* labels, GLOBAL uint* areas, GLOBAL uint* orders,
                           BlockGrid grid, int column, int row, ulong pixels) {
   const int index = block_at(grid, column, row);
-  Block block = {pixels, 0};
-  for (uint label = index; pixels != 0; label += grid.blocks) {
+  blocks[index] = pixels;
+  ulong numbers[NUMBER_BITS] = {0, 0, 0, 0, 0};
+  int pieces = 0;
+  for (uint label = index; pixels != 0; label += grid.blocks, ++pieces) {
     const int first = lowest_bit(pixels);
     const ulong piece = piece_around((ulong)1 << first, pixels, grid.joins_corners);
     labels[label] = label;
     areas[label] = count_bits(piece);
     orders[label] = MOST_ORDER - ((row * AREA_BLOCK + first / 8) << 14 | (column * AREA_BLOCK + first % 8));
-    block.firsts |= (ulong)1 << first;
+    UNROLL
+    for (int bit = 0; bit < NUMBER_BITS; ++bit) numbers[bit] |= pieces >> bit & 1 ? piece : 0;
     pixels ^= piece;
   }
-  ((GLOBAL Block*)blocks)[index] = block;
+  blocks[BLOCK_PIECES * grid.blocks + index] = pieces;
+  UNROLL
+  for (int bit = 0; bit < NUMBER_BITS; ++bit) {
+    if (pieces > 1 << bit) blocks[(BLOCK_NUMBERS + bit) * grid.blocks + index] = numbers[bit];
+  }
 }

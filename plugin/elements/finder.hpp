@@ -38,7 +38,7 @@ class Finder : public FilterElement<Filter, Settings> {
   }
 
   void finish(const std::any& settings, Ref<GstBuffer>& output, const Moment& kernels) final {
-    kernels.wait();
+    this->host.engine().await_frame({kernels});
     const std::vector<Blob> blobs = report(this->typed(settings));
     if (blobs.empty()) return;
     output.reset(gst_buffer_make_writable(output.release()));

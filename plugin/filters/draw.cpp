@@ -77,7 +77,7 @@ void Draw::stage(Workspace& workspace, const FrameInfo& output, const Drawing& d
 
 void Draw::run(const Frame& /*source*/, const Frame& target, const Settings& /*settings*/) {
   if (lists_.listed().tiles == 0) return;
-  draw_marks_.in_groups({lists_.listed().tiles, 1}, 256,
+  draw_marks_.in_groups({lists_.listed().tiles, 1}, 512,
                         {.target = target.buffer,
                          .to = layout_of(target.info),
                          .table = *lists_,

@@ -10,7 +10,6 @@ namespace {
 constexpr int kSpareRecords = 256;
 /// Any others are fetched only if there turn out to be that many.
 constexpr int kRecordsAtOnce = 1024;
-constexpr int kGroupSize = kernel::AREA_TILE * kernel::AREA_TILE;
 
 std::size_t bytes_of(std::size_t records) {
   return sizeof(kernel::AreaCounts) + records * sizeof(kernel::AreaRecord);
@@ -43,12 +42,18 @@ int Labeller::room() const { return limits_.max_regions + kSpareRecords; }
 void Labeller::reserve(Workspace& workspace, Extent size, const BlobLimits& limits) {
   const int columns = divide_up(size.x, kernel::AREA_BLOCK), rows = divide_up(size.y, kernel::AREA_BLOCK);
   const bool joins_corners = limits.connectivity == Connectivity::Eight;
-  grid_ = {columns, rows, (columns + 2) * (rows + 2), joins_corners ? 1 : 0};
+  constexpr int kThreadsOfAUnit = 2048;
+  int sharing = 0;
+  while (sharing < 2 && !join_blocks_.has_cpu_shape() &&
+         columns * rows << (sharing + 1) <= kThreadsOfAUnit * join_blocks_.compute_units())
+    ++sharing;
+  grid_ = {columns, rows, (columns + 2) * (rows + 2), joins_corners ? 1 : 0, sharing};
   limits_ = limits;
   const std::size_t pieces = std::size_t{joins_corners ? 16U : 32U} * grid_.blocks;
   const std::size_t candidates =
       std::min(pieces, std::size_t{1} * size.x * size.y / std::max(limits.min_area, 1) + 1);
-  workspace.take(blocks, 2 * sizeof(std::uint64_t) * grid_.blocks, Workspace::Contents::Zeros);
+  workspace.take(blocks, sizeof(std::uint64_t) * kernel::BLOCK_WORDS * grid_.blocks,
+                 Workspace::Contents::Zeros);
   for (Scratch<>* each : {&labels, &areas, &orders}) workspace.take(*each, sizeof(unsigned) * pieces);
   workspace.take(keys_, sizeof(std::uint64_t) * candidates);
   workspace.take(roots_, sizeof(unsigned) * candidates);
@@ -58,12 +63,13 @@ void Labeller::reserve(Workspace& workspace, Extent size, const BlobLimits& limi
 
 void Labeller::run() {
   const Extent tiles{divide_up(grid_.columns, kernel::AREA_TILE), divide_up(grid_.rows, kernel::AREA_TILE)};
-  join_blocks_.in_groups(tiles, kGroupSize,
+  const int threads = kernel::AREA_TILE * kernel::AREA_TILE << grid_.sharing;
+  join_blocks_.in_groups(tiles, threads,
                          {.blocks = *blocks, .labels = *labels, .grid = grid_, .results = *results_});
   sum_areas_.in_groups(
-      tiles, kGroupSize,
+      tiles, threads,
       {.blocks = *blocks, .labels = *labels, .areas = *areas, .orders = *orders, .grid = grid_});
-  list_areas_.in_groups(tiles, kGroupSize,
+  list_areas_.in_groups(tiles, threads,
                         {.blocks = *blocks,
                          .labels = *labels,
                          .areas = *areas,
@@ -82,7 +88,7 @@ void Labeller::run() {
                            .room = room(),
                            .results = *results_});
   measure_areas_.in_groups(
-      tiles, kGroupSize,
+      tiles, threads,
       {.blocks = *blocks, .labels = *labels, .areas = *areas, .grid = grid_, .results = *results_});
   engine_.queue().download((*fetched_).data(), *results_, bytes_of(std::min(room(), kRecordsAtOnce)));
 }

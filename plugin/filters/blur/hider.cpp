@@ -7,7 +7,7 @@
 namespace gpufilters {
 namespace {
 
-constexpr int kSmallestCell = 4, kPixelsInSlice = 8192, kMostSlices = 16, kGroupSize = 128;
+constexpr int kSmallestCell = 4, kPixelsInSlice = 4096, kMostSlices = 16, kGroupSize = 128;
 
 int cell_side(const Rectangle& region) {
   const int longer = std::min(std::max(region.width, region.height), kernel::HIDING_CELLS * kMaxFrameSide);
@@ -19,10 +19,8 @@ int cells_along(int length, int cell) {
   return std::clamp((length + cell / 2) / cell, 1, +kernel::HIDING_CELLS);
 }
 
-int way_of(BlurMethod method) {
-  return method == BlurMethod::Fill       ? kernel::HIDE_UNDER_COLOR
-         : method == BlurMethod::Pixelate ? kernel::HIDE_IN_BLOCKS
-                                          : kernel::HIDE_SMOOTHLY;
+float slope_of(int cell, BlurMethod method) {
+  return method == BlurMethod::Pixelate ? 0.5F : 0.5F / static_cast<float>(cell);
 }
 
 }  // namespace
@@ -65,7 +63,7 @@ void Hider::stage(Workspace& workspace, const FrameInfo& frame, std::optional<in
     if (is_empty(bounds)) continue;
     const int side = cell_side(region), cell_height = field ? divide_up(side, 2) : side;
     const int place = lists.add(kernel::HiddenRegion{
-        bounds, side, cell_height,
+        bounds, side, cell_height, slope_of(side, settings.method), slope_of(cell_height, settings.method),
         settings.where == Where::Inside ? cells_along(bounds.right - bounds.left, side) : 0,
         cells_along(bounds.bottom - bounds.top, cell_height), static_cast<int>(places.size())});
     if (!lists.cover(place, bounds, true) || fills) continue;
@@ -74,7 +72,7 @@ void Hider::stage(Workspace& workspace, const FrameInfo& frame, std::optional<in
   }
   if (settings.where != Where::Inside) {
     const kernel::Bounds whole{0, 0, frame.width, height};
-    lists.cover(lists.add(kernel::HiddenRegion{whole, frame.width, height, 1, 1, 0}), whole, true);
+    lists.cover(lists.add(kernel::HiddenRegion{whole, frame.width, height, 0, 0, 1, 1, 0}), whole, true);
   }
   averaged = static_cast<int>(places.size());
   how.first_region = lists.add(0) + 1;
@@ -82,7 +80,7 @@ void Hider::stage(Workspace& workspace, const FrameInfo& frame, std::optional<in
   lists.store(workspace);
   how.listed = lists.listed();
   how.slices = fills ? 0 : std::clamp(divide_up(largest, kPixelsInSlice), 1, kMostSlices);
-  how.way = way_of(settings.method);
+  how.fills = fills ? 1 : 0;
   how.color = to_deep_color(fills ? settings.fill_color : 0, frame.sample_scale());
   workspace.take(shares_, std::bit_ceil(4 * sizeof(int) * kernel::HIDING_CELLS * kernel::HIDING_CELLS *
                                             how.slices * averaged +
@@ -99,7 +97,7 @@ void Hider::run(const Job& job) {
         {averaged, kernel::HIDING_CELLS * kernel::HIDING_CELLS * how.slices}, kGroupSize,
         {.source = job.source.buffer, .from = from, .table = *lists, .how = how, .shares = *shares_});
   }
-  paint_cells_.in_groups({how.listed.tiles, 1}, kGroupSize,
+  paint_cells_.in_groups({how.listed.tiles, 1}, 2 * kGroupSize,
                          {.source = job.source.buffer,
                           .from = from,
                           .target = target.buffer,
