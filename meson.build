@@ -13,6 +13,7 @@ filters = [
   'blur',
   'canny',
   'color',
+  'compositor',
   'debayer',
   'deinterlace',
   'draw',

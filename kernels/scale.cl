@@ -11,6 +11,27 @@
 #include "scale/two_taps.h"
 #endif
 
+KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
+                   Scaling scaling, int blocks) {
+  GROUP_SHARED TileRoom room;
+  const Block first = block_of_group(&scaling, group_y(), blocks);
+  Scaling opaque = scaling;
+  opaque.alpha.bits = 0;
+  make_tiles(&room, source, target, tables, opaque, first, blocks, group_x());
+}
+
+/// The same for pixels that hold their alpha.
+KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
+                        Scaling scaling, int blocks) {
+  GROUP_SHARED TileRoom room;
+  if (SPECIALISES || IS_CPU_SHAPE) {  // As constants, these remove code. With groups, they crash PoCL 3.1.
+    scaling.from_type = SAMPLE_8;
+    scaling.plane[0].from.step = 4;
+  }
+  const Block first = {scaling.plane[0], group_y() * blocks};
+  make_tiles(&room, source, target, tables, scaling, first, blocks, group_x());
+}
+
 /// The elements of a row at `columns`, whose first is the least of those that count. A CPU shuffles them if
 /// they lie within two spans.
 FUNCTION Lanes elements_at(GLOBAL const uchar* row, SampleGrid from, Lanes columns) {

@@ -100,6 +100,8 @@ void send_trial(GstPad* pad, const Trial& trial) {
   if (std::string_view(trial.element).starts_with("gpudraw"))
     gst_buffer_add_video_region_of_interest_meta(frame, "trial", 9, 9, 200, 99);
   gst_pad_chain(pad, frame);
+  // A compositor has a thread of its own, which answers this once it has pushed the frame.
+  gst_pad_query(pad, Ref<GstQuery>(gst_query_new_drain()).get());
   gst_pad_send_event(pad, gst_event_new_eos());
 }
 
@@ -123,8 +125,10 @@ Bytes run(const Trial& trial, const DeviceInfo& device, const std::string& extra
   gst_pad_link_full(Ref<GstPad>(gst_element_get_static_pad(element.get(), "src")).get(), collector.get(),
                     GST_PAD_LINK_CHECK_NOTHING);
 
+  const Ref<GstPad> sink(element->numsinkpads > 0 ? gst_element_get_static_pad(element.get(), "sink")
+                                                  : gst_element_request_pad_simple(element.get(), "sink_0"));
   if (gst_element_set_state(element.get(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
-    send_trial(Ref<GstPad>(gst_element_get_static_pad(element.get(), "sink")).get(), trial);
+    send_trial(sink.get(), trial);
   gst_element_set_state(element.get(), GST_STATE_NULL);
   read_messages(bus.get(), result);
   return result;

@@ -29,7 +29,7 @@ struct Trial {
 };
 
 /// Together they launch every kernel. A test holds each digest to the reference's result, but for the last
-/// seven, which the reference only approximates. LUT stands for a file with kTrialCube.
+/// nine, which the reference only approximates. LUT stands for a file with kTrialCube.
 constexpr auto kTrials = std::to_array<Trial>({
     {"gpugray", "RGBA", "GRAY8", "e276885e87469a93"},
     {"gpugray weights=bt709", "NV12", "BGRx", "4469c6ba617fb3eb"},
@@ -83,6 +83,8 @@ constexpr auto kTrials = std::to_array<Trial>({
     {"gpublobs post-messages=true", "NV12", "NV12", "2be61579b7e470e8"},
     {"gpumotion output=mask", "NV12", "NV12", "e26272f4afd7beb9"},
     {"gpudraw labels=false", "NV12", "NV12", "0feca893977269a7"},
+    {"gpucompositor layout=grid background=checker", "RGBA", "NV12", "2d4027a2f465bbbc", 200, 100},
+    {"gpucompositor layout=grid", "NV12", "NV12", "5450e363952e8218", 200, 100},
     {"gpuwarp corners=<9,3,320,9,325,137,0,130> camera=<300,300,160,70> distortion=<-0.1,0,0.01> "
      "sampling=buffer",
      "GRAY8", "GRAY8", "4791c6e8d4a41c00"},

@@ -124,6 +124,24 @@ def save_region_sheets(scene: Image.Image, page: Image.Image) -> None:
     save_sheet("gpudraw.jpg", scene, 960, 1, ["gpublobs threshold=205 min-area=2500 ! clockoverlay ! gpudraw"])
 
 
+def save_mixed_sheet(scene: Image.Image, page: Image.Image) -> None:
+    small = scene.resize((480, 270), Image.Resampling.LANCZOS)
+    with tempfile.TemporaryDirectory() as folder:
+        page.save(Path(folder, "page.png"))
+        disc = Image.new("L", (64, 64))
+        ImageDraw.Draw(disc).ellipse((1, 1, 62, 62), 255)
+        disc.save(Path(folder, "disc.png"))
+        paper, mask = (f"filesrc location={folder}/{name}.png ! pngdec ! mix." for name in ("page", "disc"))
+        bars = "videotestsrc num-buffers=1 ! video/x-raw,framerate=25/1 ! mix."
+        size = "mix. ! video/x-raw,format=RGBA,width=480,height=270"
+        wall = (f"tee name=t ! queue ! gpucompositor name=mix layout=grid {paper}sink_1 {bars}sink_2 "
+                f"t. ! queue ! gpucanny ! mix.sink_3 {size}")
+        inset = ("gpucompositor name=mix sink_1::xpos=320 sink_1::ypos=110 sink_1::width=150 sink_1::height=150 "
+                 f"sink_1::alpha=0.9 sink_2::mask-for=sink_1 {bars}sink_1 {mask}sink_2 {size}")
+        save_grid("gpucompositor.jpg", 2, [(filtered(small, wall), "layout=grid"),
+                                           (filtered(small, inset), "sink_2::mask-for=sink_1")])
+
+
 def main() -> None:
     scene, page = sources.scene(), sources.page()
     save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
@@ -158,6 +176,7 @@ def main() -> None:
     save_color_sheet(scene)
     save_field_sheet(scene)
     save_region_sheets(scene, page)
+    save_mixed_sheet(scene, page)
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

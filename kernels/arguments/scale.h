@@ -112,3 +112,22 @@ typedef struct {
   int sample_type;
   BarredGrid grid[MAX_PLANES];
 } Bars;
+
+/// One plane of one picture in a batch.
+typedef struct {
+  int slot;
+  unsigned distance_low;  ///< From the slot's buffer to the source's, where a device has one address space.
+  unsigned distance_high;
+  int is_for_frame;  ///< Otherwise its target is the atlas.
+  int tables;        ///< Where its own begin.
+  int tiles;
+  int groups;
+  int blocks;  ///< That each group makes.
+  AlphaInPixel alpha;
+  int from_type;
+  int sample_mask;
+  int to_type;
+  int largest;
+  int filler;
+  ScaledPlane plane;
+} BatchedPlane;

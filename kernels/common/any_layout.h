@@ -38,9 +38,10 @@ FUNCTION Lanes gather_bytes(GLOBAL const uchar* row, Lanes offsets) {
   return to_lanes(each);
 }
 
-/// One component of the span from pixel (x, y), as it is stored. Past the row's end, its last sample repeats.
+/// One component of the span from pixel (x, y), as it is stored. The samples at a row's ends repeat beyond
+/// it.
 FUNCTION Lanes load_part(GLOBAL const uchar* data, FrameLayout frame, int c, int x, int y) {
-  const Lanes columns = min(x + lane_index(), (Lanes)(frame.width - 1));
+  const Lanes columns = bounded(x + lane_index(), 0, frame.width - 1);
   const Lanes offsets =
       (columns >> (is_shared_part(c) ? frame.chroma_shift_x : 0)) * (int)component_at(frame, c).step;
   GLOBAL const uchar* row = data + part_offset(frame, c, 0, y);

@@ -1,18 +1,18 @@
-// A group draws one tile's items in turn. Each thread keeps its own pixels, so it sees what it has drawn.
+// A group draws one tile's items. Each thread keeps its own pixels, so it sees what it has drawn.
 #pragma once
 
 #include "arguments/tile_lists.h"
 #include "common/deep.h"
 
-#define FOR_EACH_LINK(link, table, listed)                                               \
-  KEEP_LOOP for (int link = (table)[(listed).first_tile + 2 * group_x() + 1]; link != 0; \
-                 link = (table)[link + 1])
-
 #define corner_of_tile(table, listed) (table)[(listed).first_tile + 2 * group_x()]
+#define first_link_of_tile(table, listed) (table)[(listed).first_tile + 2 * group_x() + 1]
+
+#define FOR_EACH_LINK(link, table, listed) \
+  KEEP_LOOP for (int link = first_link_of_tile(table, listed); link != 0; link = (table)[link + 1])
 
 /// A strip is one span wide and some even number of rows high.
-#define FOR_EACH_STRIP(strip, rows) \
-  FOR_EACH_IN_GROUP (strip, LISTED_TILE_WIDTH / SPAN * (LISTED_TILE_HEIGHT / (rows)))
+#define STRIPS_IN_TILE(rows) (LISTED_TILE_WIDTH / SPAN * (LISTED_TILE_HEIGHT / (rows)))
+#define FOR_EACH_STRIP(strip, rows) FOR_EACH_IN_GROUP (strip, STRIPS_IN_TILE(rows))
 
 /// The pairs of rows of a strip that `bounds` touches, which are inside the frame. It has none if they miss
 /// it. Strips are numbered across a column of `run` pixels, then down it, and then on to the next column.

@@ -93,16 +93,25 @@ FUNCTION Strip load_strip(GLOBAL const uchar* at, bool at_once, int readable) {
   return strip;
 }
 
-/// Whole strips for `count` steps from row `y`. Words past a row's end pass for opaque.
-FUNCTION void load_steps(Strip* strips, GLOBAL const uchar* source, ScaledPlane plane, int x, int y,
-                         int count) {
+FUNCTION void load_steps_in_one_way(Strip* strips, GLOBAL const uchar* source, ScaledPlane plane, int x,
+                                    int y, int count, const bool at_once) {
   const int readable = plane.readable_bytes - x;
-  const bool at_once = WIDE_ACCESS_IS_FREE || (plane.alignment == 8 && readable > SPAN);
   FOR_EACH_STEP(i, count) {
     UNROLL  // A CPU does not foresee accesses to so many rows.
     for (int r = 0; r < 2; ++r) prefetch_byte(strip_at(source, plane, x, y + 2 * i + r), 512);
     strips[2 * i] = load_strip(strip_at(source, plane, x, y + 2 * i), at_once, readable);
     strips[2 * i + 1] = load_strip(strip_at(source, plane, x, y + 2 * i + 1), at_once, readable);
+  }
+}
+
+/// Whole strips for `count` steps from row `y`. Words past a row's end pass for opaque.
+FUNCTION void load_steps(Strip* strips, GLOBAL const uchar* source, ScaledPlane plane, int x, int y,
+                         int count) {
+  // A choice for each row would take three times the instructions of the loads themselves.
+  if (WIDE_ACCESS_IS_FREE || (plane.alignment == 8 && plane.readable_bytes - x > SPAN)) {
+    load_steps_in_one_way(strips, source, plane, x, y, count, true);
+  } else {
+    load_steps_in_one_way(strips, source, plane, x, y, count, false);
   }
 }
 

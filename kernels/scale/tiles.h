@@ -94,24 +94,3 @@ FUNCTION void make_tiles(LOCAL TileRoom* room, GLOBAL const uchar* source, GLOBA
     make_target(tile, target, scaling, tables, block, bits.alpha_bits != 0 && room->is_translucent);
   }
 }
-
-KERNEL scale_tiles(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
-                   Scaling scaling, int blocks) {
-  GROUP_SHARED TileRoom room;
-  const Block first = block_of_group(&scaling, group_y(), blocks);
-  Scaling opaque = scaling;
-  opaque.alpha.bits = 0;
-  make_tiles(&room, source, target, tables, opaque, first, blocks, group_x());
-}
-
-/// The same for pixels that hold their alpha.
-KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL const int* tables,
-                        Scaling scaling, int blocks) {
-  GROUP_SHARED TileRoom room;
-  if (SPECIALISES || IS_CPU_SHAPE) {  // As constants, these remove code. With groups, they crash PoCL 3.1.
-    scaling.from_type = SAMPLE_8;
-    scaling.plane[0].from.step = 4;
-  }
-  const Block first = {scaling.plane[0], group_y() * blocks};
-  make_tiles(&room, source, target, tables, scaling, first, blocks, group_x());
-}

@@ -46,9 +46,7 @@ void give_primary_context(GstBus* /*bus*/, GstMessage* message, gpointer /*data*
   const gchar* type = nullptr;
   if (!gst_message_parse_context_type(message, &type) || !g_str_equal(type, kCudaContextType)) return;
   GstElement* asker = GST_ELEMENT(GST_MESSAGE_SRC(message));
-  if (g_type_is_a(G_OBJECT_TYPE(asker), g_type_from_name("GstGpuFilter")) ||
-      Ref<GstContext>(gst_element_get_context(asker, type)))
-    return;
+  if (is_our_element(asker) || Ref<GstContext>(gst_element_get_context(asker, type))) return;
   try {
     const DeviceInfo chosen =
         choose_device({.backend = Backend::Cuda, .index = cuda_device_of(asker).value_or(-1)});

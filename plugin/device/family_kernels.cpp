@@ -10,12 +10,13 @@ std::shared_ptr<FamilyKernels::Entry> FamilyKernels::add(Entry entry) {
   auto added = std::make_shared<Entry>(std::move(entry));
   const bool goes_by_family = device_.info().shape == Shape::Cpu && added->program.goes_by_family;
   added->program.goes_by_family = goes_by_family;
-  if (goes_by_family) by_family_.push_back(added);
+  if (goes_by_family && !is_fixed_) by_family_.push_back(added);
   if (!goes_by_family || family_) built(*added);
   return added;
 }
 
 void FamilyKernels::set_family(unsigned family) {
+  if (is_fixed_) return;
   const bool is_new = std::exchange(family_, family) != family;
   std::vector<std::shared_ptr<Entry>> entries;
   for (const std::weak_ptr<Entry>& each : by_family_) {

@@ -23,12 +23,18 @@ class FamilyKernels {
   std::shared_ptr<Entry> add(Entry entry);
   /// Builds all that go by family, unless they are built for this one.
   void set_family(unsigned family);
+  /// Keeps this one from now on, for an engine that has frames of many formats at once.
+  void fix_family(unsigned family) {
+    set_family(family);
+    is_fixed_ = true;
+  }
   /// Before there is a family, this builds it for all.
   Kernel& built(Entry& entry) const;
 
  private:
   Device& device_;
   std::optional<unsigned> family_;
+  bool is_fixed_ = false;
   std::vector<std::weak_ptr<Entry>> by_family_;
 };
 

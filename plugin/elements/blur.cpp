@@ -82,7 +82,7 @@ class BlurElement final : public FilterElement<Blur, BlurElementSettings> {
                  "and median takes at most 15. -1 is 5, or with where=inside, enough to hide each region"},
                 &Settings::given_size, -1, 255),
             read_strength),
-        setting({"fill-color", "Fill colour", "What fill paints, as ARGB"}, &Settings::fill_color),
+        setting({"fill-color", "Fill colour", "What fill paints, as 0xAARRGGBB"}, &Settings::fill_color),
         setting({"amount", "Amount", "The strength of sharpen"}, &Settings::amount, 0.0, 8.0),
         setting({"where", "Where", "The part of the frame that is filtered"}, &Settings::where, where_type()),
         checked(setting({"regions", "Regions",

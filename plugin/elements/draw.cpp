@@ -12,7 +12,7 @@ class DrawElement final : public FilterElement<Draw, DrawSettings> {
   static Properties properties() {
     return {
         setting({"color", "Colour",
-                 "Of the boxes, as ARGB. 0 gives each label or tracking id a colour of its own"},
+                 "Of the boxes, as 0xAARRGGBB. 0 gives each label or tracking id a colour of its own"},
                 &Settings::color),
         setting({"thickness", "Thickness", "Pixels inward from a box's edge. 0 follows the frame's height"},
                 &Settings::thickness, 0, 64),

@@ -1,6 +1,7 @@
 #include "filters/draw.hpp"
 
 #include "filters/common/layout.hpp"
+#include "video/light.hpp"
 
 namespace gpufilters {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "filters/common/filter.hpp"
 #include "filters/common/relighter.hpp"
-#include "filters/scale/tables.hpp"
+#include "filters/scale/plan.hpp"
 #include "filters/scale/weighting.hpp"
 
 namespace gpufilters {
@@ -24,31 +24,15 @@ class Scale {
   static Needs needs(const FrameInfo& input, const FrameInfo& output, const Settings& settings);
   void reserve(Workspace& workspace, const FrameInfo& input, const FrameInfo& output,
                const Settings& settings);
+  /// In its place for any fitting, even one that moves no pixel.
+  void reserve_for(Workspace& workspace, const ScaleTask& task);
+  /// The kernels that either needs for such formats.
+  void build(Workspace& workspace, const FrameInfo& input, const FrameInfo& output);
   /// The picture lies where `reserve` has put it. A source is scaled field by field unless its scan is
   /// progressive.
   void run(const Frame& source, const Frame& target, const Settings& settings);
 
  private:
-  /// All that the tables depend on.
-  struct Key {
-    FrameInfo input;
-    FrameInfo output;
-    Fitting fitting;
-    ScaleMethod method;
-    bool antialias;
-
-    bool operator==(const Key&) const = default;
-  };
-
-  /// Where in the tables a frame's numbers are. Each frame adds its addresses.
-  struct Recipe {
-    kernel::Scaling scaling{};
-    int row_pairs = 0;
-    std::vector<kernel::Picking> pickings;  ///< Instead, for each grid.
-  };
-
-  void reserve_tables(Workspace& workspace, const Key& key, const FrameInfo& scaled);
-  [[nodiscard]] FrameInfo staged_info(const FrameInfo& output) const;
   void resample(const Frame& source, const Frame& picture);
   void pick(const Frame& source, const Frame& picture, std::span<const kernel::Picking> pickings);
   template <typename Arguments>
@@ -68,12 +52,8 @@ class Scale {
   ScaleWeighting weighting_;
   Relighter relighter_;
 
-  std::optional<Key> key_;
+  std::unique_ptr<const ScalePlan> plan_;
   Table tables_;
-  std::vector<std::string> runs_;    ///< The components of each plane that is scaled.
-  std::array<Recipe, 2> recipes_{};  ///< For whole frames, and for fields.
-  /// What is scaled into before a conversion: planes of 16 bits, so that only the last step rounds.
-  Format staged_format_{};
   Scratch<> staged_;
   Scratch<> cells_;
 };

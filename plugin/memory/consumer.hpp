@@ -4,6 +4,12 @@
 
 namespace gpufilters {
 
+/// Whether it is one of this plugin's.
+inline bool is_our_element(GstElement* element) {
+  return g_type_is_a(G_OBJECT_TYPE(element), g_type_from_name("GstGpuFilter")) ||
+         G_OBJECT_TYPE(element) == g_type_from_name("GstGpuCompositor");
+}
+
 /// What an element says of itself in an allocation query.
 struct Consumer {
   /// All but `buffers_held`, which goes with a pool.

@@ -11,10 +11,15 @@ Ref<GstContext> ask_for_context(GstPad* pad, const char* type) {
 
 Ref<GstContext> find_context(GstElement* element, const char* type) {
   if (GstContext* given = gst_element_get_context(element, type)) return Ref<GstContext>(given);
-  for (const char* name : {"src", "sink"}) {
-    if (auto answer = ask_for_context(Ref<GstPad>(gst_element_get_static_pad(element, name)).get(), type))
-      return answer;
-  }
+  std::pair<const char*, Ref<GstContext>> search(type, nullptr);
+  const auto ask = [](GstElement*, GstPad* pad, gpointer data) -> gboolean {
+    auto& [wanted, answer] = *static_cast<decltype(search)*>(data);
+    if (!answer) answer = ask_for_context(pad, wanted);
+    return !answer;
+  };
+  gst_element_foreach_src_pad(element, ask, &search);
+  gst_element_foreach_sink_pad(element, ask, &search);
+  if (search.second) return std::move(search.second);
   gst_element_post_message(element, gst_message_new_need_context(GST_OBJECT(element), type));
   return Ref<GstContext>(gst_element_get_context(element, type));
 }

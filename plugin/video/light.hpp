@@ -1,6 +1,8 @@
 // The curves of BT.1886, BT.2100 and BT.2390. Light counts in units of SDR's white, 203 cd/m².
 #pragma once
 
+#include <cstdint>
+
 #include "video/color.hpp"
 
 namespace gpufilters {
@@ -18,5 +20,8 @@ double tone_mapped(const Light& source, double light);
 
 /// Row by row, for linear light. White stays white.
 std::array<double, 9> between_primaries(const Light& from, const Light& to);
+
+/// An SDR colour as one that looks the same in frames of this light.
+std::uint32_t in_light(std::uint32_t argb, const Light& light);
 
 }  // namespace gpufilters

@@ -8,6 +8,7 @@
 #include "arrays.hpp"
 #include "device/driver_guard.hpp"
 #include "elements/base/regions.hpp"
+#include "memory/consumer.hpp"
 
 extern "C" {
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
@@ -158,8 +159,8 @@ Reading Pipeline::get(const std::string& element, const std::string& property) {
 std::pair<std::uint64_t, std::uint64_t> Pipeline::uploads_and_downloads() const {
   std::pair<std::uint64_t, std::uint64_t> sums;
   const auto add = [](const GValue* item, gpointer data) {
-    GObject* element = G_OBJECT(g_value_get_object(item));
-    if (!g_type_is_a(G_OBJECT_TYPE(element), g_type_from_name("GstGpuFilter"))) return;
+    GstElement* element = GST_ELEMENT(g_value_get_object(item));
+    if (!is_our_element(element)) return;
     g_autoptr(GstStructure) stats = nullptr;
     g_object_get(element, "stats", &stats, nullptr);
     auto& [uploads, downloads] = *static_cast<decltype(sums)*>(data);

@@ -26,6 +26,8 @@ void add_endurance(Suite& suite, Checker& checker);
 void add_overhead(Suite& suite, Checker& checker);
 /// in-element/.
 void add_region_elements(Suite& suite);
+/// mix/, mix-pipeline/.
+void add_mosaics(Suite& suite, Checker& checker);
 /// stabiliser/.
 void add_stabiliser(Suite& suite, Checker& checker);
 /// new-text/, and gpukernel's targets.

@@ -105,6 +105,7 @@ void add_families(Suite& suite, Checker& checker) {
   add_bus(suite, checker);
   add_overhead(suite, checker);
   add_region_elements(suite);
+  add_mosaics(suite, checker);
   add_stabiliser(suite, checker);
   add_new_text(suite);
   add_endurance(suite, checker);

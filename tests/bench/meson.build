@@ -25,6 +25,7 @@ bench_sources = files(
   'edge_jobs.cpp',
   'jobs.cpp',
   'main.cpp',
+  'mosaics.cpp',
   'neighbour_jobs.cpp',
   'picked_jobs.cpp',
   'regions.cpp',

@@ -21,8 +21,10 @@ MJPEG_CAMERA = FRAMES.format("Y42B") + " ! jpegenc"
 # Like an X11 window, it takes one format and converts nothing.
 DISPLAY = "capsfilter caps=video/x-raw,format=BGRx ! filesink location=window-{}.raw"
 GL_DISPLAY = "'video/x-raw(memory:GLMemory)' ! filesink location=texture.raw"
+STILL = "videotestsrc num-buffers=1 pattern={} ! video/x-raw,format=RGBA,width=80,height=40 ! pngenc"
 INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast ! mp4mux",
           "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc",
+          "logo.png": STILL.format("red"), "beach.png": STILL.format("blue"), "mask.png": STILL.format("white"),
           "frames.raw": FRAMES.format("GRAY16_LE")}
 CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
 
@@ -125,9 +127,34 @@ def test_a_recipe_crosses_the_bus_once_each_way(command, workplace, cuda_gpus, m
     frames, uploads, downloads = ([int(count) for count in re.findall(rf" {field}=\(guint64\)(\d+)", output)]
                                   for field in ("frames", "uploads", "downloads"))
     assert len(frames) == profiled.count("profile=true")
-    each_frame = frames[0] * max(command.count("v4l2src"), 1)
-    assert sum(uploads) in (each_frame, 0 if may_decode_on_the_gpu and "clip.mp4" in command else each_frame)
-    assert sum(downloads) == each_frame or (sum(downloads) == 0 and cuda_gpus and "Memory" in profiled)
+    made = 3 if "gpucompositor" in command else frames[0]
+    taken = min(made, 3) * max(command.count("v4l2src"), 1) + command.count("pngdec")
+    shown = made * max(command.count("autovideosink"), 1)
+    assert sum(uploads) in (taken, 0 if may_decode_on_the_gpu and "clip.mp4" in command else taken)
+    assert sum(downloads) == shown or (sum(downloads) == 0 and cuda_gpus and "Memory" in profiled)
+
+
+def last_window(command, folder):
+    run(command, folder)
+    return np.fromfile("window-0.raw", np.uint8).reshape(-1, 480, 640, 4)[-1, ..., 2::-1].astype(int)
+
+
+def test_the_mixes_are_as_their_recipes_say(workplace):
+    bars = last_window(with_stand_ins("gst-launch-1.0 v4l2src ! gpuscale ! autovideosink"), workplace)
+    logo = last_window(recipe("logo.png"), workplace)
+    assert np.abs(logo[30, 30] - (0.8 * np.array([255, 0, 0]) + 0.2 * bars[30, 30])).max() <= 2
+    assert np.abs(logo[100:300] - bars[100:300]).max() <= 1
+
+    keyed = last_window(recipe("beach.png"), workplace)
+    assert bars[100, 320, 1] > 250 > 5 > bars[100, 320, 0] and keyed[100, 320].tolist() == [0, 0, 255]
+    assert np.abs(keyed[100, 500] - bars[100, 500]).max() <= 2
+
+    mask = np.zeros((8, 8), np.uint8)
+    mask[:, :4] = 255
+    (workplace / "mask.png").unlink()
+    Image.fromarray(mask).save("mask.png")
+    steps = np.abs(np.diff(last_window(recipe("mask.png"), workplace)[100], axis=0)).max(1)
+    assert steps[:260].max() > 100 and steps[380:].max() < 30
 
 
 def test_the_front_end_gives_a_letterboxed_batch(workplace, may_decode_on_the_gpu, monkeypatch):

@@ -5,7 +5,8 @@ import subprocess
 import manual
 import pytest
 
-INHERITED = {"name", "parent", "qos"}
+INHERITED = {"name", "parent", "qos", "emit-signals", "force-live", "latency", "min-upstream-latency",
+             "start-time", "start-time-selection"}
 
 
 def inspect(name):

@@ -32,6 +32,7 @@ element_tests = executable(
     'blur_test.cpp',
     'cameras_test.cpp',
     'color_test.cpp',
+    'compositor_test.cpp',
     'crop_test.cpp',
     'cuda_memory_test.cpp',
     'deinterlace_test.cpp',
@@ -49,7 +50,8 @@ element_tests = executable(
     'lists_test.cpp',
     'live_test.cpp',
     'memory_test.cpp',
-    'regions_test.cpp', 'renegotiation_test.cpp',
+    'regions_test.cpp',
+    'renegotiation_test.cpp',
     'scale_test.cpp',
     'settings_test.cpp',
     'stripes_test.cpp',
@@ -67,7 +69,7 @@ if get_option('b_sanitize') == 'none'
   element_env += {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_NO_COLOR': '1'}
 endif
 # The suite `versioned` has what later releases of GStreamer do differently, and CI runs it on 1.28 too.
-metas = '*AnalyticsBoxes.*:Blur.*:*Metas.*:Overlays.*:Regions.*:Drawing.*'
+metas = '*AnalyticsBoxes.*:Blur.*:*Metas.*:Overlays.*:Regions.*:Drawing.*:Compositor.*'
 foreach run : [['elements', '-Faults.*:' + metas, []], ['faults', 'Faults.*', []], ['metas', metas, ['versioned']]]
   test(run[0], element_tests, args: '--gtest_filter=' + run[1], env: element_env, suite: ['elements'] + run[2],
        timeout: 600, priority: 1)

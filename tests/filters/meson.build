@@ -6,8 +6,8 @@ filter_rig = static_library(
 )
 filters_test = executable(
   'filters-test',
-  files('alpha_test.cpp', 'camera_test.cpp', 'cube_test.cpp', 'fields_test.cpp', 'frames_test.cpp', 'gather_test.cpp',
-        'geometry_test.cpp', 'kernel_test.cpp', 'levels_test.cpp', 'light_test.cpp',
+  files('alpha_test.cpp', 'camera_test.cpp', 'compositor_test.cpp', 'cube_test.cpp', 'fields_test.cpp',
+        'frames_test.cpp', 'gather_test.cpp', 'geometry_test.cpp', 'kernel_test.cpp', 'levels_test.cpp', 'light_test.cpp',
         'neighbours_test.cpp', 'random_test.cpp', 'regions_test.cpp', 'scale_test.cpp', 'warp_test.cpp'),
   cpp_args: '-DEXAMPLE_KERNELS="@0@"'.format(meson.project_source_root() / 'examples/kernels'),
   link_with: filter_rig,

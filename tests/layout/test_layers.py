@@ -12,9 +12,15 @@ POSIX = r"<(sys/\w+|dlfcn|fcntl|link|pthread|unistd)\.h|<csignal"
 # Standard headers declare these too, so an include does not give them away.
 POSIX_CALL = re.compile(r"(?<![\w.>])(setenv|unsetenv|putenv|mkstemp|mkdtemp|sigaction|getpid|fork|atexit)\(")
 
+# The folders of kernels that several programs share, each with those programs.
+SHARED_KERNELS = {"labelling": ["blobs.cl", "motion.cl", "canny"],
+                  "scale": ["batch.cl", "compositor.cl", "tensor.cl"]}
+
 # The longest folder that holds a file decides.
 ALLOWED = {
     "kernels": ['"(arguments|common)/', '"{stem}/'],
+    **{f"kernels/{name}": ['"(arguments|common)/', '"{stem}/', f'"{shared}/']
+       for shared, names in SHARED_KERNELS.items() for name in names},
     "kernels/arguments": ['"arguments/'],
     "kernels/common": ['"(arguments|common)/'],
     "plugin": [STANDARD, GSTREAMER, '"(os|elements/base)/', r'"application/service\.hpp'],
@@ -38,7 +44,7 @@ ALLOWED = {
 
 
 def trespasses(path, text):
-    folder = max((name for name in ALLOWED if path.startswith(name + "/")), key=len)
+    folder = max((name for name in ALLOWED if f"{path}/".startswith(name + "/")), key=len)
     allowed = "|".join(ALLOWED[folder]).format(stem=re.split("[_.]", Path(path).parts[1])[0])
     found = [name for name in INCLUDE.findall(text) if not re.match(allowed, name)]
     if folder != "plugin/os":

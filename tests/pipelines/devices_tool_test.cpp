@@ -84,7 +84,7 @@ TEST(Trials, HaveTheDigestsOfTheReference) {
       BYTES(pack(deinterlace(nullptr, in, nullptr, 0, false))),
   };
 #undef BYTES
-  static_assert(std::size(results) == kTrials.size() - 7);
+  static_assert(std::size(results) == kTrials.size() - 9);
   for (size_t number = 0; number < std::size(results); ++number) {
     const gpufilters::Trial& trial = kTrials[number];
     const Encoding from(trial.from);

@@ -5,6 +5,7 @@ reference_library = static_library(
     'blur.cpp',
     'canny.cpp',
     'color.cpp',
+    'composite.cpp',
     'convert.cpp',
     'debayer.cpp',
     'fields.cpp',

@@ -9,6 +9,7 @@
 #include "reference/binarize.hpp"
 #include "reference/blur.hpp"
 #include "reference/canny.hpp"
+#include "reference/composite.hpp"
 #include "reference/convert.hpp"
 #include "reference/debayer.hpp"
 #include "reference/fields.hpp"

@@ -24,7 +24,7 @@ class Launches {
 
  private:
   static constexpr std::size_t kMostInGraph = 16;
-  static constexpr std::size_t kMostArguments = 16;
+  static constexpr std::size_t kMostArguments = 24;
 
   struct Launch {
     CUfunction function;

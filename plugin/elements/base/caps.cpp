@@ -197,10 +197,9 @@ Ref<GstCaps> transform_caps(GstCaps* caps, GstPadDirection direction, const Caps
 
 }  // namespace
 
-Ref<GstCaps> template_caps(Intake intake) {
+Ref<GstCaps> template_caps(Intake intake, std::span<const MemoryKind* const> kinds) {
   GstCaps* caps = gst_caps_new_empty();
-  for (const MemoryKind* kind : kMemoryKinds)
-    gst_caps_append(caps, gst_caps_ref(offer_of(*kind, intake).caps));
+  for (const MemoryKind* kind : kinds) gst_caps_append(caps, gst_caps_ref(offer_of(*kind, intake).caps));
   if (intake == Intake::RawOrAlternate) add_alternate_twins(caps);
   if (intake == Intake::RawWithOverlays) add_overlay_twins(caps);
   return Ref<GstCaps>(caps);

@@ -29,7 +29,7 @@ struct CapsRules {
   Audience audience{};
 };
 
-Ref<GstCaps> template_caps(Intake intake);
+Ref<GstCaps> template_caps(Intake intake, std::span<const MemoryKind* const> kinds = kMemoryKinds);
 
 /// The raw formats that it holds, in the order of raw_formats.
 std::span<const Format* const> formats_in(const MemoryKind& kind);

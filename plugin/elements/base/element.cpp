@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "elements/base/caps.hpp"
 #include "os/process.hpp"
 
 namespace gpufilters {
@@ -27,6 +28,47 @@ Element::Element(GstElement* element, GstPad* streaming_pad, const Properties& p
     : element_(element), streaming_pad_(streaming_pad), settings_(properties, std::move(defaults)) {
   shared_.reporter = std::make_shared<Reporter>(element);
   os::expect_exit_on_this_thread();
+}
+
+/// The error is on the bus before the failure reaches a neighbour, which adds a vaguer one.
+void Element::fail(const std::exception& error) const {
+  const std::shared_ptr<Reporter> own = reporter();
+  own->fail(error);
+  own->settle();
+}
+
+void Element::refuse_lacking_format(GstCaps* caps) const {
+  if (const std::string name = lacking_format_of(caps); !name.empty())
+    fail(StreamError("The format " + name + " is not supported. Put videoconvert before this element."));
+}
+
+void Element::explain_refusals(GstPad* sink) {
+  const auto explain = [](GstPad*, GstPadProbeInfo* info, gpointer data) {
+    GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
+    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
+    GstCaps* caps = nullptr;
+    gst_event_parse_caps(event, &caps);
+    const Element& self = *static_cast<Element*>(data);
+    self.refuse_lacking_format(caps);
+    if (const auto frame = geometry_of(gst_caps_get_structure(caps, 0));
+        frame && !within_size_limit(*frame)) {
+      self.fail(StreamError("A frame of " + size_text(frame->width, frame->height) +
+                            " is above the limit of " + std::to_string(kMaxFrameSide) +
+                            " each way. Scale or crop the video first."));
+    }
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(sink, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain, this, nullptr);
+}
+
+std::vector<const MemoryKind*> Element::memory_kinds() const {
+  if (const std::shared_ptr<Host> running = host()) return running->gateway().kinds();
+  std::vector<const MemoryKind*> kinds;
+  std::ranges::copy_if(kMemoryKinds, std::back_inserter(kinds),
+                       [backend = shared(&Shared::request).backend](const MemoryKind* kind) {
+                         return kind->may_go_with(backend);
+                       });
+  return kinds;
 }
 
 void Element::set(const Property& property, const GValue* value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/beside_captures.hpp"
 #include "device/registry.hpp"
 #include "elements/base/host.hpp"
 
@@ -15,13 +16,30 @@ struct CommonProperty {
 };
 
 /// The C++ object behind every element: what it is between runs, and what other threads see of its Host.
-/// Its methods throw; element_type.cpp calls them and turns that into errors. Thread-safe.
+/// Its methods throw, so GStreamer's callbacks `attempt` them. Thread-safe.
 class Element {
  public:
   using HostMaker = std::function<std::shared_ptr<Host>(const Host::Setup&)>;
 
   /// Frames go through under the stream lock of `streaming_pad`.
   Element(GstElement* element, GstPad* streaming_pad, const Properties& properties, std::any defaults);
+
+  /// The one place where exceptions become element errors. False if there was one.
+  template <typename Action>
+  gboolean attempt(Action action) noexcept {
+    const BesideCaptures exemption;
+    try {
+      std::invoke(action, *this);
+      return TRUE;
+    } catch (const std::exception& error) {
+      fail(error);
+      return FALSE;
+    }
+  }
+  /// Posts an error if the caps have only formats that no element takes.
+  void refuse_lacking_format(GstCaps* caps) const;
+  /// A pad refuses caps beyond its template before any event handler sees them, and would not say why.
+  void explain_refusals(GstPad* sink);
 
   static std::vector<CommonProperty> common_properties();
   void set(const Property& property, const GValue* value);
@@ -33,7 +51,8 @@ class Element {
   /// Null while it is stopped. That does not change while that stream lock is held.
   [[nodiscard]] std::shared_ptr<Host> host() const { return shared(&Shared::host); }
   [[nodiscard]] std::shared_ptr<Reporter> reporter() const { return shared(&Shared::reporter); }
-  [[nodiscard]] Backend requested_backend() const { return shared(&Shared::request).backend; }
+  /// Those that it has, or while it is stopped, may turn out to have.
+  [[nodiscard]] std::vector<const MemoryKind*> memory_kinds() const;
   [[nodiscard]] Snapshot requested_settings() const { return settings_.requested(); }
 
   /// If `profile` asks for that.
@@ -57,6 +76,7 @@ class Element {
     return std::invoke(field, shared_);
   }
 
+  void fail(const std::exception& error) const;
   std::vector<std::string> take_unheard();
   [[nodiscard]] Ref<GstStructure> stats() const;
 

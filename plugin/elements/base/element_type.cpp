@@ -1,7 +1,6 @@
 // The GObject types: thin GstBaseTransforms that hand everything to an Element and its Stream.
 #include <gst/base/gstbasetransform.h>
 
-#include "device/beside_captures.hpp"
 #include "elements/base/element.hpp"
 #include "elements/base/neighbours.hpp"
 #include "elements/base/stream.hpp"
@@ -32,25 +31,9 @@ GstBaseTransformClass* parent_class() {
   return GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
-/// The error is on the bus before the failure reaches a neighbour, which adds a vaguer one.
-void fail(Element& element, const std::exception& error) {
-  const std::shared_ptr<Reporter> reporter = element.reporter();
-  reporter->fail(error);
-  reporter->settle();
-}
-
-/// The one place where exceptions become element errors. False if there was one.
 template <typename Action>
 gboolean attempt(gpointer instance, Action action) noexcept {
-  Element& element = element_of(instance);
-  const BesideCaptures exemption;
-  try {
-    std::invoke(action, element);
-    return TRUE;
-  } catch (const std::exception& error) {
-    fail(element, error);
-    return FALSE;
-  }
+  return element_of(instance).attempt(action);
 }
 
 /// As attempt, for the callbacks that hold the stream lock. False too if the element is stopped.
@@ -83,16 +66,7 @@ Snapshot settings_for_caps(GstBaseTransform* self) {
 
 CapsRules caps_rules(GstBaseTransform* self, const Snapshot& settings) {
   const ElementDescription& description = description_of(self);
-  CapsRules rules{description.motion_of(*settings), {}, description.intake};
-  if (const std::shared_ptr<Stream> stream = stream_of(self)) {
-    rules.kinds = stream->gateway().kinds();
-  } else {
-    std::ranges::copy_if(kMemoryKinds, std::back_inserter(rules.kinds),
-                         [backend = element_of(self).requested_backend()](const MemoryKind* kind) {
-                           return kind->may_go_with(backend);
-                         });
-  }
-  return rules;
+  return {description.motion_of(*settings), element_of(self).memory_kinds(), description.intake};
 }
 
 Ref<GstCaps> answer_caps_query(GstBaseTransform* self, GstPadDirection direction, GstCaps* filter) {
@@ -143,12 +117,6 @@ gboolean on_propose_allocation(GstBaseTransform* self, GstQuery* /*decided*/, Gs
   }
 }
 
-void refuse_lacking_format(gpointer self, GstCaps* caps) {
-  if (const std::string name = lacking_format_of(caps); !name.empty())
-    fail(element_of(self),
-         StreamError("The format " + name + " is not supported. Put videoconvert before this element."));
-}
-
 gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   const GstQueryType type = GST_QUERY_TYPE(query);
   if (type == GST_QUERY_CAPS) {
@@ -164,7 +132,7 @@ gboolean on_query(GstBaseTransform* self, GstPadDirection direction, GstQuery* q
       if (direction == GST_PAD_SRC && gst_caps_is_empty(answer.get()) && !element.host() &&
           !lacking_format_of(Ref<GstCaps>(gst_pad_peer_query_caps(self->sinkpad, nullptr)).get()).empty())
         answer = filter != nullptr ? share(filter) : template_caps(Intake::Output);
-      if (takes_raw && filter != nullptr && element.host()) refuse_lacking_format(self, filter);
+      if (takes_raw && filter != nullptr && element.host()) element.refuse_lacking_format(filter);
       gst_query_set_caps_result(query, answer.get());
     });
   }
@@ -215,21 +183,6 @@ GstFlowReturn on_generate_output(GstBaseTransform* self, GstBuffer** output) {
   }
   reporter->settle();
   return GST_FLOW_ERROR;
-}
-
-/// The pad refuses caps beyond its template before any event handler sees them, and would not say why.
-GstPadProbeReturn explain_refused_caps(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer self) {
-  GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
-  if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
-  GstCaps* caps = nullptr;
-  gst_event_parse_caps(event, &caps);
-  refuse_lacking_format(self, caps);
-  if (const auto frame = geometry_of(gst_caps_get_structure(caps, 0)); frame && !within_size_limit(*frame)) {
-    fail(element_of(self),
-         StreamError("A frame of " + size_text(frame->width, frame->height) + " is above the limit of " +
-                     std::to_string(kMaxFrameSide) + " each way. Scale or crop the video first."));
-  }
-  return GST_PAD_PROBE_OK;
 }
 
 void init_base_class(gpointer klass, gpointer /*data*/) {
@@ -305,8 +258,7 @@ void init_instance(GTypeInstance* instance, gpointer klass) {
                               kind->description->defaults());
   gst_base_transform_set_qos_enabled(&self->parent, TRUE);
   gst_pad_set_event_full_function(self->parent.sinkpad, on_sink_event);
-  gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, explain_refused_caps, self,
-                    nullptr);
+  self->element->explain_refusals(self->parent.sinkpad);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ class Host : public Resource, public std::enable_shared_from_this<Host> {
 
   /// On the streaming thread: takes the requested settings over now, unless they are refused. Returns those
   /// that then hold.
-  virtual Snapshot adopt_settings() = 0;
+  virtual Snapshot adopt_settings() { return settings_.requested(); }
 
  protected:
   /// On the streaming thread, for each frame that has gone through.

@@ -78,12 +78,6 @@ bool is_displaced(const GstMeta* meta, bool is_shifted, const Motion& motion) {
          (motion.reorients() && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR));
 }
 
-void copy_meta(GstBuffer* target, GstMeta* meta, GstBuffer* source) {
-  GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
-  if (meta->info->transform_func == nullptr) return;
-  meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-copy"), &whole);
-}
-
 /// GstVideoMetaTransformMatrix, which is declared here so that a plugin built before 1.28 uses it too.
 struct MatrixTransform {
   const GstVideoInfo* in_info;
@@ -159,6 +153,12 @@ bool has_meta_to_carry(GstBuffer* buffer) {
 }
 
 }  // namespace
+
+void copy_meta(GstBuffer* target, GstMeta* meta, GstBuffer* source) {
+  GstMetaTransformCopy whole{FALSE, 0, static_cast<gsize>(-1)};
+  if (meta->info->transform_func == nullptr) return;
+  meta->info->transform_func(target, meta, source, g_quark_from_static_string("gst-copy"), &whole);
+}
 
 void carry_metadata(GstBuffer* target, GstBuffer* source, const Motion& motion, const VideoFormat& input,
                     const VideoFormat& output) {

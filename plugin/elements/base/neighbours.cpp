@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "memory/consumer.hpp"
 #include "memory/gst_ref.hpp"
 
 namespace gpufilters {
@@ -83,8 +84,7 @@ CropListener crop_listener_before(GstPad* sink) {
   walk(sink, [&](GstElement* element) {
     if (leaves_pixels_alone(element)) return true;
     const bool produces = GST_OBJECT_FLAG_IS_SET(element, GST_ELEMENT_FLAG_SOURCE) ||
-                          is_classed_as(element, "Decoder") ||
-                          g_type_is_a(G_OBJECT_TYPE(element), g_type_from_name("GstGpuFilter"));
+                          is_classed_as(element, "Decoder") || is_our_element(element);
     if (!produces)
       found = std::max(
           found, is_of_type(element, "GstVideoCrop") ? CropListener::Videocrop : CropListener::Bystander);

@@ -3,6 +3,19 @@
 #include "filters/common/layout.hpp"
 
 namespace gpufilters {
+namespace {
+
+/// The words of two grids as one, if the second's rows go on from the first's, as NV12's mostly do.
+std::optional<kernel::SampleGrid> joined(const kernel::SampleGrid& first, const kernel::SampleGrid& second) {
+  std::optional<kernel::SampleGrid> words = as_words(first);
+  if (!words || !as_words(second) || first.width * first.bytes != second.width * second.bytes ||
+      first.stride != second.stride || second.offset != first.offset + first.height * first.stride)
+    return std::nullopt;
+  words->height += second.height;
+  return words;
+}
+
+}  // namespace
 
 void Converter::run(const Frame& source, const Frame& target, const Adjustment& adjust) {
   const bool shares_rows = source.info.format->chroma_shift_y != 0 || target.info.format->chroma_shift_y != 0;
@@ -37,6 +50,10 @@ void Copier::run(const Frame& source, const Frame& target) {
 
   const std::vector<ComponentGrid> sources = grids_of(source.info, 2);
   const std::vector<ComponentGrid> targets = grids_of(target.info, 2);
+  if (sources.size() == 2) {
+    const auto from = joined(sources[0].grid, sources[1].grid), to = joined(targets[0].grid, targets[1].grid);
+    if (from && to) return run(source.buffer, *from, target.buffer, *to);
+  }
   for (std::size_t i = 0; i < sources.size(); ++i)
     run(source.buffer, sources[i].grid, target.buffer, targets[i].grid);
 }

@@ -8,23 +8,6 @@
 
 namespace gpufilters {
 
-std::uint32_t in_light(std::uint32_t argb, const Light& light) {
-  if (!light.differs_from({})) return argb;
-  const std::array<double, 9> mix = between_primaries({}, light);
-  Color linear{};
-  for (std::size_t c = 0; c < 3; ++c) {
-    const double given = light_of_signal(Transfer::Sdr, (argb >> (16 - 8 * c) & 255) / 255.0);
-    for (std::size_t r = 0; r < 3; ++r) linear[r] += mix[3 * r + c] * given;
-  }
-  const double luminance = 0.2627 * linear[0] + 0.6780 * linear[1] + 0.0593 * linear[2];
-  const double gain = light.transfer == Transfer::Hlg && luminance > 0 ? hlg_scene_gain(luminance) : 1;
-  std::uint32_t result = argb >> 24;
-  for (const double part : linear)
-    result = result << 8 | static_cast<std::uint32_t>(std::lround(
-                               255 * signal_of_light(light.transfer, std::max(part * gain, 0.0))));
-  return result;
-}
-
 void Sheet::hold(Workspace& workspace, std::span<const SharedBitmap> bitmaps, const Light& light) {
   constexpr std::size_t kSpareWords = 1 << 16;
   const bool is_usable = table_.exists() && !light.differs_from(light_);

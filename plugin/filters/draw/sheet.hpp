@@ -15,9 +15,6 @@ struct Bitmap {
 };
 using SharedBitmap = std::shared_ptr<const Bitmap>;
 
-/// An SDR colour as one that looks the same in frames of this light.
-std::uint32_t in_light(std::uint32_t argb, const Light& light);
-
 /// The bitmaps that recent frames have shown, in one table. It is uploaded only when a new one joins them.
 class Sheet {
  public:

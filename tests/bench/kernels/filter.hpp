@@ -30,6 +30,8 @@ struct JobFilter {
   Launchable filter;
 };
 
+Trial copy_trial(std::size_t size, const gpufilters::DeviceInfo& device);
+
 /// Our filter on frames that are on the device, checked.
 Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
                  Checker& checker);

@@ -25,17 +25,6 @@ std::vector<Column> columns_beside(const Job& job, const Contender& device) {
           {"program", is_startup_job ? "startup/" + job.workload->name + "/warm/" + device.name : ""}};
 }
 
-/// Each byte of a copy is read and written, so it copies half of what the job moves.
-Trial copy_trial(const Job& job, const DeviceInfo& device) {
-  const std::size_t size = job.bytes_moved() / 2;
-  auto engine = std::make_shared<Engine>(open_device(device), Timing::On);
-  auto rig = std::make_shared<Rig>(engine->device(), engine->queue(), Bytes(size, 1), size,
-                                   [engine, size](const Buffer& source, const Buffer& target) {
-                                     engine->queue().copy(target, source, size);
-                                   });
-  return {[rig] { return rig->sample(); }};
-}
-
 void add_cuda_targets(Suite& suite, const std::string& cuda) {
   const auto beside_npp = [&](const Job& job, double goal) {
     suite.targets.push_back({job.name() + ": speed / NPP's", kernel_name(job, cuda), kernel_name(job, "npp"),
@@ -128,6 +117,15 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
 
 }  // namespace
 
+Trial copy_trial(std::size_t size, const DeviceInfo& device) {
+  auto engine = std::make_shared<Engine>(open_device(device), Timing::On);
+  auto rig = std::make_shared<Rig>(engine->device(), engine->queue(), Bytes(size, 1), size,
+                                   [engine, size](const Buffer& source, const Buffer& target) {
+                                     engine->queue().copy(target, source, size);
+                                   });
+  return {[rig] { return rig->sample(); }};
+}
+
 Case kernel_case(const std::string& name, const Job& job, const Contender& device, const Options& options,
                  Checker& checker) {
   const auto prepare = [job, &device, &checker, launches = options.launches]() -> Trial {
@@ -154,7 +152,9 @@ void add_kernels(Suite& suite, Checker& checker) {
     for (const Contender& device : suite.devices) {
       suite.cases.push_back(kernel_case(kernel_name(job, device.name), job, device, suite.options, checker));
       suite.cases.back().columns = columns_beside(job, device);
-      suite.add({copy_name(job, device.name), [job, &device] { return copy_trial(job, device.info); }});
+      // Each byte of a copy is read and written, so it copies half of what the job moves.
+      suite.add({copy_name(job, device.name),
+                 [job, &device] { return copy_trial(job.bytes_moved() / 2, device.info); }});
     }
     if (suite.options.unchecked) continue;
     const auto timed_already = [job, &checker] { return Sample{checker.expected(job).microseconds}; };

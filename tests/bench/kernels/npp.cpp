@@ -184,6 +184,22 @@ class Npp {
                                 kInterpolation, context_));
   }
 
+  /// Sixteen frames that follow one another into one, by area.
+  void mosaic(const Npp8u* source, Npp8u* target) {
+    const NppiSize cell{size_.width / 4, size_.height / 4};
+    std::unique_ptr<Buffer>& list = lists_[source];
+    if (!list) {
+      std::vector<NppiResizeBatchCXR> tiles;
+      for (std::ptrdiff_t i = 0; i < 16; ++i)
+        tiles.push_back({source + i * from_ * size_.height, from_,
+                         target + i / 4 * cell.height * to_ + i % 4 * to_ / 4, to_});
+      hold(tiles);
+      list = std::move(scratch_);
+    }
+    check(nppiResizeBatch_8u_C4R_Ctx(size_, whole(size_), cell, whole(cell), NPPI_INTER_SUPER,
+                                     address<NppiResizeBatchCXR>(*list), 16, context_));
+  }
+
   /// For limited-range video. Its matrix is BT.709's, and so its bytes differ.
   void nv12_to_rgb(const Npp8u* source, Npp8u* target) {
     const std::array planes = {source, source + std::ptrdiff_t{from_} * size_.height};
@@ -306,6 +322,7 @@ class Npp {
   int to_;    ///< The target's.
   std::unique_ptr<Buffer> gray_;
   std::unique_ptr<Buffer> scratch_;
+  std::map<const Npp8u*, std::unique_ptr<Buffer>> lists_;  ///< For each of the rig's sources.
   Rig rig_;
 };
 
@@ -359,6 +376,15 @@ Npp::Calls calls_for(const Job& job) {
 void add_npp(Suite& suite, Checker& checker) {
   const Contender* cuda = suite.find(&Contender::is_cuda);
   if (cuda == nullptr) return;
+  const std::string wall = "mix/wall-16/RGBA/";
+  suite.add({wall + "npp", [cuda, &checker]() -> Trial {
+               const Job job("mirror", "RGBA", k1080p);
+               Bytes frames;
+               for (int i = 0; i < 16; ++i) std::ranges::copy(checker.input(job), std::back_inserter(frames));
+               auto npp = std::make_shared<Npp>(cuda->info, job, frames, &Npp::mosaic);
+               return {[npp] { return npp->rig().sample(); }, "by area"};
+             }});
+  suite.targets.push_back({wall + ": speed / NPP's", wall + cuda->name, wall + "npp", Rule::Faster, 1.2});
   for (const Job& job : table_jobs(checker.pictures())) {
     const Npp::Calls calls = calls_for(job);
     if (calls == nullptr) continue;

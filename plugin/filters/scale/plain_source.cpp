@@ -1,0 +1,41 @@
+#include "filters/scale/plain_source.hpp"
+
+#include "filters/common/layout.hpp"
+
+namespace gpufilters {
+namespace {
+
+constexpr Needs kOnlySteps{.treatment = Treatment::Untouched, .may_copy = true};
+
+}  // namespace
+
+const FrameInfo& PlainSource::expect(const FrameInfo& input, const std::optional<Light>& light) {
+  FrameInfo plain = input.as_progressive().relaid(input.format->unpacked(), input.width, input.height);
+  if (light && light->differs_from(plain.color.light)) {
+    plain.color.light = *light;
+    plain.color.matrix = YuvMatrix::Bt709;
+  }
+  if (input == input_ && plain == plain_) return plain_;
+  input_ = {};
+  steps_.prepare(input, plain, kOnlySteps);
+  input_ = input;
+  return plain_ = plain;
+}
+
+Frame PlainSource::take(const Frame& frame) {
+  due_.reset();
+  if (!needs_conversion(frame.info, plain_) && frame.info.scan == Scan::Progressive &&
+      is_in_words(frame.info))
+    return frame;
+  workspace_.take_all_or_none(
+      plain_, [&] { workspace_.take(copy_, in_whole_words(plain_.end()), Workspace::Contents::Zeros); });
+  due_.emplace(frame);
+  return {*copy_, plain_};
+}
+
+void PlainSource::run() {
+  if (due_) steps_.run({*due_, Frame{*copy_, plain_}}, kOnlySteps, nullptr);
+  due_.reset();
+}
+
+}  // namespace gpufilters
