@@ -9,6 +9,7 @@ import argparse
 import importlib
 import json
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+import folders
 import job
 import ledger
 import media
@@ -66,7 +68,7 @@ def run_on_cluster(scheduler: str, sources: list[Path], *details: Any) -> Outcom
     from distributed import Client, as_completed
 
     code = {name: Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
-            for name in ("containers", "job", "media", "pictures", "stills", "transcode")}
+            for name in ("job", "media", "pictures", "stills", "transcode")}
     with Client(scheduler) as client:
         futures = client.map(partial(on_worker, code=code, details=details), sources, pure=False)
         source_of = dict(zip(futures, sources))
@@ -74,9 +76,11 @@ def run_on_cluster(scheduler: str, sources: list[Path], *details: Any) -> Outcom
             yield source_of[future], future.result
 
 
-def visible_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file()
-                  and not any(part.startswith(".") for part in path.relative_to(folder).parts))
+def digests_of_named_files(chain: str) -> list[str]:
+    """Of the kernels, calibrations, LUTs and pictures that its settings name."""
+    values = re.findall(r"""=\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|((?:\\.|[^\s!])+))""", chain)
+    names = [re.sub(r"\\(.)", r"\1", "".join(value)) for value in values]
+    return [str(ledger.digest(Path(name).resolve())) for name in names if os.path.isfile(name)]
 
 
 class Batch:
@@ -86,18 +90,25 @@ class Batch:
         self.ledger = ledger.Ledger(self.output)
         self.notes: defaultdict[str, list[Path]] = defaultdict(list)
         self.sources = []
-        for path in visible_files(self.input):
-            if not (self.output.is_relative_to(self.input) and path.is_relative_to(self.output)):
+        self.has_read_all = True
+        self.named_files = digests_of_named_files(arguments.chain)
+        for path in folders.visible_files(self.input, self.report_unreadable):
+            real = path.parent.resolve() / path.name
+            if self.input.is_relative_to(self.output) or not real.is_relative_to(self.output):
                 self.sources.append(path)
-            elif not self.ledger.knows(path):
+            elif not self.ledger.knows(real):
                 self.notes["it is in the output folder, and so no input"].append(path)
         self.taken = {source.resolve() for source in self.sources}
+
+    def report_unreadable(self, path: Path, reason: str) -> None:
+        self.has_read_all = False
+        print(f"{path.relative_to(self.input)}: {reason}", file=sys.stderr)
 
     def job_for(self, source: Path) -> str:
         """It changes with whatever would change the output."""
         status = source.stat()
         return json.dumps([str(source.relative_to(self.input)), status.st_size, status.st_mtime_ns,
-                           self.arguments.chain, self.arguments.format])
+                           self.arguments.chain, self.arguments.format, *self.named_files])
 
     def destination(self, source: Path, staged: Path, page: int) -> Path:
         path: Path = self.output / source.relative_to(self.input)
@@ -134,10 +145,9 @@ class Batch:
         written: Counter[str] = Counter()
         scheduler = self.arguments.scheduler
 
-        self.output.mkdir(parents=True, exist_ok=True)
         # Jobs write only in here, so whatever a dying worker leaves half-written goes with the folder.
-        with tempfile.TemporaryDirectory(prefix=".batch-", dir=self.output) as folder:
-            work = (list(jobs), self.arguments.chain, Path(folder), self.arguments.format)
+        with folders.staging(self.output) as folder:
+            work = (list(jobs), self.arguments.chain, folder, self.arguments.format)
             outcomes = run_on_cluster(scheduler, *work) if scheduler else run_here(*work)
             for source, get_result in tqdm(outcomes, total=len(jobs), unit="file"):
                 try:
@@ -154,7 +164,7 @@ class Batch:
             print(f"{len(self.sources) - len(jobs)} of {len(self.sources)} files were done already")
         for device, count in written.items():
             print(f"{count} of {len(self.sources)} files written, filtered on {device}")
-        return written.total() == len(jobs)
+        return self.has_read_all and written.total() == len(jobs)
 
     def report_notes(self) -> None:
         for note, paths in self.notes.items():

@@ -1,4 +1,5 @@
 """Opening files and running pipelines, for the webcam demo and the batch tool."""
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,6 +42,11 @@ def require_plugin() -> None:
         build = Path(__file__).resolve().parents[1] / "build/plugin"
         raise MediaError("GStreamer does not find the gpufilters plugin. Install it, or name the folder of "
                          f"libgstgpufilters.so: export GST_PLUGIN_PATH={build}")
+
+
+def device_choice(chain: str) -> str:
+    """The properties by which the chain's first element chooses its device."""
+    return "".join(re.findall(r" (?:backend|device-type|device-index)=[\w-]+", chain.partition("!")[0]))
 
 
 def media_type(path: Path) -> str:

@@ -8,12 +8,14 @@ endforeach
 embed_example = executable('embed', 'embed.cpp', dependencies: example_deps)
 pipeline_test_example = executable('pipeline-test', 'pipeline_test.cpp', dependencies: example_deps)
 
-# These two link the C library, and a GPU API of their own.
+# These link the C library, and a GPU API of their own.
 own_kernel_examples = {}
 opencl_loader_dep = dependency('OpenCL', include_type: 'system', required: false)
 if opencl_loader_dep.found() and add_languages('c', native: false, required: false)
   own_kernel_examples += {'opencl': executable('own-kernel-opencl', 'own_kernel_opencl.c',
                                                dependencies: [example_deps, gpufilters_library_dep, opencl_loader_dep])}
+  model_input_example = executable('model-input', 'model_input.c',
+                                   dependencies: [example_deps, gpufilters_library_dep, opencl_loader_dep])
 endif
 cuda_runtime_dep = have_cuda ? cpp.find_library('cudart_static', dirs: cuda_include / '..' / 'lib64', required: false) : disabler()
 pkg_config = find_program('pkg-config', required: false)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pictures
-from media import Result
+from media import Result, device_choice
 from pictures import Picture
 
 SUFFIXES = {"jpeg": ".jpg", "png": ".png", "tiff": ".tiff"}
@@ -26,8 +26,7 @@ def filtered(samples: NDArray[Any], description: str) -> tuple[NDArray[Any], str
     if lacks_alpha:
         samples = np.pad(samples, ((0, 0), (0, 0), (0, 1)), constant_values=65535)
     # A chain of its own, since some filters remember earlier frames. Stock elements may need a converter.
-    choice = re.findall(r" (?:backend|device-type|device-index)=[\w-]+", description.partition("!")[0])
-    start = "gpuflip name=start video-direction=identity" + "".join(choice)
+    start = "gpuflip name=start video-direction=identity" + device_choice(description)
     with gpufilters.Chain(f"{start} ! {description}", given, wanted) as chain:
         result = np.atleast_3d(np.asarray(chain(samples[..., 0] if samples.shape[2] == 1 else samples)))
         device = f"{chain.get('start', 'device-name')} ({chain.get('start', 'active-backend')})"

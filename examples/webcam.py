@@ -11,7 +11,6 @@ from pathlib import Path
 
 import controls
 import media
-import transcode
 import viewer
 from media import Gst
 
@@ -23,6 +22,9 @@ CAMERA_MODES = ["video/x-raw,width=1280,height=720,framerate=[24/1,60/1]", "imag
 # waylandsink comes last because it reports no keys.
 WINDOW_SINKS = {"xvimagesink": "DISPLAY", "ximagesink": "DISPLAY", "waylandsink": "WAYLAND_DISPLAY"}
 RECORDED_FRAMES = 150
+# H.264 needs even sides, so a last column or row is repeated.
+H264 = ("gpuwarp name=even width=16 height=16 matrix=<1,0,0,0,1,0,0,0,1> interpolation=nearest border=clamp "
+        "! queue ! x264enc pass=qual quantizer=20 bitrate=200000 speed-preset=veryfast ! h264parse ! mp4mux")
 
 
 def camera_mode(device: Path) -> str | None:
@@ -76,22 +78,32 @@ def show(arguments: argparse.Namespace, sink: str) -> None:
             raise
 
 
+def keep_size_even(warp: Gst.Element) -> None:
+    def on_event(_pad: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
+        if info.get_event().type == Gst.EventType.CAPS:
+            width, height = media.size_of(info.get_event().parse_caps())
+            warp.props.width, warp.props.height = width + width % 2, height + height % 2
+        return Gst.PadProbeReturn.OK
+
+    warp.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, on_event)
+
+
 def record(arguments: argparse.Namespace) -> None:
     chain = "gpucanny"
     if arguments.kernel:
         escaped = str(arguments.kernel).replace("\\", "\\\\").replace('"', '\\"')
         chain = f'gpukernel location="{escaped}" p0={controls.FILTERS[controls.KERNEL_KEY][1][0].initial}'
     with tempfile.TemporaryDirectory(prefix=".webcam-", dir=arguments.folder) as staging:
-        if arguments.file and not media.is_still(media.media_type(arguments.file)):
-            [staged], device, notes = transcode.transcode(arguments.file, chain, Path(staging))
-        else:
-            staged, notes = Path(staging, "still.png" if arguments.file else "live.mp4"), []
-            encoder = "videoconvert ! pngenc" if arguments.file else f"queue ! {transcode.H264} ! mp4mux"
-            downstream = f"{chain} ! {encoder} ! filesink name=output"
-            pipeline = (media.open_file(arguments.file, downstream) if arguments.file
-                        else open_live(arguments, downstream, RECORDED_FRAMES))
-            media.set_path(pipeline.get_by_name("output"), staged)
-            device = media.run_to_end(pipeline, notes.append)
+        is_still = arguments.file and media.is_still(media.media_type(arguments.file))
+        staged = Path(staging, "still.png" if is_still else "clip.mp4")
+        downstream = f"{chain} ! {'videoconvert ! pngenc' if is_still else H264} ! filesink name=output"
+        pipeline = (media.open_file(arguments.file, downstream) if arguments.file
+                    else open_live(arguments, downstream, RECORDED_FRAMES))
+        media.set_path(pipeline.get_by_name("output"), staged)
+        if not is_still:
+            keep_size_even(pipeline.get_by_name("even"))
+        notes: list[str] = []
+        device = media.run_to_end(pipeline, notes.append)
         output = staged.replace(viewer.new_file(arguments.folder, "edges", staged.suffix))
     what = "result is" if arguments.kernel else "edges are"
     print(*notes, f"Filtered on {device}", f"There is no display, so the {what} in {output}", sep="\n")

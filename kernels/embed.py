@@ -16,7 +16,8 @@ SOURCES = [f"source_{slot}" for slot in range(16)]  # What that word stands for.
 
 def opening(kernel: re.Match[str]) -> str:
     """A kernel's first lines, in the words of portable.h. They stay as many."""
-    parameters = kernel["parameters"].replace("SOURCES", ", ".join(f"GLOBAL const uchar* {name}" for name in SOURCES))
+    parameters = kernel["parameters"].replace("SOURCES",
+                                              ", ".join(f"GLOBAL const uchar* {name}" for name in SOURCES))
     names = ", ".join(parameter.replace("*", " ").split()[-1] for parameter in parameters.split(","))
     lists = f"({parameters}), ({' '.join(parameters.split())}, Group own_group), ({names}, own_group)"
     waiting = "" if kernel["starts_early"] else " await_earlier_kernels();"

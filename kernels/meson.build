@@ -7,7 +7,7 @@ endif
 programs = []
 binaries = []
 foreach name : ['adaptive', 'align', 'batch', 'canny_fused', 'convert', 'count', 'deep', 'gather', 'hide',
-               'labelling', 'light', 'morphology_deep', 'resample'] + filters
+               'labelling', 'light', 'morphology_deep', 'resample', 'tensor'] + filters
   if fs.is_file(name + '.cl')
     programs += files(name + '.cl')
     if have_cuda and name != 'kernel'  # That one is compiled at run time, with a user's text.

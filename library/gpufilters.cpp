@@ -113,3 +113,70 @@ GstGpuFiltersFrame* gst_gpufilters_map_opencl(GstBuffer* buffer, GstCaps* caps, 
 }
 
 void gst_gpufilters_unmap(GstGpuFiltersFrame* frame) { delete static_cast<MappedFrame*>(frame); }
+
+struct GstGpuFiltersPreprocessor {
+  std::unique_ptr<Preprocessor> own;
+  std::mutex mutex{};
+};
+
+void gst_gpufilters_tensor_init(GstGpuFiltersTensor* tensor, gint width, gint height) {
+  *tensor = {.width = width,
+             .height = height,
+             .fit = GST_GPUFILTERS_FIT_STRETCH,
+             .resize = 0,
+             .method = GST_GPUFILTERS_METHOD_BILINEAR,
+             .antialias = TRUE,
+             .mean = {0, 0, 0},
+             .std = {1, 1, 1},
+             .fill = {114, 114, 114},
+             .channels = GST_GPUFILTERS_RGB,
+             .channels_last = FALSE,
+             .type = GST_GPUFILTERS_FLOAT32};
+}
+
+GstGpuFiltersPreprocessor* gst_gpufilters_preprocessor_new(const GstGpuFiltersTensor* tensor,
+                                                           GError** error) {
+  g_return_val_if_fail(tensor != nullptr, nullptr);
+  return attempt(error, [tensor](const Service& service) {
+    return new GstGpuFiltersPreprocessor{
+        service.preprocessor({.width = tensor->width,
+                              .height = tensor->height,
+                              .fit = static_cast<Fit>(tensor->fit),
+                              .resize = tensor->resize,
+                              .method = static_cast<ScaleMethod>(tensor->method),
+                              .antialias = tensor->antialias != FALSE,
+                              .mean = std::to_array(tensor->mean),
+                              .deviation = std::to_array(tensor->std),
+                              .fill = std::to_array(tensor->fill),
+                              .channels = static_cast<TensorChannels>(tensor->channels),
+                              .is_planar = tensor->channels_last == FALSE,
+                              .value_bytes = tensor->type})};
+  });
+}
+
+void gst_gpufilters_preprocessor_free(GstGpuFiltersPreprocessor* preprocessor) { delete preprocessor; }
+
+gboolean gst_gpufilters_preprocess(GstGpuFiltersPreprocessor* preprocessor, GstGpuFiltersItem* items,
+                                   guint n_items, gpointer memory, gsize size, gpointer stream,
+                                   GError** error) {
+  if (n_items == 0) return TRUE;
+  g_return_val_if_fail(preprocessor != nullptr && items != nullptr && memory != nullptr, FALSE);
+  return attempt(error, [&](const Service& service) {
+    std::vector<Preprocessor::Source> sources;
+    for (const GstGpuFiltersItem& item : std::span(items, n_items)) {
+      if (sources.empty() || sources.back().buffer != item.buffer)
+        sources.push_back({item.buffer, service.frame_in(item.buffer, item.caps), std::vector<Rectangle>()});
+      const Rectangle box{item.box.x, item.box.y, item.box.w, item.box.h};
+      sources.back().boxes->push_back(box == Rectangle{} ? Rectangle{0, 0, kMaxFrameSide, kMaxFrameSide}
+                                                         : box);
+    }
+    const std::scoped_lock lock(preprocessor->mutex);
+    preprocessor->own->run_into(sources, memory, size, stream);
+    for (const Affine& way : preprocessor->own->ways_back()) {
+      std::tie(items->left, items->top, items->scale_x, items->scale_y) =
+          std::tuple(way.origin.x, way.origin.y, way.per_x.x, way.per_y.y);
+      ++items;
+    }
+    return TRUE;
+  });
+}

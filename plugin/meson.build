@@ -26,7 +26,8 @@ gpufilters_core_dep = declare_dependency(
   dependencies: device_deps,
 )
 
-gst_sources = files('application/feed.cpp', 'application/lending.cpp', 'application/service.cpp', 'plugin.cpp')
+gst_sources = files('application/feed.cpp', 'application/lending.cpp', 'application/preprocessor.cpp',
+                    'application/service.cpp', 'plugin.cpp')
 subdir('memory')
 subdir('calibration')
 subdir('elements')

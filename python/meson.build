@@ -11,6 +11,18 @@ foreach module : ['pybind11', 'tvm_ffi']
 endforeach
 cpp.has_header('dlpack/dlpack.h', args: python_includes, required: true)
 
-python_native_sources = files('native/arrays.cpp', 'native/module.cpp', 'native/pipeline.cpp', 'native/properties.cpp')
+python_native_sources = files(
+  'native/arrays.cpp',
+  'native/feeder.cpp',
+  'native/metas.cpp',
+  'native/module.cpp',
+  'native/news.cpp',
+  'native/pipeline.cpp',
+  'native/preprocessor.cpp',
+  'native/properties.cpp',
+  'native/quicktime.cpp',
+  'native/stock_elements.cpp',
+  'native/tracks.cpp',
+)
 python_exports = meson.current_source_dir() / 'native/exports.map'
 subdir('gpufilters')

@@ -109,7 +109,8 @@ def save_field_sheet(scene: Image.Image) -> None:
 
     made = filtered(woven(1), "gpudeinterlace mode=interlaced field-order=top-field-first", woven(0))
     save_grid("gpudeinterlace.jpg", 2, [(picture.resize((480, 320), Image.Resampling.NEAREST), caption)
-                                        for picture, caption in [(woven(1), SOURCE), (made, "gpudeinterlace")]])
+                                        for picture, caption in [(woven(1), SOURCE),
+                                                                 (made, "gpudeinterlace")]])
 
 
 def save_region_sheets(scene: Image.Image, page: Image.Image) -> None:
@@ -121,7 +122,8 @@ def save_region_sheets(scene: Image.Image, page: Image.Image) -> None:
     ImageDraw.Draw(entered).ellipse((360, 90, 410, 140), "#e03090")
     save_grid("gpumotion.jpg", 2, [(filtered(entered, chain, small), chain)
                                    for chain in ["gpumotion ! gpudraw", "gpumotion output=mask"]])
-    save_sheet("gpudraw.jpg", scene, 960, 1, ["gpublobs threshold=205 min-area=2500 ! clockoverlay ! gpudraw"])
+    save_sheet("gpudraw.jpg", scene, 960, 1,
+               ["gpublobs threshold=205 min-area=2500 ! clockoverlay ! gpudraw"])
 
 
 def save_mixed_sheet(scene: Image.Image, page: Image.Image) -> None:
@@ -136,7 +138,8 @@ def save_mixed_sheet(scene: Image.Image, page: Image.Image) -> None:
         size = "mix. ! video/x-raw,format=RGBA,width=480,height=270"
         wall = (f"tee name=t ! queue ! gpucompositor name=mix layout=grid {paper}sink_1 {bars}sink_2 "
                 f"t. ! queue ! gpucanny ! mix.sink_3 {size}")
-        inset = ("gpucompositor name=mix sink_1::xpos=320 sink_1::ypos=110 sink_1::width=150 sink_1::height=150 "
+        inset = ("gpucompositor name=mix sink_1::xpos=320 sink_1::ypos=110 sink_1::width=150 "
+                 "sink_1::height=150 "
                  f"sink_1::alpha=0.9 sink_2::mask-for=sink_1 {bars}sink_1 {mask}sink_2 {size}")
         save_grid("gpucompositor.jpg", 2, [(filtered(small, wall), "layout=grid"),
                                            (filtered(small, inset), "sink_2::mask-for=sink_1")])

@@ -9,6 +9,8 @@ FUNCTION float approximate_inverse(float value) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
 }
+#else
+FUNCTION float approximate_inverse(float value) { return 1 / value; }
 #endif
 
 #ifdef __CUDACC__

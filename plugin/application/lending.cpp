@@ -8,20 +8,6 @@
 namespace gpufilters {
 namespace {
 
-std::shared_ptr<Timeline> timeline_for(Device& device, const LoanTerms& terms) {
-  if (terms.backend != device.info().backend) {
-    throw StreamError(
-        std::string("The frame is on a device of the back end ") + name_of(device.info().backend) +
-        ". Map it through that, or set backend=" + name_of(terms.backend) + " on the elements.");
-  }
-  if (terms.backend == Backend::OpenCl) return device.commons().applications_timeline(device);
-  if (cuda::is_stream_of(device, terms.cuda_stream))
-    return std::make_shared<Timeline>(cuda::borrow_stream(device, terms.cuda_stream));
-  throw StreamError(
-      "The stream is of another CUDA context than the frame. Make it on the frame's device, and call "
-      "gst_gpufilters_keep_on_device before the pipeline starts.");
-}
-
 GQuark handed_over() { return g_quark_from_static_string("gpufilters-handed-over"); }
 
 /// A sink still holds a buffer for a moment after it has given it out, so then only the memory's count tells.
@@ -81,6 +67,20 @@ class FrameLoan final : public Loan {
 };
 
 }  // namespace
+
+std::shared_ptr<Timeline> timeline_for(Device& device, const LoanTerms& terms) {
+  if (terms.backend != device.info().backend) {
+    throw StreamError(
+        std::string("The frame is on a device of the back end ") + name_of(device.info().backend) +
+        ". Map it through that, or set backend=" + name_of(terms.backend) + " on the elements.");
+  }
+  if (terms.backend == Backend::OpenCl) return device.commons().applications_timeline(device);
+  if (cuda::is_stream_of(device, terms.cuda_stream))
+    return std::make_shared<Timeline>(cuda::borrow_stream(device, terms.cuda_stream));
+  throw StreamError(
+      "The stream is of another CUDA context than the frame. Make it on the frame's device, and call "
+      "gst_gpufilters_keep_on_device before the pipeline starts.");
+}
 
 MirroredBuffer& require_storage(GstBuffer* buffer) {
   if (MirroredBuffer* storage = storage_of(buffer)) return *storage;

@@ -4,6 +4,7 @@
 
 #include "application/feed.hpp"
 #include "application/lending.hpp"
+#include "application/preprocessor.hpp"
 #include "device/registry.hpp"
 #include "memory/allocator.hpp"
 #include "memory/consumer.hpp"
@@ -84,8 +85,13 @@ class PluginService final : public Service {
 
   [[nodiscard]] std::unique_ptr<Feed> feed(GstPad* source) const override { return make_feed(source); }
 
+  [[nodiscard]] std::unique_ptr<Preprocessor> preprocessor(const TensorSettings& settings) const override {
+    return make_preprocessor(settings);
+  }
+
   [[nodiscard]] FrameInfo frame_in(GstBuffer* buffer, GstCaps* caps) const override {
-    return VideoFormat::of(caps).frame_in(buffer);
+    const VideoFormat format = VideoFormat::of(caps);
+    return format.as_flagged(format.frame_in(buffer), buffer);
   }
 
   [[nodiscard]] const DeviceInfo& device_of(GstBuffer* buffer) const override {

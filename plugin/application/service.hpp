@@ -5,7 +5,11 @@
 // and throw exceptions whose text says what to do.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "device/device.hpp"
+#include "filters/tensor/settings.hpp"
 #include "memory/gst_ref.hpp"
 #include "video/array.hpp"
 
@@ -45,6 +49,25 @@ class Feed : public Resource {
   virtual void await_copy() = 0;
 };
 
+/// Makes a model's batches, on the device of the frames that it is given. For one thread at a time.
+class Preprocessor : public Resource {
+ public:
+  struct Source {
+    GstBuffer* buffer;
+    FrameInfo frame;  ///< As Service::frame_in gives it.
+    std::optional<std::vector<Rectangle>>
+        boxes{};  ///< Each is an item, and is clipped. Otherwise the whole frame is one.
+  };
+
+  /// Into memory of the plugin's, which is lent and read as a frame is. It may be larger than the batch.
+  virtual Ref<GstBuffer> run(std::span<const Source> sources) = 0;
+  /// Into `size` bytes at a CUdeviceptr or of a cl_mem, in the order of the CUstream or the frames' queue.
+  virtual void run_into(std::span<const Source> sources, void* memory, std::size_t size,
+                        void* cuda_stream) = 0;
+  /// For each item of the last batch, from its pixel edges to those of its frame.
+  [[nodiscard]] virtual std::vector<Affine> ways_back() const = 0;
+};
+
 class Service : public Resource {
  public:
   /// The plugin's data under this key. The interface changes with the version.
@@ -56,6 +79,8 @@ class Service : public Resource {
   /// See gst_gpufilters_keep_on_device.
   virtual void keep_on_device(GstElement* element) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Feed> feed(GstPad* source) const = 0;
+  /// Throws std::invalid_argument.
+  [[nodiscard]] virtual std::unique_ptr<Preprocessor> preprocessor(const TensorSettings& settings) const = 0;
 
   [[nodiscard]] virtual FrameInfo frame_in(GstBuffer* buffer, GstCaps* caps) const = 0;
   [[nodiscard]] virtual const DeviceInfo& device_of(GstBuffer* buffer) const = 0;

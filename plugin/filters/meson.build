@@ -49,6 +49,8 @@ filter_sources = files(
   'scale/plan.cpp',
   'scale/tables.cpp',
   'scale/weighting.cpp',
+  'tensor.cpp',
+  'tensor/box_cutter.cpp',
   'warp/geometry.cpp',
 )
 foreach name : filters

@@ -1,13 +1,16 @@
 """The arrays that a chain is given."""
 from __future__ import annotations
 
+import contextlib
+import ctypes
+import sys
 from typing import Any, NamedTuple
 
 import numpy
 
 from . import _native
-from ._frame import CUDA, HOST
 from ._native import FORMATS, LARGEST_SIDE, ArgumentError, Format
+from ._values import CUDA, HOST
 
 _PINNED_HOST = 3  # DLPack's kDLCUDAHost
 _USUAL = [FORMATS[name] for name in ("GRAY8", "RGB", "RGBA", "GRAY16_LE")]
@@ -19,33 +22,64 @@ class Borrowed(NamedTuple):
     owner: object  # It keeps the samples alive.
 
 
+def _capsule(given: Any, **options: object) -> object:
+    try:
+        return given.__dlpack__(**options)
+    except BufferError:  # Only DLPack 1 can say that an array is read-only.
+        return given.__dlpack__(**options, max_version=(1, 0))
+
+
 def _capsule_on_host(given: Any, device: tuple[int, int]) -> object:
     if device[0] in (HOST[0], _PINNED_HOST):
-        return given.__dlpack__()
+        return _capsule(given)
     try:
-        return given.__dlpack__(dl_device=HOST)
+        return _capsule(given, dl_device=HOST)
     except (TypeError, BufferError, ValueError) as error:
         raise ArgumentError(
             f"The array is on the DLPack device {tuple(map(int, device))}, and the chain is not. "
             "Move it to the host, or set backend and device-index on the elements.") from error
 
 
+def _capsule_on_gpu(given: Any, index: int, stream: int) -> object:
+    torch = sys.modules.get("torch")  # It exports only from its current GPU.
+    is_elsewhere = torch and isinstance(given, torch.Tensor) and torch.cuda.current_device() != index
+    with torch.cuda.device(index) if torch and is_elsewhere else contextlib.nullcontext():
+        return _capsule(given, stream=stream)
+
+
+def _by_cuda_interface(given: Any, pipeline: _native.Pipeline) -> Borrowed:
+    """For arrays without DLPack, such as Numba's."""
+    if pipeline.cuda_stream(-1) is None:
+        raise ArgumentError("The array is on a CUDA device, and the chain is not. Move it to the host.")
+    fields = given.__cuda_array_interface__
+    dtype, shape = numpy.dtype(fields["typestr"]), fields["shape"]
+    dense = [dtype.itemsize * int(numpy.prod(shape[axis + 1:])) for axis in range(len(shape))]
+    if fields.get("stream"):
+        ctypes.CDLL("libcuda.so.1").cuStreamSynchronize(ctypes.c_void_p(fields["stream"]))
+    return Borrowed(_native.Array(fields["data"][0], shape, fields.get("strides") or dense, True),
+                    dtype.name, given)
+
+
 def borrow(given: Any, pipeline: _native.Pipeline) -> Borrowed:
     """Where it is, if the pipeline can read it there. Its producer then has the pipeline wait for it."""
-    speaks_dlpack = hasattr(given, "__dlpack__") and not isinstance(given, numpy.ndarray)
-    kind, index = given.__dlpack_device__() if speaks_dlpack else HOST
-    stream = pipeline.cuda_stream(index) if kind == CUDA else None
-    if stream is not None:
-        capsule = given.__dlpack__(stream=stream)
-    elif speaks_dlpack:
-        capsule = _capsule_on_host(given, (kind, index))
-    else:
-        array = numpy.asarray(given)
-        if not array.dtype.isnative:
-            array = array.astype(array.dtype.newbyteorder("="))
-        first = array.__array_interface__["data"][0]
-        return Borrowed(_native.Array(first, array.shape, array.strides), array.dtype.name, array)
-    return Borrowed(*_native.from_dlpack(capsule), capsule)
+    if hasattr(given, "__dlpack__") and not isinstance(given, numpy.ndarray):
+        kind, index = given.__dlpack_device__()
+        stream = pipeline.cuda_stream(index) if kind == CUDA else None
+        capsule = (_capsule_on_host(given, (kind, index)) if stream is None
+                   else _capsule_on_gpu(given, index, stream))
+        return Borrowed(*_native.from_dlpack(capsule), capsule)
+    if hasattr(given, "__cuda_array_interface__"):
+        return _by_cuda_interface(given, pipeline)
+    array = numpy.asarray(given)
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
+    first = array.__array_interface__["data"][0]
+    return Borrowed(_native.Array(first, array.shape, array.strides, False), array.dtype.name, array)
+
+
+def size_of(borrowed: Borrowed, format: Format) -> tuple[int, int]:
+    """The height and width of an array that has that format."""
+    return _size_in(borrowed.array.shape, format) or (0, 0)
 
 
 def _size_in(shape: list[int], format: Format) -> tuple[int, int] | None:

@@ -1,71 +1,80 @@
-"""One frame, as NumPy and DLPack take it."""
+"""One frame."""
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-import numpy
-from numpy.typing import DTypeLike, NDArray
-
 from . import _native
+from ._boxes import Box
+from ._values import Device, OnDevice
 
-HOST = (1, 0)  # DLPack's kDLCPU
-CUDA = 2  # DLPack's kDLCUDA
-_DEFAULT_STREAM = 1  # CU_STREAM_LEGACY
+Converter = Callable[[_native.Picture, str], _native.Picture]
 
 
-class Frame:
+class Origin:
+    """What the frames of one source share. They follow one another in time."""
+
+    def __init__(self, convert: Converter) -> None:
+        self.convert = convert
+
+
+class Frame(OnDevice):
     """A gray or RGB picture, which may still be on its way.
 
-    `numpy.asarray` gives it on the host. `from_dlpack` gives it where it is: on the GPU with CUDA, and
-    otherwise on the host. Neither copies it, and its pixels stay valid while anything refers to them.
+    A decoder's frame stays in the decoder's format until its pixels are asked for. `numpy.asarray` gives it
+    on the host. `from_dlpack` gives it where it is: on the GPU with CUDA, and otherwise on the host. Its
+    pixels stay valid while anything refers to them.
     """
 
-    __slots__ = ("_picture",)
+    __slots__ = ("_picture", "_origin", "_format", "_time", "_pixels")
 
-    def __init__(self, picture: _native.Picture) -> None:
+    def __init__(self, picture: _native.Picture, origin: Origin, format: str | None,
+                 time: float | None) -> None:
+        """Without a `format`, the picture's own is an array's."""
         self._picture = picture
+        self._origin = origin
+        self._format = format or picture.format
+        self._time = time
+        self._pixels = None if format else picture
 
     @property
     def shape(self) -> tuple[int, ...]:
         """`(h, w)`, `(h, w, channels)`, or `(3, h, w)` if the format is planar."""
-        return tuple(self._picture.shape)
+        return tuple(_native.FORMATS[self._format].shape(*self._picture.size))
 
     @property
     def format(self) -> str:
         """GStreamer's name for it, such as "RGB" or "GRAY16_LE"."""
-        return self._picture.format
+        return self._format
 
     @property
     def time(self) -> float | None:
         """Seconds from the start of the stream, if it has a timestamp."""
-        return self._picture.time
+        return self._time
+
+    @property
+    def boxes(self) -> list[Box]:
+        """What elements have found on it, and what a chain was given with it."""
+        return [Box(*fields) for fields in self._picture.boxes]
+
+    @property
+    def histogram(self) -> dict[str, Any] | None:
+        """The fields that `gpuhistogram attach-meta=true` has given it, such as "red" and "red-mean"."""
+        return self._picture.histogram
 
     def __repr__(self) -> str:
         return f"<gpufilters.Frame {self.format} {self.shape}>"
 
-    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
-        self._picture.bring_to_host()  # The buffer protocol would hold the GIL, and could not raise.
-        array = numpy.asarray(self._picture)
-        if copy is False and dtype is not None and numpy.dtype(dtype) != array.dtype:
-            raise ValueError("Another dtype needs a copy. Leave out copy=False.")
-        return array.astype(array.dtype if dtype is None else dtype, copy=bool(copy))
+    def _as_array(self) -> _native.Picture:
+        if self._pixels is None:
+            self._pixels = self._origin.convert(self._picture, self._format)
+        return self._pixels
 
-    def __dlpack_device__(self) -> tuple[int, int]:
-        index = self._picture.cuda_device
-        return HOST if index is None else (CUDA, index)
+    def _is_pending(self) -> bool:
+        return self._pixels is not self._picture
 
-    def __dlpack__(self, *, stream: int | None = None, max_version: tuple[int, int] | None = None,
-                   dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> object:
-        own = self.__dlpack_device__()
-        wanted = own if dl_device is None else tuple(dl_device)
-        if wanted not in (own, HOST) or (copy is False and wanted != own):
-            raise BufferError(f"The frame is on the DLPack device {own}. Take it there, and then move it.")
-        if copy and wanted == HOST:
-            return self.__array__(copy=True).__dlpack__()
-        if copy:
-            raise BufferError("A frame on the GPU is not copied. Take it as it is, and clone the result.")
-        if wanted == HOST:
-            stream = None
-        elif stream is None or stream == -1:
-            stream = _DEFAULT_STREAM
-        return self._picture.to_dlpack(stream, max_version is not None and max_version[0] >= 1)
+    def _values(self) -> _native.Values:
+        return self._as_array().values()
+
+    def _device(self) -> Device:
+        return self._picture.device

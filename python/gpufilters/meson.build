@@ -10,8 +10,9 @@ python_native = python.extension_module('_native', python_native_sources,
   install_tag: 'python-runtime',
 )
 
-python_sources = ['__init__.py', '_arrays.py', '_chain.py', '_description.py', '_frame.py', '_frames.py', '_native.pyi',
-                  '_running.py', 'py.typed']
+python_sources = ['__init__.py', '_arrays.py', '_boxes.py', '_chain.py', '_containers.py', '_description.py', '_frame.py',
+                  '_frames.py', '_native.pyi', '_preprocess.py', '_read.py', '_running.py', '_sound.py', '_together.py',
+                  '_values.py', '_write.py', 'py.typed']
 python.install_sources(python_sources, subdir: 'gpufilters', pure: false)
 foreach name : python_sources
   configure_file(input: name, output: name, copy: true)

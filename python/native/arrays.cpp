@@ -7,6 +7,16 @@
 namespace gpufilters::python {
 namespace {
 
+/// DLPack 1's DLManagedTensorVersioned, which Debian 12's header lacks. Without it NumPy 2 gives read-only
+/// arrays.
+struct VersionedTensor {
+  std::array<std::uint32_t, 2> version{1, 0};
+  void* manager_ctx = nullptr;
+  void (*deleter)(VersionedTensor*) = nullptr;
+  std::uint64_t flags = 0;
+  DLTensor dl_tensor{};
+};
+
 template <typename Managed>
 constexpr const char* kCapsuleName =
     std::is_same_v<Managed, DLManagedTensor> ? "dltensor" : "dltensor_versioned";
@@ -15,22 +25,21 @@ constexpr const char* kCapsuleName =
 template <typename Managed>
 struct Export {
   Managed managed{};
-  std::shared_ptr<const Picture> picture;
+  std::shared_ptr<const Values> values;
   std::unique_ptr<Loan> loan;
   std::vector<std::int64_t> shape;
   std::vector<std::int64_t> strides;
 };
 
 template <typename Managed>
-pybind11::capsule export_as(std::shared_ptr<const Picture> picture, std::optional<std::uintptr_t> stream) {
-  const FrameInfo& frame = picture->info;
-  const Service& service = picture->service;
-  GstBuffer* buffer = picture->buffer.get();
+pybind11::capsule export_as(std::shared_ptr<const Values> values, std::optional<std::uintptr_t> stream) {
+  const Service& service = values->service;
+  GstBuffer* buffer = values->buffer.get();
   auto held = std::make_unique<Export<Managed>>();
-  held->picture = std::move(picture);
-  held->shape = shape_of(*frame.format, frame.height, frame.width);
-  held->strides = strides_of(frame);
-  for (std::int64_t& stride : held->strides) stride /= frame.format->sample_bytes();
+  held->values = values;
+  held->shape = values->shape;
+  held->strides = values->strides;
+  for (std::int64_t& stride : held->strides) stride /= values->bytes;
 
   DLTensor& tensor = held->managed.dl_tensor;
   if (stream) {
@@ -46,10 +55,10 @@ pybind11::capsule export_as(std::shared_ptr<const Picture> picture, std::optiona
     tensor.device = {kDLCPU, 0};
   }
   tensor.ndim = static_cast<int>(held->shape.size());
-  tensor.dtype = {kDLUInt, static_cast<std::uint8_t>(8 * frame.format->sample_bytes()), 1};
+  tensor.dtype = {static_cast<std::uint8_t>(values->is_float ? kDLFloat : kDLUInt),
+                  static_cast<std::uint8_t>(8 * values->bytes), 1};
   tensor.shape = held->shape.data();
   tensor.strides = held->strides.data();
-  if constexpr (requires { held->managed.version; }) held->managed.version = {1, 0};
   held->managed.manager_ctx = held.get();
   held->managed.deleter = [](Managed* self) { delete static_cast<Export<Managed>*>(self->manager_ctx); };
 
@@ -64,10 +73,7 @@ pybind11::capsule export_as(std::shared_ptr<const Picture> picture, std::optiona
 const DLTensor& tensor_in(const pybind11::capsule& capsule) {
   const std::string_view name = capsule.name() != nullptr ? capsule.name() : "";
   if (name == kCapsuleName<DLManagedTensor>) return capsule.get_pointer<DLManagedTensor>()->dl_tensor;
-#ifdef DLPACK_MAJOR_VERSION
-  if (name == kCapsuleName<DLManagedTensorVersioned>)
-    return capsule.get_pointer<DLManagedTensorVersioned>()->dl_tensor;
-#endif
+  if (name == kCapsuleName<VersionedTensor>) return capsule.get_pointer<VersionedTensor>()->dl_tensor;
   throw std::invalid_argument("The array's __dlpack__ gave no tensor. Pass a NumPy array.");
 }
 
@@ -92,9 +98,27 @@ std::vector<std::int64_t> shape_of(const Format& format, std::int64_t height, st
   return by_axis(format, height, width, std::ssize(format.order));
 }
 
-std::vector<std::int64_t> strides_of(const FrameInfo& frame) {
+Values values_of(const Picture& picture) {
+  const FrameInfo& frame = picture.info;
+  const Format& format = *frame.format;
+  if (!is_array_format(format)) throw std::logic_error("a frame is no array");
   const ArraySteps steps = steps_of(frame);
-  return by_axis(*frame.format, steps.row, steps.column, steps.channel);
+  return {picture.service,
+          share(picture.buffer.get()),
+          shape_of(format, frame.height, frame.width),
+          by_axis(format, steps.row, steps.column, steps.channel),
+          format.sample_bytes(),
+          false};
+}
+
+pybind11::buffer_info host_side(const Values& values) {
+  const char* type = values.is_float ? (values.bytes == 2 ? "e" : "f") : (values.bytes == 2 ? "H" : "B");
+  return {const_cast<std::byte*>(values.service.bytes_of(values.buffer.get())),
+          values.bytes,
+          type,
+          std::ssize(values.shape),
+          values.shape,
+          values.strides};
 }
 
 ArraySteps steps_in(const Array& array, const Format& format) {
@@ -103,12 +127,9 @@ ArraySteps steps_in(const Array& array, const Format& format) {
   return {strides.at(0), strides.at(1), format.order.size() == 1 ? 0 : strides.at(2)};
 }
 
-pybind11::capsule to_dlpack(std::shared_ptr<const Picture> picture, std::optional<std::uintptr_t> stream,
-                            [[maybe_unused]] bool is_versioned) {
-#ifdef DLPACK_MAJOR_VERSION
-  if (is_versioned) return export_as<DLManagedTensorVersioned>(std::move(picture), stream);
-#endif
-  return export_as<DLManagedTensor>(std::move(picture), stream);
+pybind11::capsule to_dlpack(std::shared_ptr<const Values> values, std::optional<std::uintptr_t> stream,
+                            bool is_versioned) {
+  return (is_versioned ? export_as<VersionedTensor> : export_as<DLManagedTensor>)(std::move(values), stream);
 }
 
 std::pair<Array, std::string> from_dlpack(const pybind11::capsule& capsule) {

@@ -9,12 +9,16 @@ namespace gpufilters::python {
 
 /// As NumPy has it: (h, w), (h, w, channels), or (channels, h, w) if the format is planar.
 std::vector<std::int64_t> shape_of(const Format& format, std::int64_t height, std::int64_t width);
-std::vector<std::int64_t> strides_of(const FrameInfo& frame);
-/// The reverse, for an array of that shape.
+/// For an array of that shape.
 ArraySteps steps_in(const Array& array, const Format& format);
 
-/// With a CUstream, the frame's device side, ready in that stream. Otherwise its host side.
-pybind11::capsule to_dlpack(std::shared_ptr<const Picture> picture, std::optional<std::uintptr_t> stream,
+/// Of a frame in an array's format.
+Values values_of(const Picture& picture);
+
+/// Their host side, once that is ready.
+pybind11::buffer_info host_side(const Values& values);
+/// With a CUstream, their device side, ready in that stream. Otherwise their host side.
+pybind11::capsule to_dlpack(std::shared_ptr<const Values> values, std::optional<std::uintptr_t> stream,
                             bool is_versioned);
 
 /// The array in a capsule of either kind, which must outlive it. Also gives its type, in NumPy's words.

@@ -2,13 +2,11 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include <cstring>
-#include <utility>
+#include <cmath>
 
-#include "arrays.hpp"
 #include "device/driver_guard.hpp"
-#include "elements/base/regions.hpp"
 #include "memory/consumer.hpp"
+#include "stock_elements.hpp"
 
 extern "C" {
 GST_PLUGIN_STATIC_DECLARE(gpufilters);
@@ -16,6 +14,31 @@ GST_PLUGIN_STATIC_DECLARE(gpufilters);
 
 namespace gpufilters::python {
 namespace {
+
+Ref<GstElement> parse(const std::string& description) {
+  g_autoptr(GError) error = nullptr;
+  GstElement* made = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  if (made != nullptr) return Ref<GstElement>(GST_ELEMENT(gst_object_ref_sink(made)));
+  throw std::runtime_error("The description is not one that gst-launch-1.0 could run: " +
+                           std::string(error != nullptr ? error->message : "it is empty") +
+                           ". Check its names with gst-inspect-1.0, and leave out the sink.");
+}
+
+std::optional<double> seconds_of(GstSample* sample) {
+  const GstSegment* segment = gst_sample_get_segment(sample);
+  if (segment->format != GST_FORMAT_TIME) return std::nullopt;
+  const GstClockTime time =
+      gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
+  return GST_CLOCK_TIME_IS_VALID(time) ? std::optional(static_cast<double>(time) / GST_SECOND) : std::nullopt;
+}
+
+/// The sink would answer only once its frames are pulled.
+GstPadProbeReturn answer_drain(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer /*data*/) {
+  return GST_QUERY_TYPE(GST_PAD_PROBE_INFO_QUERY(info)) == GST_QUERY_DRAIN ? GST_PAD_PROBE_HANDLED
+                                                                           : GST_PAD_PROBE_OK;
+}
+
+}  // namespace
 
 /// The package's own plugin takes the place of an installed one, unless the process has loaded that already.
 const Service& start_gstreamer() {
@@ -32,102 +55,36 @@ const Service& start_gstreamer() {
   return service;
 }
 
-Ref<GstElement> parse(const std::string& description) {
-  g_autoptr(GError) error = nullptr;
-  GstElement* made = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  if (made != nullptr) return Ref<GstElement>(GST_ELEMENT(gst_object_ref_sink(made)));
-  throw std::runtime_error("The description is not one that gst-launch-1.0 could run: " +
-                           std::string(error != nullptr ? error->message : "it is empty") +
-                           ". Check its names with gst-inspect-1.0, and leave out the sink.");
-}
-
-std::string text_of(GstMessage* message) {
-  g_autoptr(GError) error = nullptr;
-  g_autofree gchar* debug = nullptr;
-  (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning)(
-      message, &error, &debug);
-  std::string text = std::string(GST_MESSAGE_SRC_NAME(message)) + ": " + error->message;
-  // After the place in the source, stock elements name the file or the cause.
-  const char* detail = debug != nullptr ? std::strchr(debug, '\n') : nullptr;
-  return detail != nullptr && std::strstr(error->message, detail + 1) == nullptr
-             ? text + " (" + (detail + 1) + ")"
-             : text;
-}
-
-Ref<GstCaps> caps_for(const Format& format, std::int64_t width, std::int64_t height) {
-  return Ref<GstCaps>(gst_caps_new_simple(
-      media_type_of(format), "format", G_TYPE_STRING, std::string(format.name).c_str(), "width", G_TYPE_INT,
-      static_cast<int>(width), "height", G_TYPE_INT, static_cast<int>(height), "framerate", GST_TYPE_FRACTION,
-      0, 1, "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, nullptr));
-}
-
-std::optional<double> seconds_of(GstSample* sample) {
-  const GstSegment* segment = gst_sample_get_segment(sample);
-  if (segment->format != GST_FORMAT_TIME) return std::nullopt;
-  const GstClockTime time =
-      gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(gst_sample_get_buffer(sample)));
-  return GST_CLOCK_TIME_IS_VALID(time) ? std::optional(static_cast<double>(time) / GST_SECOND) : std::nullopt;
-}
-
-}  // namespace
-
-Pipeline::Pipeline(const std::string& description, bool is_fed)
-    : service_(start_gstreamer()),
-      bin_(parse((is_fed ? "capsfilter name=gpufilters-source ! " : "") + description +
-                 " ! appsink name=gpufilters-sink sync=false max-buffers=2 "
-                 "enable-last-sample=false wait-on-eos=false" +
-                 (is_fed ? " async=false" : ""))) {
-  const auto named = [this](const char* name) { return gst_bin_get_by_name(GST_BIN(bin_.get()), name); };
-  sink_.reset(GST_APP_SINK(named("gpufilters-sink")));
-  service_.keep_on_device(GST_ELEMENT(sink_.get()));
-  gst_bus_set_sync_handler(GST_ELEMENT_BUS(bin_.get()), on_message, new std::shared_ptr(news_),
-                           [](gpointer kept) { delete static_cast<std::shared_ptr<News>*>(kept); });
-  if (!is_fed) return;
-  // With a pad of its own, a frame goes through on the caller's thread.
-  source_.reset(GST_PAD(gst_object_ref_sink(gst_pad_new("source", GST_PAD_SRC))));
+Pipeline::Pipeline(const std::string& description)
+    : service_(start_gstreamer()), bin_(parse(description)), news_(News::of(bin_.get())) {
+  tend_stock_elements(bin());
+  sink_.reset(GST_APP_SINK(gst_bin_get_by_name(bin(), "gpufilters-sink")));
+  if (sink_) {
+    service_.keep_on_device(GST_ELEMENT(sink_.get()));
+    gst_pad_add_probe(
+        GST_BASE_SINK_PAD(sink_.get()),
+        static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH),
+        answer_drain, nullptr, nullptr);
+  }
   // The stand-in has only shown where the description begins. It would negotiate each new size once more.
-  const Ref<GstElement> stand_in(named("gpufilters-source"));
-  const Ref<GstPad> first(gst_pad_get_peer(GST_BASE_TRANSFORM_SRC_PAD(stand_in.get())));
+  const Ref<GstElement> stand_in(gst_bin_get_by_name(bin(), "gpufilters-source"));
+  if (!stand_in) return;
+  Ref<GstPad> first(gst_pad_get_peer(GST_BASE_TRANSFORM_SRC_PAD(stand_in.get())));
   if (!first) throw std::runtime_error("The description does not begin with an element that takes frames.");
-  gst_bin_remove(GST_BIN(bin_.get()), stand_in.get());
-  gst_pad_link_full(source_.get(), first.get(), GST_PAD_LINK_CHECK_NOTHING);
+  gst_bin_remove(bin(), stand_in.get());
+  feeders_.emplace_back(service_, std::move(first));
 }
 
 Pipeline::~Pipeline() { stop(); }
 
-GstBusSyncReply Pipeline::on_message(GstBus* /*bus*/, GstMessage* message, gpointer news) {
-  constexpr std::size_t kMostWarnings = 16;
-  const GstMessageType type = GST_MESSAGE_TYPE(message);
-  News& posted = **static_cast<std::shared_ptr<News>*>(news);
-  const std::scoped_lock lock(posted.mutex);
-  if (type == GST_MESSAGE_ERROR && posted.error.empty()) posted.error = text_of(message);
-  if (type == GST_MESSAGE_WARNING && posted.warnings.size() < kMostWarnings)
-    posted.warnings.push_back(text_of(message));
-  if (type == GST_MESSAGE_NEED_CONTEXT) return GST_BUS_PASS;
-  gst_message_unref(message);
-  return GST_BUS_DROP;
-}
-
-void Pipeline::throw_posted_error() const {
-  const std::scoped_lock lock(news_->mutex);
-  if (!news_->error.empty()) throw std::runtime_error(news_->error);
-}
-
-std::vector<std::string> Pipeline::take_warnings() {
-  const std::scoped_lock lock(news_->mutex);
-  return std::exchange(news_->warnings, {});
-}
-
 void Pipeline::start() {
-  {
-    const std::scoped_lock lock(news_->mutex);
-    news_->error.clear();
-  }
+  news_->forget();
   if (gst_element_set_state(bin_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
-    throw_posted_error();
+    news_->throw_error();
     throw std::runtime_error("The pipeline did not start. Run it with gst-launch-1.0 to see why.");
   }
-  if (source_) gst_pad_set_active(source_.get(), TRUE);
+  const std::scoped_lock lock(feeding_);
+  for (Feeder& feeder : feeders_) feeder.set_active(true);
 }
 
 void Pipeline::stop() {
@@ -137,23 +94,12 @@ void Pipeline::stop() {
   }
   gst_element_set_state(bin_.get(), GST_STATE_NULL);
   const std::scoped_lock lock(feeding_);
-  if (source_) gst_pad_set_active(source_.get(), FALSE);
-  taken_.reset();
-  feed_.reset();
+  for (Feeder& feeder : feeders_) feeder.set_active(false);
 }
 
-void Pipeline::set_formats(const std::string& formats) {
-  const Ref<GstCaps> caps(gst_caps_from_string(("video/x-raw,format=(string)" + formats).c_str()));
-  gst_app_sink_set_caps(sink_.get(), caps.get());
+void Pipeline::set_caps(const std::string& caps) {
+  gst_app_sink_set_caps(sink_.get(), Ref<GstCaps>(gst_caps_from_string(caps.c_str())).get());
   gst_pad_push_event(GST_BASE_SINK_PAD(sink_.get()), gst_event_new_reconfigure());
-}
-
-void Pipeline::set(const std::string& element, const Settings& settings) {
-  set_properties(GST_BIN(bin_.get()), element, settings);
-}
-
-Reading Pipeline::get(const std::string& element, const std::string& property) {
-  return get_property(GST_BIN(bin_.get()), element, property);
 }
 
 std::pair<std::uint64_t, std::uint64_t> Pipeline::uploads_and_downloads() const {
@@ -172,66 +118,96 @@ std::pair<std::uint64_t, std::uint64_t> Pipeline::uploads_and_downloads() const 
   return sums;
 }
 
+std::optional<double> Pipeline::duration() {
+  gint64 time = -1;
+  gst_element_query_duration(bin_.get(), GST_FORMAT_TIME, &time);
+  return time >= 0 ? std::optional(static_cast<double>(time) / GST_SECOND) : std::nullopt;
+}
+
+bool Pipeline::seek(double seconds) {
+  news_->throw_error();
+  return gst_element_seek_simple(bin_.get(), GST_FORMAT_TIME,
+                                 static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE),
+                                 std::llround(std::clamp(seconds, 0.0, 1e9) * GST_SECOND)) != FALSE;
+}
+
+void Pipeline::send_end() {
+  refuse_after_fork();
+  if (feeders_.empty()) gst_element_send_event(bin_.get(), gst_event_new_eos());
+  for (const Feeder& feeder : feeders_) feeder.end();
+}
+
+bool Pipeline::has_other_sinks() const {
+  int sinks = 0;
+  g_autoptr(GstIterator) all = gst_bin_iterate_sinks(bin());
+  gst_iterator_foreach(
+      all, [](const GValue*, gpointer count) { ++*static_cast<int*>(count); }, &sinks);
+  return sinks > 1;
+}
+
 std::shared_ptr<Picture> Pipeline::pull(std::chrono::nanoseconds patience) {
   refuse_after_fork();
   g_autoptr(GstSample) sample = gst_app_sink_try_pull_sample(sink_.get(), patience.count());
   if (sample == nullptr) {
-    throw_posted_error();
+    news_->throw_error();
     return nullptr;
   }
   GstBuffer* buffer = gst_sample_get_buffer(sample);
   if (gst_buffer_get_size(buffer) == 0) return nullptr;  // A gap.
-  if (GstCaps* caps = gst_sample_get_caps(sample); caps != pulled_caps_.get()) {
+  GstCaps* caps = gst_sample_get_caps(sample);
+  if (caps != pulled_caps_.get()) {
     pulled_ = service_.frame_in(buffer, caps);
     pulled_caps_ = share(caps);
   }
-  return std::make_shared<Picture>(Picture{service_, share(buffer), pulled_, seconds_of(sample)});
+  return std::make_shared<Picture>(
+      Picture{service_, share(buffer), share(caps), pulled_, seconds_of(sample)});
 }
 
-Feed& Pipeline::feed() {
-  refuse_after_fork();
-  if (!feed_) feed_ = service_.feed(source_.get());
-  return *feed_;
+void Pipeline::set_inputs(std::size_t count) {
+  const std::scoped_lock lock(feeding_);
+  const Ref<GstElement> first(gst_pad_get_parent_element(feeders_.front().sink()));
+  for (; feeders_.size() > std::max<std::size_t>(count, 1); feeders_.pop_back())
+    gst_element_release_request_pad(first.get(), feeders_.back().sink());
+  while (feeders_.size() < count) {
+    const std::string name = "sink_" + std::to_string(feeders_.size());
+    Ref<GstPad> pad(gst_element_request_pad_simple(first.get(), name.c_str()));
+    if (!pad) throw std::invalid_argument("The chain's first element has no free pad " + name + ".");
+    feeders_.emplace_back(service_, std::move(pad));
+  }
 }
 
 std::optional<std::uintptr_t> Pipeline::cuda_stream(int device) {
   const std::scoped_lock lock(feeding_);
-  if (const DeviceInfo& own = feed().device(); own.backend != Backend::Cuda || own.index != device)
-    return std::nullopt;
-  return reinterpret_cast<std::uintptr_t>(feed().cuda_stream());
+  return feeders_.front().cuda_stream(device);
 }
 
-void Pipeline::take(const Array& array, const Format& format) {
-  const std::size_t rows = format.planes() > 1 ? 1 : 0;
-  const std::int64_t height = array.shape.at(rows);
-  const std::int64_t width = array.shape.at(rows + 1);
+void Pipeline::take_array(std::size_t input, const Array& array, const Format& format, const Ticket& ticket) {
   const std::scoped_lock lock(feeding_);
-  if (std::exchange(fed_, {&format, width, height}) != fed_) fed_caps_ = caps_for(format, width, height);
-  taken_ = (feed().*(array.is_on_device ? &Feed::copy_from_device : &Feed::copy_from_host))(
-      fed_caps_.get(), array.first, steps_in(array, format));
+  feeders_.at(input).take(array, format, ticket);
+}
+
+void Pipeline::take_picture(std::size_t input, const Picture* picture, const Ticket& ticket) {
+  const std::scoped_lock lock(feeding_);
+  picture != nullptr ? feeders_.at(input).take(*picture, ticket) : feeders_.at(input).take_gap(ticket);
 }
 
 void Pipeline::push() {
   const std::scoped_lock lock(feeding_);
-  if (!taken_) throw std::runtime_error("The chain was closed.");
-  if (const Ref<GstCaps> sent(gst_pad_get_current_caps(source_.get())); sent != fed_caps_) {
-    if (!sent) gst_pad_push_event(source_.get(), gst_event_new_stream_start("gpufilters"));
-    gst_pad_push_event(source_.get(), gst_event_new_caps(fed_caps_.get()));
-    GstSegment segment;
-    gst_segment_init(&segment, GST_FORMAT_TIME);
-    if (!sent) gst_pad_push_event(source_.get(), gst_event_new_segment(&segment));
+  for (Feeder& feeder : feeders_) {
+    const GstFlowReturn flow = feeder.push();
+    if (flow == GST_FLOW_OK) continue;
+    news_->throw_error();
+    if (flow != GST_FLOW_NOT_NEGOTIATED)
+      throw std::runtime_error(std::string("The chain took no more frames: ") + gst_flow_get_name(flow) +
+                               ".");
+    throw std::runtime_error("The chain's elements and caps cannot take a " + feeder.last_fed() +
+                             " frame to its output. Change the caps or the array, or add gpuscale.");
   }
-  GST_BUFFER_FLAG_SET(taken_.get(), kStandsAloneFlag);
-  const GstFlowReturn flow = gst_pad_push(source_.get(), taken_.release());
-  feed_->await_copy();
-  if (flow == GST_FLOW_OK) return;
-  throw_posted_error();
-  if (flow != GST_FLOW_NOT_NEGOTIATED)
-    throw std::runtime_error(std::string("The chain took no more frames: ") + gst_flow_get_name(flow) + ".");
-  const auto& [format, width, height] = fed_;
-  throw std::runtime_error("The chain's elements and caps cannot take a " + size_text(width, height) + " " +
-                           std::string(format->name) +
-                           " frame to its output. Change the caps or the array, or add gpuscale.");
+}
+
+void Pipeline::drain() {
+  const std::scoped_lock lock(feeding_);
+  feeders_.front().drain();
 }
 
 }  // namespace gpufilters::python

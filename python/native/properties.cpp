@@ -1,9 +1,13 @@
 #include "properties.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <functional>
 #include <stdexcept>
 
+#include "memory/consumer.hpp"
 #include "memory/gst_ref.hpp"
+#include "news.hpp"
 
 namespace gpufilters::python {
 namespace {
@@ -11,11 +15,14 @@ namespace {
 Ref<GstElement> find_element(GstBin* bin, const std::string& name) {
   if (GstElement* named = gst_bin_get_by_name(bin, name.c_str())) return Ref<GstElement>(named);
   g_autoptr(GstIterator) of_kind = gst_bin_iterate_all_by_element_factory_name(bin, name.c_str());
-  g_auto(GValue) first = G_VALUE_INIT;
-  g_auto(GValue) second = G_VALUE_INIT;
-  if (gst_iterator_next(of_kind, &first) == GST_ITERATOR_OK &&
-      gst_iterator_next(of_kind, &second) != GST_ITERATOR_OK)
-    return share(GST_ELEMENT(g_value_get_object(&first)));
+  std::vector<Ref<GstElement>> users;  // Not those that the package has added.
+  const auto add = [](const GValue* item, gpointer data) {
+    auto* element = GST_ELEMENT(g_value_get_object(item));
+    if (!g_str_has_prefix(GST_OBJECT_NAME(element), "gpufilters-"))
+      static_cast<decltype(users)*>(data)->push_back(share(element));
+  };
+  gst_iterator_foreach(of_kind, add, &users);
+  if (users.size() == 1) return std::move(users[0]);
   throw std::invalid_argument("No one element is called " + name + ". Put name=" + name +
                               " after it in the description.");
 }
@@ -32,6 +39,22 @@ GParamSpec* find_property(GstElement* element, const std::string& name, GParamFl
          std::string(" has nothing to ") + (access == G_PARAM_WRITABLE ? "set" : "get") + " called " + name);
 }
 
+/// Such as ", but only -1 to 32". Empty unless it is a number.
+std::string range_of(const GParamSpec* spec) {
+  const auto text = [](const auto* typed) {
+    return std::string(
+        Ref<char>(g_strdup_printf(", but only %.10g to %.10g", 1.0 * typed->minimum, 1.0 * typed->maximum))
+            .get());
+  };
+  if (G_IS_PARAM_SPEC_DOUBLE(spec)) return text(G_PARAM_SPEC_DOUBLE(spec));
+  if (G_IS_PARAM_SPEC_INT(spec)) return text(G_PARAM_SPEC_INT(spec));
+  return G_IS_PARAM_SPEC_UINT(spec) ? text(G_PARAM_SPEC_UINT(spec)) : "";
+}
+
+Ref<GstElement> new_element(GstElementFactory* factory) {
+  return Ref<GstElement>(GST_ELEMENT(gst_object_ref_sink(gst_element_factory_create(factory, nullptr))));
+}
+
 struct Change {
   Change(GstElement* element, const std::string& property, const std::optional<std::string>& text)
       : spec(find_property(element, property, G_PARAM_WRITABLE)) {
@@ -43,7 +66,7 @@ struct Change {
     } else if (!gst_value_deserialize_with_pspec(&value, text->c_str(), spec) ||
                g_param_value_validate(spec, &value)) {
       g_value_unset(&value);
-      refuse(element, "'s " + property + " cannot be " + *text);
+      refuse(element, "'s " + property + " cannot be " + *text + range_of(spec));
     }
   }
   Change(const Change&) = delete;
@@ -60,8 +83,39 @@ void set_properties(GstBin* bin, const std::string& name, const Settings& settin
   const Ref<GstElement> element = find_element(bin, name);
   std::deque<Change> changes;
   for (const auto& [property, text] : settings) changes.emplace_back(element.get(), property, text);
-  for (const Change& change : changes)
-    g_object_set_property(G_OBJECT(element.get()), change.spec->name, &change.value);
+  const auto apply = [&changes](GstElement* to, const auto& is_due) {
+    for (const Change& change : changes) {
+      if (is_due(change.spec->value_type))
+        g_object_set_property(G_OBJECT(to), change.spec->name, &change.value);
+    }
+  };
+  const auto is_list = [](GType type) { return type == GST_TYPE_ARRAY; };
+  const auto is_text = [](GType type) { return type == G_TYPE_STRING; };
+  if (!is_our_element(element.get())) return apply(element.get(), [](GType) { return true; });
+
+  // Our elements ignore a wrong list or a bad file with a warning. A stand-in tries the lists, and files go
+  // first.
+  if (std::ranges::any_of(changes, is_list, [](const Change& change) { return change.spec->value_type; })) {
+    const Ref<GstElement> stand_in = new_element(gst_element_get_factory(element.get()));
+    const Ref<GstBus> bus(gst_bus_new());
+    gst_element_set_bus(stand_in.get(), bus.get());
+    const std::shared_ptr<News> heard = News::of(stand_in.get());
+    gst_object_set_name(GST_OBJECT(stand_in.get()), name.c_str());
+    apply(stand_in.get(), is_list);
+    for (const std::string& warning : heard->take_warnings()) throw std::invalid_argument(warning);
+  }
+  if (const std::string warning = News::warning_during([&] { apply(element.get(), is_text); });
+      !warning.empty())
+    throw std::invalid_argument(warning);
+  apply(element.get(), std::not_fn(is_text));
+}
+
+void check_range(const std::string& kind, const std::string& property, const std::string& text) {
+  const Ref<GstElementFactory> factory(gst_element_factory_find(kind.c_str()));
+  if (!factory) return;
+  const Ref<GstElement> element = new_element(factory.get());
+  const GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element.get()), property.c_str());
+  if (spec != nullptr && !range_of(spec).empty()) static_cast<void>(Change(element.get(), property, text));
 }
 
 Reading get_property(GstBin* bin, const std::string& name, const std::string& property) {

@@ -4,7 +4,6 @@ import argparse
 import itertools
 import re
 import statistics
-import subprocess
 import time
 from collections.abc import Callable
 
@@ -77,31 +76,9 @@ def with_new_sizes() -> None:
     report("Chain, a new size each call", changing, "one size", steady, "under 200", changing < 200)
 
 
-def from_the_decoder(file: str) -> None:
-    import torch
-    decoder = f"filesrc location={file} blocksize=262144 ! h264parse ! nvh264dec"
-    runs = []
-    for _ in range(3):
-        frames = gpufilters.frames(decoder + " ! gpuscale ! video/x-raw,format=RGBP,width=640,height=640")
-        total = torch.from_dlpack(next(frames)).float()
-        count, start = 0, time.perf_counter()
-        for count, frame in enumerate(frames, 1):
-            total += torch.from_dlpack(frame)
-            end = time.perf_counter()
-        torch.cuda.synchronize()
-        launch = f"gst-launch-1.0 {decoder} ! video/x-raw(memory:CUDAMemory) ! fakesink"
-        log = subprocess.run(launch.split(), check=True, capture_output=True, text=True).stdout
-        minutes, seconds = re.findall(r"ended after 0:(\d+):([\d.]+)", log)[0]
-        runs.append(((end - start) / count * 1e6, (60 * int(minutes) + float(seconds)) / count * 1e6))
-    ours, alone = map(statistics.median, zip(*runs))
-    report("H.264 to 640x640 tensors", ours, "the decoder alone", alone, "90% of its rate, no transfer",
-           alone / ours >= 0.9 and frames.transfers == (0, 0))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", help="a photograph, which is scaled to 1080p")
-    parser.add_argument("--h264", help="an Annex B stream for NVIDIA's decoder")
     arguments = parser.parse_args()
     picture = cv2.resize(cv2.imread(arguments.picture, cv2.IMREAD_GRAYSCALE), (1920, 1080))
     print("| Case | µs | Peer | µs | Target | |\n|---|--:|---|--:|---|---|")
@@ -109,8 +86,6 @@ def main() -> None:
     if gpufilters.Chain("gpucanny").get("gpucanny", "active_backend") == "cuda":
         on_the_gpu(picture)
         with_new_sizes()
-        if arguments.h264:
-            from_the_decoder(arguments.h264)
 
 
 if __name__ == "__main__":

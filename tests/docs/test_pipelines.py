@@ -24,7 +24,8 @@ GL_DISPLAY = "'video/x-raw(memory:GLMemory)' ! filesink location=texture.raw"
 STILL = "videotestsrc num-buffers=1 pattern={} ! video/x-raw,format=RGBA,width=80,height=40 ! pngenc"
 INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast ! mp4mux",
           "photo.jpg": "videotestsrc num-buffers=1 ! jpegenc",
-          "logo.png": STILL.format("red"), "beach.png": STILL.format("blue"), "mask.png": STILL.format("white"),
+          "logo.png": STILL.format("red"), "beach.png": STILL.format("blue"),
+          "mask.png": STILL.format("white"),
           "frames.raw": FRAMES.format("GRAY16_LE")}
 CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
 
@@ -167,7 +168,7 @@ def test_the_front_end_gives_a_letterboxed_batch(workplace, may_decode_on_the_gp
         "assert tuple(batch.shape) == (1, 3, 640, 640) and round(255 * float(batch[0, 1, 79, 9])) == 0x72\n"
         "assert batch[0, :, 80, 9].min() > 0.95\n"
         f"assert frames.transfers.uploads in {[0, 3] if may_decode_on_the_gpu else [3]}\n"
-        "assert frames.transfers.downloads == (0 if frame.__dlpack_device__()[0] == 2 else 3)")
+        "assert frames.transfers.downloads == 0")
     run(f"{sys.executable} program.py", workplace)
 
 

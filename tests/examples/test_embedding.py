@@ -45,3 +45,9 @@ def test_an_applications_kernel_runs_between_two_filters(backend, tmp_path):
     edges = (tmp_path / "plain.raw").read_bytes()
     assert len(edges) == 30 * 640 * 480 and 255 in edges
     assert (tmp_path / "inverted.raw").read_bytes() == edges.translate(bytes(range(255, -1, -1)))
+
+
+def test_frames_and_boxes_become_a_models_input():
+    result = run([os.environ.get("MODEL_INPUT") or pytest.skip("the example was not built")])
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.splitlines() == ["1.0 -1.0 -1.0 at 320,240", "1.0 -1.0 -1.0 at 130,100"] * 3

@@ -96,7 +96,8 @@ def test_keys_change_what_the_window_shows(display, tmp_path):
 
 def test_motion_gets_boxes(display, tmp_path):
     subprocess.run("gst-launch-1.0 -q videotestsrc pattern=ball num-buffers=120 "
-                   "! video/x-raw,width=640,height=480 ! jpegenc ! avimux ! filesink location=ball.avi".split(),
+                   "! video/x-raw,width=640,height=480 ! jpegenc ! avimux "
+                   "! filesink location=ball.avi".split(),
                    cwd=tmp_path, check=True)
     with demo(display, tmp_path / "ball.avi") as window:
         assert window.comes_to_show(lambda screen: screen.max() == 255)

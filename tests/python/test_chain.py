@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -61,8 +62,8 @@ def test_formats_can_be_named():
 
 
 @pytest.mark.parametrize("description", [
-    "queue ! gpuflip ! queue", "videoflip video-direction=horiz", "gpuflip ! video/x-raw,format=BGRx",
-    "gpuflip ! identity",
+    "queue ! gpuflip ! queue", "videoflip video-direction=horiz", "gpuflip ! identity",
+    "gpuflip ! video/x-raw,format=BGRx ! identity",
 ])
 def test_other_elements_may_take_part(description):
     picture = noise(6, 10, 3)
@@ -101,7 +102,7 @@ def test_settings_change_all_at_once_or_not_at_all():
 
     chain.set("cut", invert=None)
     chain.set("gpuwarp", matrix=np.array([[1, 0, -2], [0, 1, 0], [0, 0, 1]]), width=10)
-    with pytest.warns(RuntimeWarning, match="corners"):
+    with pytest.raises(gpufilters.ArgumentError, match="corners"):
         chain.set("gpuwarp", corners=[1, 2, 3])
     np.testing.assert_array_equal(chain(picture), np.where(picture[:, 2:] > 40, 255, 0))
 
@@ -148,3 +149,76 @@ def test_a_closed_chain_says_so_and_its_frames_stay():
     with pytest.raises(gpufilters.Error, match="closed"):
         chain(frame)
     np.testing.assert_array_equal(frame, [[2, 1]])
+
+
+def test_a_frame_brings_its_format_and_the_last_caps_choose_the_results():
+    red = next(gpufilters.frames("videotestsrc pattern=red ! video/x-raw,format=BGR,width=8,height=8"))
+    assert np.asarray(gpufilters.Chain("gpuflip")(red))[0, 0].tolist() == [0, 0, 255]
+    got = gpufilters.Chain("gpuscale ! video/x-raw,format=RGBP")(red)
+    assert (got.format, got.time, np.asarray(got)[:, 0, 0].tolist()) == ("RGBP", red.time, [255, 0, 0])
+
+
+def test_a_pickled_chain_keeps_its_settings():
+    chain = gpufilters.Chain("gpubinarize method=fixed", output="GRAY8")
+    chain.set("gpubinarize", threshold=40.0)
+    picture = noise(8, 12)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(chain))(picture), np.where(picture > 40, 255, 0))
+
+
+@pytest.mark.parametrize("description, words",
+                         [("gpublur sigma=40", "32"), ("gpuflip ! gpublur size = -7", "255")])
+def test_a_value_out_of_range_raises_with_the_range(description, words):
+    with pytest.raises(gpufilters.Error, match=words):
+        gpufilters.Chain(description)
+
+
+@pytest.mark.parametrize("dropper", ["valve drop=true", "identity drop-probability=1 ! queue"])
+def test_a_chain_that_gives_no_frame_says_so(dropper):
+    with pytest.raises(gpufilters.Error, match="no frame"):
+        gpufilters.Chain(f"gpuflip ! {dropper}")(noise(4, 4))
+
+
+def test_a_list_may_be_any_iterable_but_not_of_another_shape():
+    chain = gpufilters.Chain("gpublur where=inside method=fill margin=0")
+    chain.set("gpublur", regions=iter([(1, 2, 3, 4)]))
+    for wrong in (np.ones((4, 5)), [[1, 2, 10, 10], [20, 20, -1, 5]], [[1, 2, 3, 4], [1]]):
+        with pytest.raises(gpufilters.ArgumentError):
+            chain.set("gpublur", margin=0.5, regions=wrong)
+    assert np.argwhere(np.asarray(chain(noise(9, 9) | 1)) == 0)[[0, -1]].tolist() == [[2, 1], [5, 3]]
+
+
+def test_boxes_follow_their_picture_and_leave_with_it():
+    chain = gpufilters.Chain("gpublur where=inside method=fill margin=0 ! gpuflip")
+    got = chain(noise(30, 50) | 1, boxes=np.float32([[10.5, 2, 19.2, 99]]), labels=["<b>é"],
+                confidences=[0.5])
+    assert got.boxes == [gpufilters.Box(30, 2, 40, 30, "<b>é", 0.5)]
+    assert (np.asarray(got) == 0).sum() == 280 and not np.asarray(got)[2:, 30:40].any()
+    assert gpufilters.Chain("gpuflip")(got).boxes[0][:4] == (10, 2, 20, 30)
+    assert np.asarray(chain(noise(30, 50) | 1)).all()  # An array is no later frame of the same video.
+
+
+@pytest.mark.parametrize("marks", [
+    {"boxes": np.ones((4, 5))}, {"boxes": [[50, 50, 20, 60]]}, {"boxes": [[0, 0, np.nan, 9]]},
+    {"boxes": [[0, 0, 1, 1]], "labels": ["a", "b"]}, {"labels": ["a"]}])
+def test_boxes_that_could_be_misread_raise(mirror, marks):
+    with pytest.raises(gpufilters.ArgumentError):
+        mirror(noise(8, 8), **marks)
+
+
+def test_what_elements_find_is_on_the_frame():
+    picture = np.zeros((40, 60), np.uint8)
+    picture[10:20, 30:50] = 255
+    got = gpufilters.Chain("gpuhistogram channels=luma attach-meta=true ! gpublobs")(picture)
+    assert [(*box[:4], box.area) for box in got.boxes] == [(30, 10, 50, 20, 200)]
+    assert got.histogram["luma"][255] == 200
+
+
+def test_a_compositor_takes_several_inputs_each_with_its_boxes():
+    wall = gpufilters.Chain("gpucompositor layout=grid ! video/x-raw,width=32,height=16")
+    tiles = [np.full((8, 16, 3), 50 * (number + 1), np.uint8) for number in range(4)]
+    got = wall(tiles, boxes=[None, None, None, [[2, 2, 6, 4]]])
+    assert np.asarray(got)[::8, ::16, 0].tolist() == [[50, 100], [150, 200]]
+    assert [box[:4] for box in got.boxes] == [(18, 10, 22, 12)]
+    tiles[1:3] = None, np.full((16, 32, 3), 9, np.uint8)
+    for _ in range(2):
+        assert np.asarray(wall(*tiles))[::8, ::16, 0].tolist() == [[50, 0], [9, 200]]

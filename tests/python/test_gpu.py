@@ -160,3 +160,16 @@ def test_the_decoders_frames_arrive_with_no_transfer(library):
     assert len(copies) > 1 and frames.transfers == (0, 0)
     for copy, frame in zip(copies, decoded("video/x-raw !"), strict=True):
         assert np.array_equal(library.to_host(copy), frame)
+
+
+def test_a_batch_of_frames_and_boxes_on_the_gpu_is_ready_in_the_callers_stream(library):
+    prepare = gpufilters.Preprocess((360, 640), layout="NHWC")
+    with library.stream:
+        batches = []
+        for picture in (pictures := noise(40, 400, 700, 3)):
+            library.delay()
+            batch = prepare(library.to_device(picture),
+                            boxes=library.to_device(np.float32([[7, 9, 647, 369]])))
+            batches.append(library.api.from_dlpack(batch) * 255)
+        for batch, picture in zip(batches, pictures):
+            np.testing.assert_allclose(library.to_host(batch)[0], picture[9:369, 7:647], atol=0.01)

@@ -12,7 +12,7 @@ MIRROR = 'print(numpy.asarray(gpufilters.Chain("gpuflip")(numpy.uint8([[1, 2]]))
 
 @pytest.mark.parametrize("waiting", [
     'next(gpufilters.frames("appsrc caps=video/x-raw,format=RGB,width=8,height=8 ! gpuflip"))',
-    'gpufilters.Chain("gpuflip ! valve drop=true")(numpy.uint8([[1]]))',
+    'gpufilters.Chain("gpuflip ! identity sleep-time=4000000")(numpy.uint8([[1]]))',
 ])
 def test_ctrl_c_ends_a_wait(waiting):
     child = program(f"""

@@ -65,4 +65,71 @@ void gst_gpufilters_unmap(GstGpuFiltersFrame* frame);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstGpuFiltersFrame, gst_gpufilters_unmap)
 
+typedef enum { GST_GPUFILTERS_FIT_PAD, GST_GPUFILTERS_FIT_STRETCH, GST_GPUFILTERS_FIT_CROP } GstGpuFiltersFit;
+typedef enum {
+  GST_GPUFILTERS_METHOD_BILINEAR,
+  GST_GPUFILTERS_METHOD_NEAREST,
+  GST_GPUFILTERS_METHOD_AREA,
+  GST_GPUFILTERS_METHOD_BICUBIC,
+  GST_GPUFILTERS_METHOD_LANCZOS
+} GstGpuFiltersMethod;
+typedef enum { GST_GPUFILTERS_RGB, GST_GPUFILTERS_BGR, GST_GPUFILTERS_GRAY } GstGpuFiltersChannels;
+/* Each is the size of a value in bytes. */
+typedef enum {
+  GST_GPUFILTERS_UINT8 = 1,
+  GST_GPUFILTERS_FLOAT16 = 2,
+  GST_GPUFILTERS_FLOAT32 = 4
+} GstGpuFiltersType;
+
+/* A model's input. Fill it with gst_gpufilters_tensor_init, and then change what differs. A float's value is
+ * (level / 255 - mean) / std, and arrays are in the order of the channels. */
+typedef struct {
+  gint width;
+  gint height;
+  GstGpuFiltersFit fit; /* STRETCH */
+  gint resize;          /* 0. With CROP: the shorter side before the middle is cut out, as in torchvision. */
+  GstGpuFiltersMethod method;     /* BILINEAR */
+  gboolean antialias;             /* TRUE */
+  gdouble mean[3];                /* 0 */
+  gdouble std[3];                 /* 1 */
+  gint fill[3];                   /* 114: the level of PAD's bars. */
+  GstGpuFiltersChannels channels; /* RGB */
+  gboolean channels_last;         /* FALSE, which is NCHW. TRUE is NHWC. */
+  GstGpuFiltersType type;         /* FLOAT32 */
+} GstGpuFiltersTensor;
+
+void gst_gpufilters_tensor_init(GstGpuFiltersTensor* tensor, gint width, gint height);
+
+/* One item of a batch: a frame from a marked sink, or a box in it. */
+typedef struct {
+  GstBuffer* buffer;
+  GstCaps* caps;
+  GstVideoRectangle box; /* All 0 for the whole frame. It is clipped to the frame. */
+
+  /* gst_gpufilters_preprocess sets these. The item's point (x, y) is the frame's (left + x * scale_x, top + y
+   * * scale_y). */
+  gdouble left;
+  gdouble top;
+  gdouble scale_x;
+  gdouble scale_y;
+} GstGpuFiltersItem;
+
+/* It keeps its kernels and its working memory from batch to batch. Threads that share one take turns. */
+typedef struct GstGpuFiltersPreprocessor GstGpuFiltersPreprocessor;
+
+GstGpuFiltersPreprocessor* gst_gpufilters_preprocessor_new(const GstGpuFiltersTensor* tensor, GError** error);
+void gst_gpufilters_preprocessor_free(GstGpuFiltersPreprocessor* preprocessor);
+
+/* Scales, converts and normalises the items into one dense batch, without waiting for the device. Their
+ * frames may have any sizes and formats, but are all on one device. Put a frame's boxes next to each other.
+ *
+ * `memory` has `size` bytes on that device. With CUDA it is a device pointer, and the work takes its place in
+ * `stream`. With OpenCL it is a cl_mem of the frames' context, the work takes its place in their queue, and
+ * `stream` is NULL. The buffers may be let go as soon as this returns. */
+gboolean gst_gpufilters_preprocess(GstGpuFiltersPreprocessor* preprocessor, GstGpuFiltersItem* items,
+                                   guint n_items, gpointer memory, gsize size, gpointer stream,
+                                   GError** error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstGpuFiltersPreprocessor, gst_gpufilters_preprocessor_free)
+
 G_END_DECLS

@@ -94,4 +94,8 @@ std::shared_ptr<Device> open(const DeviceInfo& info) {
   return std::make_shared<ClDevice>(info, found.handles[info.index]);
 }
 
+std::unique_ptr<Buffer> borrow_memory(void* memory) {
+  return std::make_unique<ClBuffer>(static_cast<cl_mem>(memory));
+}
+
 }  // namespace gpufilters::opencl

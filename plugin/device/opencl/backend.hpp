@@ -9,5 +9,7 @@ namespace gpufilters::opencl {
 
 Survey survey();
 std::shared_ptr<Device> open(const DeviceInfo& info);
+/// For a cl_mem of a device's context.
+std::unique_ptr<Buffer> borrow_memory(void* memory);
 
 }  // namespace gpufilters::opencl

@@ -14,6 +14,8 @@ class ClBuffer final : public Buffer {
   ClBuffer(const Context& context, cl_mem_flags flags, std::size_t size, void* host_memory = nullptr)
       : buffer_(attempt("allocate memory",
                         [&] { return cl::Buffer(context.handle, flags, size, host_memory); })) {}
+  explicit ClBuffer(cl_mem someones)
+      : buffer_(attempt("use your memory", [&] { return cl::Buffer(someones, true); })) {}
   /// Over pages that it keeps. Intel's drivers copy unless the size is whole cache lines.
   ClBuffer(const Context& context, os::Pages pages, std::size_t size)
       : ClBuffer(context, CL_MEM_USE_HOST_PTR, (size + 63) / 64 * 64, pages.get()) {

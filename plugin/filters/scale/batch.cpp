@@ -13,9 +13,11 @@ FrameInfo unplaced(FrameInfo frame) {
   return frame;
 }
 
-std::uint64_t address_of(const Buffer& buffer) { return reinterpret_cast<std::uintptr_t>(buffer.native()); }
-
 }  // namespace
+
+std::uint64_t distance_between(const Buffer& from, const Buffer& to) {
+  return reinterpret_cast<std::uintptr_t>(to.native()) - reinterpret_cast<std::uintptr_t>(from.native());
+}
 
 ScaleBatch::ScaleBatch(Engine& engine)
     : batch_opaque_(engine),
@@ -133,8 +135,7 @@ void ScaleBatch::bind(Workspace& workspace, std::span<const Buffer* const> buffe
       launch.slots[slot] = buffers[launch.sources[std::min(slot, launch.sources.size() - 1)]];
     for (std::size_t i = 0; i < launch.planes.size(); ++i) {
       if (launch.source_of_plane[i] < 0) continue;
-      const std::uint64_t distance =
-          address_of(*buffers[launch.source_of_plane[i]]) - address_of(*launch.slots[0]);
+      const std::uint64_t distance = distance_between(*launch.slots[0], *buffers[launch.source_of_plane[i]]);
       planes_[launch.first + i].distance_low = static_cast<unsigned>(distance);
       planes_[launch.first + i].distance_high = static_cast<unsigned>(distance >> 32);
     }

@@ -9,6 +9,9 @@ namespace gpufilters {
 /// For a kernel's SOURCES.
 using SourceSlots = std::array<const Buffer*, 16>;
 
+/// With CUDA, a kernel reaches any number of buffers by this.
+std::uint64_t distance_between(const Buffer& from, const Buffer& to);
+
 /// Scales many progressive pictures at once. CUDA takes one launch for those with alpha and one for the
 /// others. OpenCL takes those for each 16 buffers.
 class ScaleBatch {

@@ -4,7 +4,9 @@
 
 namespace gpufilters {
 
+// The C library has these numbers too.
 enum class Fit { Pad, Stretch, Crop };
+enum class ScaleMethod { Bilinear, Nearest, Area, Bicubic, Lanczos };
 
 /// Which part of a source goes where in a target of another size or shape.
 struct Fitting {

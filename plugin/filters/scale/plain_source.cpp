@@ -9,13 +9,15 @@ constexpr Needs kOnlySteps{.treatment = Treatment::Untouched, .may_copy = true};
 
 }  // namespace
 
-const FrameInfo& PlainSource::expect(const FrameInfo& input, const std::optional<Light>& light) {
-  FrameInfo plain = input.as_progressive().relaid(input.format->unpacked(), input.width, input.height);
-  if (light && light->differs_from(plain.color.light)) {
-    plain.color.light = *light;
-    plain.color.matrix = YuvMatrix::Bt709;
+const FrameInfo& PlainSource::expect(const FrameInfo& input, Aim aim) {
+  if (input == input_) return plain_;
+  const Format& format = input.format->unpacked();
+  FrameInfo plain = input.as_progressive().relaid(format, input.width, input.height);
+  const bool has_alpha_apart = format.has('A') && (format.is_deep() || format.planes() > 1);
+  if (aim == Aim::Cropping && (has_alpha_apart || input.color.light.differs_from({}))) {
+    plain = FrameInfo::packed(format_named("RGBx"), input.width, input.height);
+    plain.pixel_aspect = input.pixel_aspect;
   }
-  if (input == input_ && plain == plain_) return plain_;
   input_ = {};
   steps_.prepare(input, plain, kOnlySteps);
   input_ = input;

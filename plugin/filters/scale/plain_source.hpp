@@ -15,8 +15,12 @@ class PlainSource {
     if (copy_.get() != nullptr) engine_.quiesce();
   }
 
-  /// For the frames to come. Gives what they become, which is in `light` if there is one.
-  const FrameInfo& expect(const FrameInfo& input, const std::optional<Light>& light = {});
+  /// Any part of a frame that is for cropping can join a batch. It is SDR, and its alpha is in 8-bit pixels
+  /// or gone.
+  enum class Aim { Whole, Cropping };
+
+  /// For the frames to come, always with the same aim. Gives what they become.
+  const FrameInfo& expect(const FrameInfo& input, Aim aim = Aim::Whole);
   /// Where the frame will be after `run`. It comes before any work is open.
   Frame take(const Frame& frame);
   /// Only the first call after `take` submits anything.

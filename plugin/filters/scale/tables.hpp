@@ -9,8 +9,6 @@
 
 namespace gpufilters {
 
-enum class ScaleMethod { Bilinear, Nearest, Area, Bicubic, Lanczos };
-
 /// One plane of a source, and the same in the target's picture.
 struct PlaneScaling {
   const FrameInfo& input;

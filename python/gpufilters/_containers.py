@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def end_of_boxes(file: BinaryIO, size: int) -> int:
+def _end_of_boxes(file: BinaryIO, size: int) -> int:
     end = 0
     while end + 8 <= size:
         file.seek(end)
@@ -17,7 +17,7 @@ def end_of_boxes(file: BinaryIO, size: int) -> int:
     return end
 
 
-def end_of_segment(file: BinaryIO) -> int:
+def _end_of_segment(file: BinaryIO) -> int:
     """Matroska is a header and a segment. A live recording does not give the segment's length."""
     end = 0
     for _ in range(2):
@@ -30,27 +30,27 @@ def end_of_segment(file: BinaryIO) -> int:
     return end
 
 
-def end_of_riff(file: BinaryIO) -> int:
+def _end_of_riff(file: BinaryIO) -> int:
     end = 0
     while (header := file.read(8)).startswith(b"RIFF") and header[4:] != b"\xff" * 4:
         end = file.seek(end + 8 + int.from_bytes(header[4:], "little"))
     return end
 
 
-def end_of_pages(file: BinaryIO) -> int:
+def _end_of_pages(file: BinaryIO) -> int:
     end = 0
     while len(header := file.read(27)) == 27 and header.startswith(b"OggS"):
         end = file.seek(end + 27 + header[26] + sum(file.read(header[26])))
     return end
 
 
-def promised_size(path: Path, kind: str) -> int:
-    """The least that the container's own lengths add up to. `kind` is GStreamer's name for it."""
+def promised_size(path: Path) -> int:
+    """The least that the container's own lengths add up to."""
     with path.open("rb") as file:
-        if kind in ("video/quicktime", "application/x-3gp"):
-            return end_of_boxes(file, path.stat().st_size)
-        if kind in ("video/x-matroska", "video/webm"):
-            return end_of_segment(file)
-        if kind == "video/x-msvideo":
-            return end_of_riff(file)
-        return end_of_pages(file) if kind.endswith("/ogg") else 0
+        start = file.read(8)
+        file.seek(0)
+        if start.startswith(b"\x1a\x45\xdf\xa3"):
+            return _end_of_segment(file)
+        if start.startswith(b"RIFF"):
+            return _end_of_riff(file)
+        return _end_of_pages(file) if start.startswith(b"OggS") else _end_of_boxes(file, path.stat().st_size)

@@ -1,0 +1,127 @@
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from clips import EXAMPLES, HEADLESS, example, launch, read_clip, run
+
+PACKAGE = Path(os.environ["GST_PLUGIN_PATH"]).parent / "python"
+ENVIRONMENT = HEADLESS | {"PYTHONPATH": str(PACKAGE)}
+sys.path += [str(PACKAGE), str(EXAMPLES)]
+import cameras  # noqa: E402
+import gpufilters  # noqa: E402
+
+
+class Camera:
+    def __init__(self):
+        self.port = 0
+        self.start()
+        self.uri = f"rtsp://me:secret@127.0.0.1:{self.port}/ball"
+
+    def start(self):
+        self.server = subprocess.Popen([sys.executable, Path(__file__).with_name("rtsp_camera.py"),
+                                        str(self.port)],
+                                       stdout=subprocess.PIPE)
+        self.port = int(self.server.stdout.readline())
+
+    def die(self):
+        self.server.kill()
+        self.server.communicate()
+
+
+@pytest.fixture
+def two_cameras():
+    both = [Camera(), Camera()]
+    yield both
+    for camera in both:
+        camera.die()
+
+
+@pytest.fixture(scope="module")
+def ball(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clips") / "ball.mp4"
+    launch("videotestsrc pattern=ball background-color=0xff808080 num-buffers=60 ! video/x-raw,format=I420 ! "
+           f"x264enc ! mp4mux ! filesink location={path}")
+    return path
+
+
+def test_files_become_a_mosaic_with_boxes(ball, tmp_path):
+    result = run(example("cameras.py", ball, tmp_path / "absent.mp4", ball, "--size", "640x480", "--output",
+                         tmp_path / "wall.mp4"), ENVIRONMENT)
+    assert (result.returncode, result.stderr.count("absent.mp4"), result.stdout[:10]) == (0, 1, "60 mosaics")
+    corners = read_clip(tmp_path / "wall.mp4")[0, 2::240, 2::320]
+    assert corners == pytest.approx(np.array([[128, 0], [128, 0]]), abs=4)
+    last = np.asarray(list(gpufilters.read(tmp_path / "wall.mp4"))[-1])
+    is_coloured = np.ptp(last, axis=2) > 60
+    assert is_coloured[:240, :320].any() and is_coloured[240:, :320].any() and not is_coloured[:, 330:].any()
+
+
+def test_each_frame_gets_its_own_classes(ball):
+    def classify(frames, boxes):
+        count = itertools.count()
+        return [[box._replace(label=str(next(count))) for box in own[:1]] for own in boxes]
+
+    frame = list(gpufilters.read(ball, "gpumotion"))[-1]
+    first, absent, last = cameras.labelled([frame, None, frame], classify)
+    assert (first[0].label, absent, last[0].label) == ("0", None, "1")
+
+
+@pytest.mark.parametrize("sources, status", [(["absent.mp4"], 1), (["wall.mp4"], 2)])
+def test_nothing_to_watch_leaves_no_file(tmp_path, sources, status):
+    result = run(example("cameras.py", *sources, "--output", "wall.mp4"), ENVIRONMENT, cwd=tmp_path)
+    assert (result.returncode, "Traceback" in result.stderr, os.listdir(tmp_path)) == (status, False, [])
+
+
+@pytest.mark.parametrize("failure", [signal.SIGKILL, signal.SIGSTOP], ids=["dies", "stalls"])
+def test_a_camera_that_fails_gives_none_until_it_returns(two_cameras, failure):
+    def await_round(wanted):
+        deadline = time.monotonic() + 100
+        while [frame is not None for frame in next(rounds)] != wanted:
+            assert time.monotonic() < deadline
+
+    uris = [each.uri for each in two_cameras]
+    with pytest.warns(RuntimeWarning) as said, gpufilters.together(uris) as rounds:
+        await_round([True, True])
+        two_cameras[0].server.send_signal(failure)
+        await_round([False, True])
+        assert len({next(rounds)[1].time for _ in range(5)}) == 5
+        two_cameras[0].die()
+        two_cameras[0].start()
+        await_round([True, True])
+    texts = [str(each.message) for each in said]
+    assert any(str(two_cameras[0].port) in text for text in texts) and "secret" not in "".join(texts)
+
+
+def test_a_recording_goes_on_through_a_cameras_death_and_ends_at_ctrl_c(two_cameras, tmp_path):
+    def keep_writing(seconds):
+        deadline = time.monotonic() + 100
+        while not list(tmp_path.glob(".*.mp4")):
+            assert time.monotonic() < deadline and watcher.poll() is None
+            time.sleep(0.05)
+        time.sleep(seconds)
+
+    watcher = subprocess.Popen(
+        example("cameras.py", *(each.uri for each in two_cameras), "--size", "320x120", "--output",
+                tmp_path / "a.mp4"),
+        env=ENVIRONMENT, stderr=subprocess.PIPE, text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler))
+    try:
+        keep_writing(3)
+        two_cameras[0].die()
+        complaint = watcher.stderr.readline()
+        keep_writing(1)
+        two_cameras[0].start()
+        keep_writing(8)
+        watcher.send_signal(signal.SIGINT)
+        assert watcher.wait(60) == 0
+    finally:
+        watcher.kill()
+    assert str(two_cameras[0].port) in complaint and "secret" not in complaint + watcher.stderr.read()
+    shows = read_clip(tmp_path / "a.mp4")[:, :, :160].mean((1, 2)) > 60
+    assert [key for key, _ in itertools.groupby(shows)][-2:] == [False, True]
