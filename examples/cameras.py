@@ -19,6 +19,7 @@ from gpufilters import Box, Frame
 
 BOXES_FOR_EACH_FRAME = 4  # The largest are classified.
 BATCH_STEP = 16  # On a GPU, each new size of batch costs PyTorch more time than a frame lasts.
+CONNECTING_SECONDS = 8  # For so long, the first mosaic waits for all cameras.
 USUAL_RATE = 25
 WINDOW = (" ! tee name=both ! queue leaky=downstream max-size-buffers=1 ! autovideosink sync=false "
           "both. ! queue")
@@ -95,9 +96,11 @@ def watch(arguments: argparse.Namespace) -> None:
         mix = stack.enter_context(gpufilters.Chain(wall + ("" if arguments.output else WINDOW)))
         sources = stack.enter_context(gpufilters.together(arguments.sources, "gpumotion"))
         writer, rounds, written = None, 0, 0
+        start_by = time.monotonic() + CONNECTING_SECONDS
         with contextlib.suppress(KeyboardInterrupt):  # It is the usual way to end a recording.
             for frames in sources:
-                if not rounds and not any(frames):
+                is_early = sources.is_live and time.monotonic() < start_by
+                if not rounds and not (all(frames) if is_early else any(frames)):
                     continue
                 mosaic = mix(frames, boxes=labelled(frames, classify))
                 if not rounds:

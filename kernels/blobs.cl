@@ -18,7 +18,8 @@ KERNEL plant_levels(GLOBAL const uchar* source, FrameLayout from, Weighing weigh
       if (x >= from.width || top + down >= from.height) continue;
       const Patch levels = load_levels(source, from, weighing, place_at(x, top + down, from.height));
       Lanes bits = 0;
-      FOR_EACH_ROW (r) bits |= pick((levels.row[r] & 255) > threshold, 1 << 8 * r, 0);
+      // By a carry, since Oclgrind 21.10 makes 255 of a lane that picks 1.
+      FOR_EACH_ROW (r) bits |= ((levels.row[r] & 255) + (255 - threshold)) >> 8 << 8 * r;
       bits = bits << (((x + lane_index()) & 7) + 8 * (down & 3));
       upper |= bits & (down < 4 ? -1 : 0);
       lower |= bits & (down < 4 ? 0 : -1);

@@ -1,4 +1,6 @@
 // Makes a model's dense batch from the pictures in an atlas, or straight from boxes in frames.
+#define MOST_REGISTERS 64  // Only rare formats would use more.
+
 #include "arguments/tensor.h"
 #include "common/lanes_real.h"
 #include "common/sources.h"
@@ -85,8 +87,12 @@ KERNEL fill_tensor(GLOBAL const uchar* atlas, GLOBAL const int* items, int count
   TensorItem item = ((GLOBAL const TensorItem*)items)[index];
   GLOBAL uchar* own = item_in(target, to, first + index);
   FOR_EACH_ACROSS (x, SPAN, to.width) {
-    if (has_traits(item.from, SCALED_YUV_TRAITS)) {
+    if (has_traits(item.from, SCALED_YUV_TRAITS) && to.has_wide_stores && to.channels == 3 &&
+        x + SPAN <= to.width) {
       item.from = known_as(item.from, SCALED_YUV_TRAITS);
+      item.matrix.is_identity = item.matrix.is_to_gray = 0;
+      to.has_wide_stores = to.is_planar = 1;
+      to.channels = 3;
       make_band(atlas, item, to, own, x, top);
     } else {
       make_band(atlas, item, to, own, x, top);

@@ -19,7 +19,7 @@ FUNCTION float weight_of(BoxAxis axis, float distance) {
 FUNCTION void scale_column(GLOBAL const uchar* source, BoxSamples from, const int count, int x, int top,
                            Lanes* scaled) {
   const float column = place_on(from.across, x);
-  const int left = first_tap(from.across, column), taps = last_tap(from.across, column) - left + 1;
+  const int left = first_tap(from.across, column), right = last_tap(from.across, column);
   float rows[SPAN], totals[SPAN], sums[2][SPAN], total_across = 0;
   UNROLL
   for (int r = 0; r < SPAN; ++r) {
@@ -29,10 +29,11 @@ FUNCTION void scale_column(GLOBAL const uchar* source, BoxSamples from, const in
   const int bottom = last_tap(from.down, rows[SPAN - 1]);
   KEEP_LOOP for (int y = first_tap(from.down, rows[0]); y <= bottom; ++y) {
     uint at = y * from.stride + left * from.step;
-    float line[2] = {0, 0}, distance = left - column;
+    float line[2] = {0, 0};
     total_across = 0;
-    KEEP_LOOP for (int tap = 0; tap < taps; ++tap, at += from.step, distance += 1) {
-      const float weight = weight_of(from.across, distance);
+    // Not by a distance that counts up as a float: the ptxas of CUDA 13.0 then loses its `fabs`.
+    KEEP_LOOP for (int tap = left; tap <= right; ++tap, at += from.step) {
+      const float weight = weight_of(from.across, tap - column);
       total_across += weight;
       UNROLL
       for (int c = 0; c < count; ++c) line[c] += weight * source[from.offset[c] + at];

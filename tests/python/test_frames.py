@@ -117,7 +117,7 @@ def test_a_setting_changes_while_it_runs():
     ("videotestsrc ! video/x-raw,format=NV12", "Use one of"),
     ("filesrc location=/no/such/clip.mp4 ! decodebin", "/no/such/clip.mp4"),
     ("videotestsrc ! gpuflip device-index=99", "index 99"),
-    ("videotestsrc ! audioconvert", "could not link"),
+    ("videotestsrc ! audio/x-raw ! identity", "could not link"),
     (f"filesrc location={__file__} ! decodebin", "text file"),
 ])
 def test_a_mistake_raises_an_error_that_names_it(description, words):
