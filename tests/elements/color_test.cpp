@@ -15,7 +15,7 @@ class Grading : public testing::Test {
     return "lut=" + path;
   }
 
-  const ScratchFolder folder;
+  ScratchFolder folder;
   const reference::Lut lut = reference::Lut::sample(5);
   const Picture input = sample_picture("RGB");
 };

@@ -254,7 +254,7 @@ TEST(Compositor, RegionsAndThePointerFollowTheirPicture) {
   };
   const gulong probe =
       gst_pad_add_probe(mix.pad(0).get(), GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, listen, &heard, nullptr);
-  for (const double x : {5.0, 11.0 + 128 / 2})
+  for (const double x : {5.0, 11.0 + 128 / 2.0})
     gst_element_send_event(mix.element("out"), pointer_event("mouse-move", x, 44));
   gst_pad_remove_probe(mix.pad(0).get(), probe);
   EXPECT_EQ(heard, (std::vector{std::pair(picture.width / 2.0, picture.height / 2.0)}));
