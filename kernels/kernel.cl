@@ -8,6 +8,10 @@
 #define IS_ALONE
 #endif
 
+#ifdef CPU_SHAPE  // Without AVX-512, Clang would warn of each function that takes Lanes.
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
 #include "kernel/vocabulary.h"
 
 FUNCTION user_float4 shaded(user_Frame frame, int x, int y);

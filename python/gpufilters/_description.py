@@ -112,7 +112,7 @@ def upright(source: str, filters: str = "") -> str:
         elif not (_CAPS.match(links[index]) or _QUEUE.match(links[index])):
             break
     size = _SIDE.findall(_last_caps(source)) if place == len(links) and not filters else []
-    links += _links(filters)
+    links += _links(f"gpuscale ! {filters}" if _CAPS.match(filters.lstrip()) else filters)
     for index in range(place, len(links)):
         if links[index].startswith(("gpudebayer", "gpudeinterlace")):
             place = index + 1

@@ -39,6 +39,7 @@ ALLOWED = {
                            r'"device/(\w+|\w+/backend)\.hpp'],
     "plugin/elements": [STANDARD, GSTREAMER, '"(video|memory|filters|elements)/',
                         r'"calibration/calibration\.hpp|"os/read_file\.hpp'],
+    "plugin/elements/draw": [STANDARD, GSTREAMER, "<pango/", '"(video|memory|filters|elements)/'],
     "plugin/elements/base": [STANDARD, GSTREAMER,
                              r'"(os|video|memory|filters/common|elements/base)/|"device/\w+\.hpp'],
 }

@@ -54,6 +54,10 @@ def test_frames_are_upright_square_and_progressive_before_the_filters(tmp_path):
     assert frames[2].boxes[0][:4] == pytest.approx((0, height / 2, width / 2, height), abs=1)
 
 
+def test_caps_alone_choose_the_size_and_format(clip):
+    assert next(gpufilters.read(clip, "video/x-raw,format=GRAY8,width=32,height=30")).shape == (30, 32)
+
+
 def test_a_part_is_exact_and_so_is_a_seek(clip):
     assert numbers(gpufilters.read(clip, start=1.5, stop=2, step=4)) == [38, 42, 46]
     assert numbers(gpufilters.read(clip.as_uri(), start=3.96)) == [99]
