@@ -30,9 +30,10 @@ FUNCTION Lanes row_at(Columns columns, const int below) {
   if (columns.bytes == 2) return decode(load_shorts(start, false), columns.sample_type);
   const Lanes offsets = min(columns.x + lane_index(), (Lanes)(columns.grid.width - 1)) * columns.grid.step;
   const Lanes first = gather_bytes(start, offsets);
-  return is_deep(columns.sample_type)
-             ? decode(first | gather_bytes(start + 1, offsets) << 8, columns.sample_type)
-             : first;
+  const int deep = is_deep(columns.sample_type) ? 1 : 0;
+  // Elsewhere there is no branch: each one in a row doubles the time that PoCL 7 takes to compile.
+  if (SPECIALISES && !deep) return first;
+  return decode(first | (gather_bytes(start + deep, offsets) & -deep) << 8, columns.sample_type);
 }
 
 FUNCTION Lanes both_sides(Columns columns, const int distance) {
