@@ -1,6 +1,6 @@
 // What only deep and bit-packed formats need, apart so that the others never wait for it to compile.
-#include "arguments/bit_packing.h"
 #include "common/deep.h"
+#include "arguments/bit_packing.h"
 #include "common/grid.h"
 
 KERNEL convert_deep(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* target, FrameLayout to,
@@ -55,12 +55,12 @@ KERNEL pack_bits(GLOBAL const uchar* source, SampleGrid samples, GLOBAL uchar* t
   const int y = thread_y();
   FOR_EACH_ACROSS (x, SPAN, y < words.height ? words.width : 0) {
     Lanes packed = 0;
-    FOR_EACH_PART(i, 4) {
-      if (i >= packing.fields) break;
+    FOR_EACH_PART(i, 4) {  // With a `break`, PoCL 7 makes an endless loop of this where AVX-512 is lacking.
       const Lanes index = (x + lane_index()) * packing.fields + i;
       const Lanes sample = gather_elements(source, samples, min(index, (Lanes)(samples.width - 1)), y);
       const Lanes field = (sample * in_field(i, packing.gain) + PACKING_HALF) >> PACKING_BITS;
-      packed |= pick(index < samples.width, field, 0) << in_field(i, packing.shift);
+      packed |= pick(index < (i < packing.fields ? samples.width : 0), field, 0)
+                << in_field(i, packing.shift);
     }
     store_elements(target, words, x, y, 0, words.width, packed);
   }
