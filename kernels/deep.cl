@@ -1,6 +1,6 @@
 // What only deep and bit-packed formats need, apart so that the others never wait for it to compile.
-#include "common/deep.h"
 #include "arguments/bit_packing.h"
+#include "common/deep.h"
 #include "common/grid.h"
 
 KERNEL convert_deep(GLOBAL const uchar* source, FrameLayout from, GLOBAL uchar* target, FrameLayout to,
