@@ -1,21 +1,25 @@
 #!/usr/bin/python3
-"""Remakes every picture in this folder with the plugin, which GStreamer must be able to find.
+"""Remakes every JPEG picture in this folder with the plugin and the Python package.
 
-    GST_PLUGIN_PATH=build/plugin docs/images/remake.py
+    GST_PLUGIN_PATH=build/plugin PYTHONPATH=build/python docs/images/remake.py
 
 It needs NumPy, Pillow and the DejaVu fonts.
 """
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
+import gpufilters
+import numpy as np
 import sources
 from PIL import Image, ImageChops, ImageDraw
 
 GAP = 8
 CAPTION_HEIGHT = 30
 SOURCE = "identity"
-KERNELS = Path(__file__).resolve().parents[2] / "examples/kernels"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+KERNELS = EXAMPLES / "kernels"
 Cell = tuple[Image.Image, str]
 
 
@@ -145,6 +149,30 @@ def save_mixed_sheet(scene: Image.Image, page: Image.Image) -> None:
                                            (filtered(small, inset), "sink_2::mask-for=sink_1")])
 
 
+def save_cameras() -> None:
+    """The last mosaic that cameras.py makes of four clips, in which balls roll into a still scene."""
+    pink, teal = sources.vector(0.85, 0.1, 0.45), sources.vector(0.02, 0.55, 0.5)
+    cameras = [((0, 1.95, -3), [(-1.45, 2.5, 0.33, pink)], "RGB"),
+               ((2.4, 1.3, -1.6), [(3.8, 2.5, 0.3, teal)], "RGB"),
+               ((-2.6, 1.5, -1.2), [(-3.9, 4.4, 0.5, pink)], "L"),
+               ((0.6, 2.2, -4.5), [(-2.4, 1.7, 0.45, teal), (3.6, 1.8, 0.4, pink)], "RGB")]
+    with tempfile.TemporaryDirectory() as folder:
+        clips = [Path(folder, f"{number}.mp4") for number in range(len(cameras))]
+        for clip, (eye, rolling, mode) in zip(clips, cameras):
+            pictures = 10 * [sources.scene(960, 540, eye)]
+            for step in range(3):
+                balls = [sources.Ball(x + 0.1 * step, z, radius, color) for x, z, radius, color in rolling]
+                pictures.append(sources.scene(960, 540, eye, sources.BALLS + balls))
+            with gpufilters.write(clip) as out:
+                for picture in pictures:
+                    out.write(np.asarray(picture.convert(mode)))
+        wall = Path(folder, "wall.mp4")
+        subprocess.run([sys.executable, EXAMPLES / "cameras.py", *clips, "--size=832x468", "--output", wall],
+                       check=True)
+        last = np.asarray(list(gpufilters.read(wall))[-1])
+    Image.fromarray(last).save(Path(__file__).with_name("cameras.jpg"), quality=82, optimize=True)
+
+
 def main() -> None:
     scene, page = sources.scene(), sources.page()
     save_sheet("before-after.jpg", scene, 560, 2, [SOURCE, "gpucanny"])
@@ -180,6 +208,7 @@ def main() -> None:
     save_field_sheet(scene)
     save_region_sheets(scene, page)
     save_mixed_sheet(scene, page)
+    save_cameras()
     save_sheet("scanner.jpg", page, 480, 2,
                [SOURCE, "gpurotate angle=-4 canvas=crop ! gpubinarize method=adaptive"])
 

@@ -86,9 +86,9 @@ def tiles(points: Floats) -> Floats:
     return np.where(is_light[:, None], vector(0.66, 0.52, 0.36), vector(0.2, 0.1, 0.055)) * grain[:, None]
 
 
-def trace(eye: Floats, rays: Floats) -> Floats:
+def trace(eye: Floats, rays: Floats, balls: list[Ball]) -> Floats:
     to_floor = np.where(rays[:, 1] < 0, eye[1] / np.maximum(-rays[:, 1], 1e-6), np.inf)
-    distances = np.stack([(WALL_Z - eye[2]) / rays[:, 2], to_floor, *(b.distance(eye, rays) for b in BALLS)])
+    distances = np.stack([(WALL_Z - eye[2]) / rays[:, 2], to_floor, *(b.distance(eye, rays) for b in balls)])
     nearest = distances.argmin(axis=0)
     points = eye + rays * distances.min(axis=0)[:, None]
 
@@ -98,7 +98,7 @@ def trace(eye: Floats, rays: Floats) -> Floats:
     colors = np.where((nearest == 0)[:, None], wall[rows, columns], tiles(points))
     normals = np.where((nearest == 0)[:, None], vector(0, 0, -1), vector(0, 1, 0))
     sunlit = np.ones(len(rays), np.float32)
-    for index, ball in enumerate(BALLS, 2):
+    for index, ball in enumerate(balls, 2):
         on_ball = nearest == index
         normals[on_ball] = (points[on_ball] - ball.centre) / ball.radius
         colors[on_ball] = ball.paint(normals[on_ball])
@@ -114,12 +114,13 @@ def with_noise(levels: Floats, deviation: float) -> Image.Image:
     return Image.fromarray((levels + noise).round().clip(0, 255).astype(np.uint8))
 
 
-def scene(width: int = 1920, height: int = 1080) -> Image.Image:
+def scene(width: int = 1920, height: int = 1080, eye: tuple[float, float, float] = (0, 1.95, -3),
+          balls: list[Ball] = BALLS) -> Image.Image:
     """Balls on a tiled floor before a painted wall, ray traced."""
     rows, columns = np.mgrid[:height, :width].reshape(2, -1).astype(np.float32)
     x, y = columns / width - 0.5, (rows - height / 2) / width
     rays = unit(np.stack([x, -y - 0.045, np.full_like(x, 0.85)], axis=-1))
-    light = trace(vector(0, 1.95, -3), rays).reshape(height, width, 3)
+    light = trace(vector(*eye), rays, balls).reshape(height, width, 3)
     return with_noise(255 * light.clip(0, 1) ** (1 / 2.2), 2)
 
 
