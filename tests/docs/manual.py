@@ -6,11 +6,24 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def launch_commands(page):
-    """The gst-launch-1.0 commands in the page's `sh` blocks, each on one line."""
+def commands(page):
+    """The commands in the page's `sh` blocks, each on one line and without its comment."""
     blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.MULTILINE | re.DOTALL)
     lines = "".join(blocks).replace("\\\n", " ").splitlines()
-    return [line for line in lines if "gst-launch-1.0" in line and not line.lstrip().startswith("#")]
+    return [command for line in lines if (command := re.sub(r"(^| )#.*", "", line).strip())]
+
+
+def launch_commands(page):
+    return [command for command in commands(page) if "gst-launch-1.0" in command]
+
+
+def command(name, start):
+    """The page's first command that starts so."""
+    return next(command for command in commands(ROOT / "docs" / name) if command.startswith(start))
+
+
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
 
 
 def listings(name, language):

@@ -11,7 +11,7 @@ test(
     'PYTHONPATH': meson.project_build_root() / 'python',
     'PYTHONDONTWRITEBYTECODE': '1',
   },
-  depends: [gpufilters_plugin, gpufilters_devices, get_variable('python_native', [])],
+  depends: [gpufilters_plugin, gpufilters_devices, gpufilters_library, get_variable('python_native', [])],
   suite: 'docs',
   timeout: 600,
 )

@@ -54,3 +54,10 @@ def test_the_new_element_solarizes(build, as_gpu):
     command = ["gst-launch-1.0", "-q", *pipeline.split()]
     output = subprocess.check_output(command, input=PIXELS, env=environment)
     assert output == bytes(255 - level if level > 100 else level for level in PIXELS)
+
+
+def test_the_pages_own_pipeline_runs(build):
+    command = manual.command(PAGE, "GST_PLUGIN_PATH").replace("videotestsrc", "videotestsrc num-buffers=3")
+    subprocess.run(command.replace("autovideosink", "fakesink"), shell=True, check=True, cwd=build.parent,
+                   env=os.environ | {"GST_REGISTRY": str(build / "registry.bin"),
+                                     "GST_GPUFILTERS_BACKEND": "opencl"}, timeout=120)

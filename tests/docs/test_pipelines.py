@@ -7,6 +7,9 @@ import itertools
 import json
 import os
 import re
+import shutil
+import signal
+import socket
 import subprocess
 import sys
 
@@ -27,10 +30,12 @@ INPUTS = {"clip.mp4": FRAMES.format("I420") + " ! x264enc speed-preset=ultrafast
           "logo.png": STILL.format("red"), "beach.png": STILL.format("blue"),
           "mask.png": STILL.format("white"),
           "frames.raw": FRAMES.format("GRAY16_LE")}
-CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0]\n"
+CALIBRATION = "K: [500, 0, 320, 0, 500, 240, 0, 0, 1]\nD: [-0.25, 0.06, 0, 0, 0]\n"
 
+# The walk-through's element exists only in the build that its own test makes.
 COMMANDS = [pytest.param(command, id=f"{page.stem}-{number}")
-            for page in manual.PAGES for number, command in enumerate(manual.launch_commands(page), 1)]
+            for page in manual.PAGES if page.name != "adding-a-filter.md"
+            for number, command in enumerate(manual.launch_commands(page), 1)]
 RECIPES = manual.launch_commands(manual.ROOT / "docs/recipes.md")
 
 
@@ -87,6 +92,7 @@ def skip_without_its_hardware(command, cuda_gpus):
 
 def with_stand_ins(command):
     windows = itertools.count()
+    command = re.sub(r"num-buffers=\d{3,}", "num-buffers=3", command)
     command = re.sub(r"(video|gl)testsrc(?![^!]*num-buffers)", r"\g<0> num-buffers=3", command)
     if "glimagesink" in command:
         command = "GST_GL_PLATFORM=egl GST_GL_WINDOW=egl-device " + command
@@ -170,6 +176,54 @@ def test_the_front_end_gives_a_letterboxed_batch(workplace, may_decode_on_the_gp
         f"assert frames.transfers.uploads in {[0, 3] if may_decode_on_the_gpu else [3]}\n"
         "assert frames.transfers.downloads == 0")
     run(f"{sys.executable} program.py", workplace)
+
+
+def test_the_readmes_program_records_a_mosaic(workplace):
+    gpufilters = pytest.importorskip("gpufilters")
+    [program] = manual.listings("../README.md", "python")
+    assert len(program.splitlines()) <= 10
+    for name in ("door", "yard", "hall", "gate"):
+        (workplace / f"{name}.mp4").symlink_to("clip.mp4")
+    (workplace / "program.py").write_text(program + "assert batch.shape == (4, 3, 640, 640)")
+    assert run(f"{sys.executable} program.py", workplace).count("Warning") == 0
+    assert [frame.shape for frame in gpufilters.read("wall.mp4")] == 3 * [(1080, 1920, 3)]
+
+
+def test_the_batch_tools_command_cleans_a_folder(workplace):
+    pytest.importorskip("gpufilters")
+    (workplace / "scans").mkdir()
+    shutil.copy("photo.jpg", "scans")
+    run(f"{sys.executable} {manual.command('examples.md', 'examples/batch.py scans')}", workplace)
+    assert [Image.open(path).mode for path in workplace.glob("clean/*.png")] == ["1"]
+
+
+def test_the_cameras_command_records_a_mosaic(workplace):
+    pytest.importorskip("gpufilters")
+    # Files stand in for the cameras, and the model would be downloaded.
+    command = re.sub(r"rtsp://\S+", "clip.mp4", manual.command("examples.md", "examples/cameras.py"))
+    assert "3 mosaics" in run(f"{sys.executable} {re.sub('--model [^ ]+', '', command)}", workplace)
+    assert (workplace / "watch.mp4").stat().st_size > 0
+
+
+def test_the_clusters_commands_filter_a_folder(workplace):
+    pytest.importorskip("gpufilters")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    lines = [line.replace("10.0.0.1", "127.0.0.1").replace(":8786", f":{port}").replace("/data/", "")
+             for line in manual.commands(manual.ROOT / "docs/examples.md") if "10.0.0.1" in line]
+    scheduler, worker, _, tool = lines
+    (workplace / "clips").mkdir()
+    shutil.copy("photo.jpg", "clips")
+    local = "--no-dashboard --dashboard-address 127.0.0.1:0"
+    servers = [subprocess.Popen(line, shell=True, start_new_session=True)
+               for line in (f"{scheduler} --port {port} {local}", f"{worker} --host 127.0.0.1 {local}")]
+    try:
+        run(f"{sys.executable} {tool}", workplace)
+    finally:
+        for server in servers:
+            os.killpg(server.pid, signal.SIGKILL)
+            server.wait()
+    assert (workplace / "edges/photo.jpg").stat().st_size > 0
 
 
 def test_a_seek_shows_a_change_while_paused(workplace):
