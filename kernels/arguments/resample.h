@@ -19,8 +19,22 @@ typedef struct {
   int fine_per_y;
 } Projection;
 
-/// A warping has either or both.
-enum { WARP_NONE = 0, WARP_PERSPECTIVE = 1, WARP_LENS = 2 };
+/// A warping has any of these, but a sensor only behind a lens.
+enum { WARP_NONE = 0, WARP_PERSPECTIVE = 1, WARP_LENS = 2, WARP_SENSOR = 4 };
+
+/// A tilted sensor's depth on the optical axis.
+enum { SENSOR_DEPTH = 1 << 24 };
+
+/// The thin prism and the tilt, which few calibrations have.
+typedef struct {
+  float s1;
+  float s2;
+  float s3;
+  float s4;
+  float depth_per_x;
+  float depth_per_y;
+  float y_per_x;
+} Sensor;
 
 /// A lens's table has pairs of floats: its radial factor at a squared radius `s`, and the slope to the next.
 /// The bits of the float `1 + s`, less those of 1 and the lowest LENS_STEP_BITS, are the index.
@@ -35,6 +49,7 @@ typedef struct {
   float last_square;  ///< Of the radius at which the lens turns back.
   float p1;           ///< The tangential coefficients.
   float p2;
+  Sensor sensor;
   float scale_x;  ///< From the quotients, or from the lens, to 1/256 of a source sample.
   float scale_y;
   float offset_x;

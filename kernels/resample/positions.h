@@ -31,6 +31,26 @@ FUNCTION Reals times_plus(Reals a, Reals b, Reals c, const bool is_repeatable) {
   return is_repeatable ? plus(times(a, b), c) : multiply_add_lanes(a, b, c);
 }
 
+FUNCTION Lanes to_position(Reals place) { return truncated(fmin(fmax(place, (Reals)-1e9f), (Reals)1e9f)); }
+
+/// Divides a point by its depth. The result is negative beyond the horizon.
+FUNCTION Lanes divide(Reals* x, Reals* y, Lanes depth, const bool is_repeatable) {
+  const Lanes divisor = max(depth, (Lanes)1);
+  const Reals inverse = is_repeatable ? repeatable_inverse(divisor) : rough_inverse(to_reals(divisor));
+  *x = times(*x, inverse);
+  *y = times(*y, inverse);
+  return depth - 1;
+}
+
+/// Takes a distorted point, which was at the squared radius `square`, on to the sensor.
+FUNCTION Lanes reach_sensor(Reals* x, Reals* y, Reals square, Sensor sensor, const bool is_repeatable) {
+  *x = plus(*x, times(square, plus(times(square, (Reals)sensor.s2), (Reals)sensor.s1)));
+  *y = plus(*y, times(square, plus(times(square, (Reals)sensor.s4), (Reals)sensor.s3)));
+  const Reals farther = plus(times(*x, (Reals)sensor.depth_per_x), times(*y, (Reals)sensor.depth_per_y));
+  *y = plus(*y, times(*x, (Reals)sensor.y_per_x));
+  return divide(x, y, SENSOR_DEPTH + to_position(farther), is_repeatable);
+}
+
 /// Distorts a point of the lens's plane. The result is negative past the rim.
 FUNCTION Lanes pass_lens(Reals* x, Reals* y, Warping warping, GLOBAL const int* factors,
                          const bool is_repeatable) {
@@ -49,10 +69,9 @@ FUNCTION Lanes pass_lens(Reals* x, Reals* y, Warping warping, GLOBAL const int* 
                  is_repeatable);
   *x = times_plus(u, factor, times(square, (Reals)warping.p2), is_repeatable);
   *y = times_plus(v, factor, times(square, (Reals)warping.p1), is_repeatable);
-  return last - bits;
+  if ((warping.kind & WARP_SENSOR) == 0) return last - bits;
+  return (last - bits) | reach_sensor(x, y, square, warping.sensor, is_repeatable);
 }
-
-FUNCTION Lanes to_position(Reals place) { return truncated(fmin(fmax(place, (Reals)-1e9f), (Reals)1e9f)); }
 
 /// Of target samples. Only a lens reads `factors`.
 FUNCTION Positions positions_of(Resampling how, GLOBAL const int* factors, Lanes column, Lanes row,
@@ -66,13 +85,8 @@ FUNCTION Positions positions_of(Resampling how, GLOBAL const int* factors, Lanes
     return at;
   }
   Reals x = to_reals(at.x), y = to_reals(at.y);
-  if (warping.kind & WARP_PERSPECTIVE) {
-    const Lanes depth = project(warping.depth, column, row), divisor = max(depth, (Lanes)1);
-    const Reals inverse = is_repeatable ? repeatable_inverse(divisor) : rough_inverse(to_reals(divisor));
-    x = times(x, inverse);
-    y = times(y, inverse);
-    at.hidden = depth - 1;
-  }
+  if (warping.kind & WARP_PERSPECTIVE)
+    at.hidden = divide(&x, &y, project(warping.depth, column, row), is_repeatable);
   if (warping.kind & WARP_LENS) at.hidden |= pass_lens(&x, &y, warping, factors, is_repeatable);
   at.x = to_position(times_plus(x, (Reals)warping.scale_x, (Reals)warping.offset_x, is_repeatable));
   at.y = to_position(times_plus(y, (Reals)warping.scale_y, (Reals)warping.offset_y, is_repeatable));

@@ -1,19 +1,28 @@
-// Camera calibrations, from the files that OpenCV and ROS write. docs/calibration.md has the rules.
+// Camera calibrations, from the files that the field's tools write. docs/calibration.md has the rules.
 #pragma once
 
 #include <array>
+#include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gpufilters {
+namespace calibration {
+struct Node;
+}
 
 struct Calibration {
-  bool is_fisheye = false;
+  /// Where the file names no model, four terms in a list are ambiguous, and any others are a pinhole's.
+  enum class Model { Unstated, Ambiguous, Pinhole, Fisheye };
+
+  Model model = Model::Unstated;
   std::array<double, 4> camera{};  ///< fx, fy, cx, cy: finite, with fx and fy above 0.
-  std::vector<double> distortion;  ///< Finite, in OpenCV's order: at most 8, or 4 for a fisheye.
-  int width = 0;                   ///< Both are 0 if the file gives no size.
+  double skew = 0;
+  std::vector<double> distortion{};  ///< Finite, in OpenCV's order: at most 14, or 4 for a fisheye.
+  int width = 0;                     ///< Both are 0 if the file gives no size.
   int height = 0;
 
   bool operator==(const Calibration&) const = default;
@@ -23,14 +32,23 @@ struct Calibration {
 class CalibrationError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-  CalibrationError(int line, const std::string& cause)
-      : std::runtime_error("Line " + std::to_string(line) + ": " + cause) {}
+  CalibrationError(int line, const std::string& cause)  // A line of 0 is none.
+      : std::runtime_error((line > 0 ? "Line " + std::to_string(line) + ": " : "") + cause) {}
 };
 
-/// `text` is a file's bytes: YAML, JSON or XML. Throws CalibrationError.
-Calibration parse_calibration(std::string_view text);
+/// A parsed file, which is cheap to copy. Everything here throws a CalibrationError that names the file.
+class CalibrationFile {
+ public:
+  /// Reads the file, unless it is given its bytes. Only a regular file is opened, so no pipe blocks it.
+  explicit CalibrationFile(std::string path, std::optional<std::string_view> bytes = {});
 
-/// Throws a CalibrationError that also names the file. Only a regular file is opened, so no pipe blocks it.
-Calibration read_calibration(const std::string& path);
+  /// `choice` is a camera's key or its number from 0. Empty is the first.
+  [[nodiscard]] Calibration camera(const std::string& choice) const;
+  [[nodiscard]] CalibrationError error(const std::string& cause) const;
+
+ private:
+  std::string path_;
+  std::shared_ptr<const calibration::Node> root_;
+};
 
 }  // namespace gpufilters

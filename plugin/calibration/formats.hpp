@@ -1,15 +1,22 @@
-// The parsers. Each takes decoded text, and throws CalibrationError.
+// From a file's bytes to its tree. Everything here throws CalibrationError.
 #pragma once
 
-#include <string_view>
-
-#include "calibration/document.hpp"
+#include "calibration/tree.hpp"
 
 namespace gpufilters::calibration {
 
-/// Also reads JSON. In a build without libyaml, it only throws.
-void read_yaml(std::string_view text, Document& document);
+constexpr std::size_t kLargestFile = 16 << 20;
+constexpr const char* kTooLarge =
+    "The file holds over 16 MiB. Save the calibration without its image points.";
+constexpr const char* kBase64 =
+    "holds base64 data. Leave out OpenCV's BASE64 flag, or call NumPy's tolist().";
+constexpr const char* kPickle =
+    "holds a pickle, which could run code. Save numpy.savez(path, mtx=mtx, dist=dist).";
 
-void read_xml(std::string_view text, Document& document);
+Node tree_of(std::string_view bytes);
+
+void read_yaml(const std::string& text, TreeBuilder& tree);  ///< Also reads JSON.
+void read_xml(const std::string& text, TreeBuilder& tree);
+void read_npz(std::string_view bytes, TreeBuilder& tree);
 
 }  // namespace gpufilters::calibration

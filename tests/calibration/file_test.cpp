@@ -89,7 +89,7 @@ TEST_F(File, MayListAllItsImagePoints) {
   constexpr int kPoints = 2'000'000;  // Kept as nodes, they would take over 200 MiB.
   [[maybe_unused]] const long before = peak_mebibytes();
   const std::string yaml =
-      "image_points:\n  data: [" + repeated("1., ", kPoints) + "]\n" + sample("ros.yaml");
+      "image_points:\n  data: [" + repeated("1.,\r\n", kPoints) + "]\n" + sample("ros.yaml");
   EXPECT_EQ(read_calibration(write("points.yml", yaml)), kSample);
   const std::string xml = replaced(sample("opencv.xml"), "<views>", "<views>" + repeated("1. ", kPoints));
   EXPECT_EQ(read_calibration(write("points.xml", xml)), kSample);

@@ -1,11 +1,11 @@
 calibration_test_arguments = '-DCALIBRATION_SAMPLES="@0@"'.format(meson.current_source_dir() / 'samples')
 
-if yaml_dep.found()
+if yaml_dep.found() and archive_dep.found()
   test(
     'calibration',
     executable(
       'calibration-test',
-      files('file_test.cpp', 'property_test.cpp', 'reading_test.cpp', 'refusal_test.cpp'),
+      files('archive_test.cpp', 'file_test.cpp', 'property_test.cpp', 'reading_test.cpp', 'refusal_test.cpp'),
       cpp_args: calibration_test_arguments,
       dependencies: [calibration_dep, gmock_dep, gtest_main_dep],
       override_options: ['optimization=0'],
@@ -16,11 +16,11 @@ if yaml_dep.found()
 endif
 
 test(
-  'calibration-without-yaml',
+  'calibration-without-libraries',
   executable(
-    'calibration-without-yaml-test',
-    'without_yaml_test.cpp', calibration_sources, yaml_absent_sources,
-    cpp_args: calibration_test_arguments,
+    'calibration-without-libraries-test',
+    'without_libraries_test.cpp', calibration_sources,
+    cpp_args: [calibration_test_arguments, '-DHAS_YAML=false', '-DHAS_NPZ=false'],
     include_directories: plugin_includes,
     dependencies: [glib_dep, gmock_dep, gtest_main_dep],
     override_options: ['optimization=0'],

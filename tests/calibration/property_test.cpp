@@ -24,14 +24,16 @@ class Dice {
 
 Calibration random_calibration(Dice& dice) {
   Calibration c;
-  c.is_fisheye = dice.flip();
+  const bool is_fisheye = dice.flip();
   c.camera = {dice.between(1, 9000), dice.between(1, 9000), dice.between(-99, 4000), dice.between(-99, 4000)};
-  c.distortion.resize(1 + dice.below(c.is_fisheye ? 4 : 8));
+  if (dice.flip()) c.skew = dice.between(-1, 1);
+  c.distortion.resize(1 + dice.below(is_fisheye ? 4 : 14));
+  c.model = is_fisheye ? Model::Fisheye : Model::Pinhole;
   for (double& term : c.distortion)
     if (dice.below(4) != 0) term = dice.between(-9, 9) * std::pow(10, -dice.below(20));
   if (dice.flip()) {
-    c.width = 1 + dice.below(16384);
-    c.height = 1 + dice.below(16384);
+    c.width = 2000 + dice.below(14384);
+    c.height = 2000 + dice.below(14384);
   }
   return c;
 }
@@ -49,11 +51,12 @@ class Writer {
 
   std::string file_of(const Calibration& c) {
     const auto [fx, fy, cx, cy] = c.camera;
-    add(dice_.one_of({"camera_matrix", "K", "M1"}), matrix({fx, 0, cx, 0, fy, cy, 0, 0, 1}, 3));
-    add(dice_.one_of({"distortion_coefficients", "dist_coeffs", "dist_coeff", "D", "D1"}),
+    const std::string tag = dice_.one_of({"", "1", "_left"});
+    add(dice_.one_of({"camera_matrix", "K", "mtx"}) + tag, matrix({fx, c.skew, cx, 0, fy, cy, 0, 0, 1}, 3));
+    add(dice_.one_of({"distortion_coefficients", "dist_coeffs", "dist_coeff", "D", "dist"}) + tag,
         matrix(c.distortion, dice_.flip() ? 1 : c.distortion.size()));
     add("other_matrix", matrix({1, 2, 3, 4}, 2));
-    add_model(c.is_fisheye);
+    add_model(c.model == Model::Fisheye);
     if (c.width != 0) add_size(std::to_string(c.width), std::to_string(c.height));
     dice_.shuffle(entries_);
 
@@ -67,8 +70,9 @@ class Writer {
   void add_model(bool is_fisheye) {
     if (dice_.flip())
       add("fisheye_model", is_fisheye ? "1" : "0");
-    else if (is_fisheye || dice_.flip())
-      add("distortion_model", '"' + (is_fisheye ? "equidistant" : dice_.one_of({"plumb_bob", ""})) + '"');
+    else
+      add(dice_.one_of({"distortion_model", "camera_model"}),
+          is_fisheye ? "\"equidistant\"" : "\"plumb_bob\"");
   }
 
   void add_size(const std::string& width, const std::string& height) {
@@ -154,7 +158,7 @@ TEST(Property, ACalibrationReadsBackExactly) {
     const Calibration written = random_calibration(dice);
     const std::string file = Writer(dice).file_of(written);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + testing::PrintToString(file));
-    ASSERT_EQ(parse_calibration(file), written);
+    ASSERT_EQ(parsed(file), written);
   }
 }
 
@@ -179,6 +183,7 @@ TEST(Property, ADecimalCommaIsNeverMisread) {
   for (const std::string& name : sample_names()) {
     const std::string text = sample(name);
     for (auto point = text.find('.'); point != text.npos; point = text.find('.', point + 1)) {
+      if (g_ascii_isalpha(text[point + 1])) continue;  // It is in a key.
       const std::string file = std::string(text).replace(point, 1, ",");
       if (outcome_of(file) == Outcome::Refused) continue;
       EXPECT_EQ(parse_calibration(file), kSample) << file;

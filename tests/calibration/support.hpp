@@ -14,11 +14,28 @@
 namespace gpufilters {
 
 inline void PrintTo(const Calibration& c, std::ostream* out) {
-  *out << (c.is_fisheye ? "fisheye " : "pinhole ") << c.width << "x" << c.height << " "
-       << testing::PrintToString(c.camera) << " " << testing::PrintToString(c.distortion);
+  *out << "model " << static_cast<int>(c.model) << " skew " << c.skew << " " << c.width << "x" << c.height
+       << " " << testing::PrintToString(c.camera) << " " << testing::PrintToString(c.distortion);
 }
 
 namespace test {
+
+using Model = Calibration::Model;
+
+inline Calibration parsed(std::string_view bytes, const std::string& choice = "") {
+  return CalibrationFile("test", bytes).camera(choice);
+}
+
+/// Without the difference between a pinhole that is named and one that is implied.
+inline Calibration plain(Calibration c) {
+  if (c.model == Model::Pinhole) c.model = Model::Unstated;
+  return c;
+}
+
+inline Calibration parse_calibration(std::string_view bytes) { return plain(parsed(bytes)); }
+inline Calibration read_calibration(const std::string& path) {
+  return plain(CalibrationFile(path).camera(""));
+}
 
 /// What every file in samples/ holds.
 inline const Calibration kSample{.camera = {530, 528, 330.5, 236.25},
@@ -28,7 +45,7 @@ inline const Calibration kSample{.camera = {530, 528, 330.5, 236.25},
 
 /// One line of YAML each.
 inline const std::string kCamera = "K: [530, 0, 330.5, 0, 528, 236.25, 0, 0, 1]\n";
-inline const std::string kDistortion = "D: [-0.27, 0.1, 0, 0]\n";
+inline const std::string kDistortion = "D: [-0.27, 0.1, 0, 0, 0]\n";
 inline const std::string kLens = kCamera + kDistortion;
 
 inline std::set<std::string> sample_names() {
@@ -55,7 +72,8 @@ inline std::string refusal_by(const auto& read) {
 }
 
 inline std::string refusal_of(const std::string& text) {
-  return refusal_by([&] { return parse_calibration(text); });
+  const std::string message = refusal_by([&] { return parse_calibration(text); });
+  return message.substr(message.find("\": ") + 3);
 }
 
 inline std::string repeated(const std::string& text, int times) {

@@ -102,7 +102,7 @@ const std::map<std::string, std::vector<Property>> kFilterProperties = {
     {"gpuwarp",
      {{"width", "gint", "0", "0..16384"},
       {"height", "gint", "0", "0..16384"},
-      {"lens", "GEnum", "pinhole", "fisheye pinhole"},
+      {"lens", "GEnum", "auto", "auto fisheye pinhole"},
       {"zoom", "gdouble", "1", "0.1..10"},
       {"interpolation", "GEnum", "bilinear", "bicubic bilinear nearest"},
       {"border", "GEnum", "fill", "clamp fill mirror wrap"},
@@ -216,7 +216,7 @@ TEST_P(Declaration, HasItsPropertiesWithTheirDefaultsAndRanges) {
 
 TEST(ListsAndStrings, ChangeWhilePlayingButAreNotControllable) {
   const std::map<std::string, std::vector<const char*>> all = {
-      {"gpuwarp", {"corners", "matrix", "camera", "distortion", "calibration-file"}},
+      {"gpuwarp", {"corners", "matrix", "camera", "distortion", "calibration-file", "calibration-camera"}},
       {"gpublur", {"regions", "region-label"}}};
   for (const auto& [element, names] : all) {
     const Pipeline pipeline(element + " ! fakesink");

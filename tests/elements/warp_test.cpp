@@ -62,7 +62,7 @@ TEST(Warp, IgnoresListsThatItCannotUse) {
       {"matrix=<0,0,0,0,0,0,0,0,0>", "no inverse"},
       {"camera=<50,50,32>", "has 3 numbers"},
       {"camera=<50,0,32,24>", "focal lengths"},
-      {"distortion=<0,0,0,0,0,0,0,0,1>", "at most 8"}};
+      {"distortion=<0,0,0,0,0,0,0,0,0,0,0,0,0,0,1>", "at most 14"}};
   for (const auto& [setting, words] : cases) {
     harness.set(setting);
     EXPECT_TRUE(one_says(harness.take_warnings(), words)) << setting;
@@ -143,6 +143,11 @@ class Calibrated : public testing::Test {
                         << "<K>80 0 63.5 0 90 47.5 0 0 1</K><D>0.1 0 0 0</D></opencv_storage>";
   }
 
+  /// Four terms and no model.
+  void write_ambiguous() const {
+    std::ofstream(path) << "<a><K>40 0 31.5 0 45 23.5 0 0 1</K><D>0.1 0 0 0</D></a>";
+  }
+
   static WarpSettings lens(std::vector<double> camera) {
     return {.is_fisheye = true, .camera = std::move(camera), .distortion = {0.1}};
   }
@@ -156,7 +161,7 @@ TEST_F(Calibrated, TheFileSetsTheLensAndItsCameraIsScaledToTheStream) {
   write(128, 96);
   Harness harness(element);
   EXPECT_EQ(std::tuple(harness.get("lens"), length_of(harness, "camera"), length_of(harness, "distortion")),
-            std::tuple("fisheye", 4U, 4U));
+            std::tuple("auto", 4U, 4U));
   EXPECT_TRUE(warps(harness, lens({40, 45, 31.5, 23.5})));
   EXPECT_TRUE(warps(harness, lens({80, 90, 63.5, 47.5}), reference::scene("RGB", 128, 96)));
   harness.set("camera=<70,70,30,20>");
@@ -190,6 +195,53 @@ TEST_F(Calibrated, ABadFileWhilePlayingIsAWarningAndTheOldOneStays) {
   EXPECT_TRUE(one_says(harness.take_warnings(), "100%s.xml"));
   EXPECT_TRUE(warps(harness, lens({40, 45, 31.5, 23.5})));
   EXPECT_NE(harness.get("calibration-file").find("camera.xml"), std::string::npos);
+}
+
+TEST_F(Calibrated, TheUsersLensWinsInAnyOrderWithAWarning) {
+  write(128, 96);
+  for (const std::string& line :
+       {element + " lens=pinhole", "gpuwarp lens=pinhole calibration-file=" + path}) {
+    Harness harness(line);
+    EXPECT_TRUE(warps(harness, {.camera = {40, 45, 31.5, 23.5}, .distortion = {0.1}}));
+    EXPECT_TRUE(one_says(harness.take_warnings(), "names the other model"));
+    harness.set("lens=auto");
+    EXPECT_TRUE(warps(harness, lens({40, 45, 31.5, 23.5})));
+  }
+}
+
+TEST_F(Calibrated, FourUnnamedTermsAreAnErrorUntilTheLensIsSet) {
+  write_ambiguous();
+  Pipeline pipeline(between_app_elements(element));
+  EXPECT_TRUE(pipeline.run({sample_picture()}).empty());
+  EXPECT_TRUE(one_says(pipeline.take_errors(), "lens=fisheye"));
+  Harness harness(element + " lens=fisheye");
+  EXPECT_TRUE(warps(harness, lens({40, 45, 31.5, 23.5})));
+}
+
+TEST_F(Calibrated, FourUnnamedTermsWhilePlayingWaitForTheLens) {
+  write_ambiguous();
+  Harness harness("gpuwarp");
+  harness.set("calibration-file=" + path);
+  EXPECT_TRUE(same(harness.process(sample_picture()), sample_picture()));
+  EXPECT_TRUE(one_says(harness.take_warnings(), "ambiguous"));
+  harness.set("lens=fisheye");
+  EXPECT_TRUE(warps(harness, lens({40, 45, 31.5, 23.5})));
+}
+
+TEST_F(Calibrated, AnotherCameraIsChosenBeforeOrAfterTheFile) {
+  std::ofstream(path)
+      << "<a><M1>40 0 31 0 45 23 0 0 1</M1><D1>0.1</D1><M2>50 2 30 0 55 24 0 0 1</M2><D2>0</D2></a>";
+  const WarpSettings skewed{.camera = {50, 55, 30, 24}, .skew = 2};
+  for (const std::string& line :
+       {element + " calibration-camera=1", "gpuwarp calibration-camera=M2 calibration-file=" + path}) {
+    Harness harness(line);
+    EXPECT_TRUE(warps(harness, skewed));
+    harness.set("calibration-camera=rear");
+    EXPECT_TRUE(warps(harness, skewed));
+    EXPECT_TRUE(one_says(harness.take_warnings(), "M1, M2"));
+    harness.set("calibration-camera=0");
+    EXPECT_TRUE(warps(harness, {.camera = {40, 45, 31, 23}, .distortion = {0.1}}));
+  }
 }
 
 }  // namespace

@@ -93,11 +93,11 @@ MorphologySettings translate(const reference::MorphologySettings& from) {
 
 WarpSettings translate(const Warped& step) {
   const reference::WarpSettings& from = step.settings;
-  return {
-      {from.corners, from.matrix, from.size.width, from.size.height,
-       from.is_fisheye ? LensModel::Fisheye : LensModel::Pinhole, from.camera, from.distortion, from.zoom},
-      {static_cast<Interpolation>(from.sampling.interpolation), static_cast<Border>(from.sampling.border),
-       from.sampling.fill_color, step.through_image ? Sampling::Image : Sampling::Buffer}};
+  return {{from.corners, from.matrix, from.size.width, from.size.height,
+           from.is_fisheye ? LensModel::Fisheye : LensModel::Pinhole, from.camera, from.distortion, from.zoom,
+           from.skew},
+          {static_cast<Interpolation>(from.sampling.interpolation), static_cast<Border>(from.sampling.border),
+           from.sampling.fill_color, step.through_image ? Sampling::Image : Sampling::Buffer}};
 }
 
 Frame sited(Frame frame, reference::Siting siting) {
@@ -205,8 +205,8 @@ std::string to_string(const Step& step) {
     const auto& s = warped->settings;
     const auto list = testing::PrintToString<std::vector<double>>;
     return spell("WarpSettings", list(s.corners), list(s.matrix), s.size.width, s.size.height, s.is_fisheye,
-                 list(s.camera), list(s.distortion), s.zoom, s.sampling.interpolation, s.sampling.border,
-                 s.sampling.fill_color, s.chroma_on_left, warped->through_image);
+                 list(s.camera), list(s.distortion), s.zoom, s.skew, s.sampling.interpolation,
+                 s.sampling.border, s.sampling.fill_color, s.chroma_on_left, warped->through_image);
   }
   if (const auto* weights = std::get_if<reference::Weights>(&step)) return spell("Weights", *weights);
   return spell("Direction", std::get<reference::Direction>(step));

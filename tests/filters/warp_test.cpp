@@ -29,6 +29,10 @@ std::vector<WarpSettings> shapes_for(double width) {
        .distortion = {-0.03, 0.01, -0.004, 0.001},
        .zoom = 0.4},
       {.camera = {30 * w, 30 * w, 0.5 * w, 0.25 * w}, .distortion = {90, -60000}},
+      {.camera = camera,
+       .distortion = {0.2, -0.03, 0.002, 0.001, -0.001, 0.5, -0.02, -0.005, 0.01, -0.02, -0.02, 0.03, 0.04,
+                      -0.06},
+       .skew = 0.01 * w},
   };
 }
 
@@ -113,6 +117,7 @@ TEST_P(WarpFilter, WhatHasNoPlaceIsTheFillWhateverTheBorder) {
       {.matrix = {1, 0, 0, 0, 1, 0, 0, 1 / 10.5,
                   1}},  // Here the output's centre is past the origin's horizon.
       {.camera = {40, 40, 31.5, 23.5}, .distortion = {-0.7}},
+      {.camera = {20, 20, 31.5, 23.5}, .distortion = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.1, 1}},
       {.is_fisheye = true, .camera = {20, 20, 31.5, 23.5}, .distortion = {-0.5}}};
   for (WarpSettings settings : shapes) {
     for (const Border border : {Border::clamp, Border::mirror}) {
@@ -143,6 +148,9 @@ TEST_P(WarpFilter, AnyFiniteNumbersGiveThePictureOrTheFill) {
              {.matrix = {1, 0, -huge, 0, 1, 0, 0, 0.01, 1}},
              {.corners = {0, 0, huge, 0, huge, huge, 0, huge}},
              {.camera = {huge, 1 / huge, 5, 5}, .distortion = {0.1}},
+             {.camera = {30, 30, 16, 4}, .distortion = std::vector(14, huge), .skew = huge},
+             {.camera = {1 / huge, 1, 16, 4},
+             .distortion = {0, 0, 0, 0, 0, 0, 0, 0, huge, -huge, 0, huge, 1, huge}},
              {.is_fisheye = true, .camera = {30, 30, huge, -huge}},
              {.camera = {30, 30, 16, 4}, .distortion = {huge, -huge, huge, -huge, 0, -huge}}}) {
       for (const Border border : {Border::fill, Border::wrap}) {
@@ -159,7 +167,7 @@ TEST_P(WarpFilter, TheBufferGivesTheSameBytesEverywhere) {
   for (const WarpSettings& settings : shapes_for(700))
     sums.push_back(checksum(rig->run(Warped{settings}, noise("P016_LE", 700, 350), "P016_LE")));
   EXPECT_EQ(sums, (std::vector<std::uint32_t>{4161276663, 2486575416, 2966448733, 1168752031, 2076256345,
-                                              668741936, 49010473, 2808728895}));
+                                              668741936, 49010473, 2808728895, 4163082314}));
 }
 
 }  // namespace

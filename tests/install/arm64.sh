@@ -23,7 +23,7 @@ unpack() {
   find "$sysroot" -lname '/*' | while read -r link; do ln -sfnr "$sysroot$(readlink "$link")" "$link"; done
 }
 
-unpack libgstreamer-plugins-base1.0-dev libgmock-dev libyaml-dev opencl-clhpp-headers \
+unpack libgstreamer-plugins-base1.0-dev libgmock-dev libyaml-dev libarchive-dev opencl-clhpp-headers \
   ocl-icd-libopencl1 pocl-opencl-icd
 
 # Meson finds the sysroot's libraries through pkg-config, and the linker what they need through -rpath-link.

@@ -27,7 +27,7 @@ ALLOWED = {
     "plugin/precompiled": [STANDARD, GSTREAMER, r'"standard_headers\.hpp'],
     "plugin/os": [STANDARD, POSIX, '"os/'],
     "plugin/video": [STANDARD, '"video/'],
-    "plugin/calibration": [STANDARD, r"<(glib|yaml)\.h", r'"calibration/|"os/read_file\.hpp'],
+    "plugin/calibration": [STANDARD, r"<(glib|yaml|archive\w*)\.h", r'"calibration/|"os/read_file\.hpp'],
     "plugin/device": [STANDARD, r'"os/|"device/\w+\.hpp', r'"device/\w+/backend\.hpp'],
     "plugin/device/cuda": [STANDARD, r'"os/|"device/(cuda/)?\w+\.hpp', r"<cuda\.h"],
     "plugin/device/opencl": [STANDARD, r'"os/|"device/(opencl/)?\w+\.hpp', "<CL/"],

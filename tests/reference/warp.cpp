@@ -56,6 +56,21 @@ double bent(double r, bool is_fisheye, const std::vector<double>& k) {
   return (t + term(0, 3) + term(1, 5) + term(4, 7)) / (1 + term(5, 2) + term(6, 4) + term(7, 6));
 }
 
+/// Where the ray through a point meets a sensor that is turned about x and then about y, in the sensor's own
+/// axes.
+std::optional<Point> on_sensor(Point point, double about_x, double about_y) {
+  const auto turned = [&](double x, double y) {
+    const double z = std::cos(about_x) - std::sin(about_x) * y;
+    return std::array{std::cos(about_y) * x - std::sin(about_y) * z,
+                      std::cos(about_x) * y + std::sin(about_x),
+                      std::sin(about_y) * x + std::cos(about_y) * z};
+  };
+  const auto ray = turned(point.x, point.y);
+  const auto axis = turned(0, 0);
+  if (ray[2] <= 0) return std::nullopt;
+  return Point{ray[0] * axis[2] / ray[2] - axis[0], ray[1] * axis[2] / ray[2] - axis[1]};
+}
+
 }  // namespace
 
 Size warped_size(Size source, const WarpSettings& settings) {
@@ -73,22 +88,28 @@ std::function<std::optional<Point>(Point)> warp_map(Size source, const WarpSetti
       has_camera ? settings.camera
                  : std::vector{1.0, 1.0, (source.width - 1) / 2.0, (source.height - 1) / 2.0};
   std::vector<double> k = has_camera ? settings.distortion : std::vector<double>();
-  k.resize(8);
+  k.resize(is_fisheye ? 4 : 14);
   double rim = has_camera ? 1e-3 : 1e9;  // The search is slow, and only a lens has a rim.
   while (rim < 1e9 && bent(rim * 1.0002, is_fisheye, k) > bent(rim, is_fisheye, k)) rim *= 1.0002;
 
-  return [=, zoom = settings.zoom](Point point) -> std::optional<Point> {
+  return [=, zoom = settings.zoom, skew = settings.skew](Point point) -> std::optional<Point> {
     const double depth = m[6] * point.x + m[7] * point.y + m[8];
     if (depth * front <= 0) return std::nullopt;
-    const double x = ((m[0] * point.x + m[1] * point.y + m[2]) / depth - camera[2]) / (camera[0] * zoom);
     const double y = ((m[3] * point.x + m[4] * point.y + m[5]) / depth - camera[3]) / (camera[1] * zoom);
+    const double x =
+        ((m[0] * point.x + m[1] * point.y + m[2]) / depth - camera[2] - skew * y) / (camera[0] * zoom);
     const double r = std::hypot(x, y);
     if (r > rim) return std::nullopt;
     const double radial = r == 0 || !has_camera ? 1 : bent(r, is_fisheye, k) / r;
-    const double p1 = is_fisheye ? 0 : k[2];
-    const double p2 = is_fisheye ? 0 : k[3];
-    return Point{camera[0] * (x * radial + 2 * p1 * x * y + p2 * (r * r + 2 * x * x)) + camera[2],
-                 camera[1] * (y * radial + p1 * (r * r + 2 * y * y) + 2 * p2 * x * y) + camera[3]};
+    std::optional seen = Point{x * radial, y * radial};
+    if (!is_fisheye) {
+      const double s = r * r;
+      seen = on_sensor({seen->x + 2 * k[2] * x * y + k[3] * (s + 2 * x * x) + k[8] * s + k[9] * s * s,
+                        seen->y + k[2] * (s + 2 * y * y) + 2 * k[3] * x * y + k[10] * s + k[11] * s * s},
+                       k[12], k[13]);
+    }
+    if (!seen) return std::nullopt;
+    return Point{camera[0] * seen->x + camera[2], camera[1] * seen->y + camera[3]};
   };
 }
 

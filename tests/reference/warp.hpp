@@ -13,6 +13,7 @@ struct WarpSettings {
   std::vector<double> camera{};
   std::vector<double> distortion{};
   double zoom = 1;
+  double skew = 0;
   Sampling sampling{};
   bool chroma_on_left = false;
 };

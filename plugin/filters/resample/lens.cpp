@@ -20,6 +20,19 @@ double Lens::radial_factor(double square) const {
   return angle * (1 + t * (k[0] + t * (k[1] + t * (k[2] + t * k[3])))) / std::sqrt(square);
 }
 
+bool Lens::has_sensor_terms() const {
+  return model == LensModel::Pinhole &&
+         std::any_of(k.begin() + 8, k.end(), [](double term) { return term != 0; });
+}
+
+Homography Lens::tilt() const {
+  const double about_x = k[12];
+  const double about_y = k[13];
+  return {{1 / std::cos(about_y), 0, 0,                                       //
+           -std::tan(about_x) * std::tan(about_y), 1 / std::cos(about_x), 0,  //
+           std::tan(about_y) / std::cos(about_x), -std::tan(about_x), 1}};
+}
+
 double Lens::last_square(double most) const {
   const auto bent = [this](double radius) { return radius * radial_factor(radius * radius); };
   // Steps of a fiftieth pass over a pole that a zero all but cancels, which fitted rational models often
@@ -40,16 +53,18 @@ double Lens::last_square(double most) const {
   return std::min(inner * inner, most);
 }
 
-Point Lens::distorted(Point point) const {
+std::optional<Point> Lens::distorted(Point point) const {
   const auto [p1, p2] = tangential();
   const double square = square_of(point);
   const double factor = radial_factor(square) + 2 * (p1 * point.y + p2 * point.x);
-  return {point.x * factor + p2 * square, point.y * factor + p1 * square};
+  const Point bent{point.x * factor + p2 * square, point.y * factor + p1 * square};
+  if (!has_sensor_terms()) return bent;
+  return tilt()({bent.x + square * (k[8] + square * k[9]), bent.y + square * (k[10] + square * k[11])});
 }
 
 std::optional<Point> Lens::undistorted(Point seen, double last_square) const {
   const auto miss = [&](Point point) {
-    const Point there = distorted(point);
+    const Point there = distorted(point).value_or(Point{HUGE_VAL, HUGE_VAL});
     return Point{there.x - seen.x, there.y - seen.y};
   };
   // Newton's method from the axis, with each step halved until it helps.

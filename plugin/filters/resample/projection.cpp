@@ -62,10 +62,27 @@ std::pair<kernel::Projection, double> filling_projection(const Homography& map, 
   return {projection(scaled(entries[2]), scaled(entries[0]), scaled(entries[1])), unit};
 }
 
-/// Far from a float's limits, so that the kernels' products stay numbers. Nothing this large or small
-/// matters.
-float to_float(double value) {
-  return std::abs(value) > 1e-25 ? static_cast<float>(std::clamp(value, -1e12, 1e12)) : 0;
+/// Far from a float's limits, so that the kernels' products stay numbers. Nothing this large matters.
+constexpr double kLargestFactor = 1e12;
+
+float to_float(double value, double most = kLargestFactor) {
+  return std::abs(value) > 1e-25 ? static_cast<float>(std::clamp(value, -most, most)) : 0;
+}
+
+/// For points in units of `radius`. Returns the unit of the points that the kernels then find on the sensor.
+Point set_sensor(kernel::Warping& warping, const Lens& lens, double radius) {
+  const Homography tilt = lens.tilt();
+  const double depth = radius * int{kernel::SENSOR_DEPTH};
+  const double cube = radius * radius * radius;
+  warping.kind |= kernel::WARP_SENSOR;
+  warping.sensor = {.s1 = to_float(lens.k[8] * radius),
+                    .s2 = to_float(lens.k[9] * cube),
+                    .s3 = to_float(lens.k[10] * radius),
+                    .s4 = to_float(lens.k[11] * cube),
+                    .depth_per_x = to_float(tilt.m[6] * depth),
+                    .depth_per_y = to_float(tilt.m[7] * depth),
+                    .y_per_x = to_float(tilt.m[3] / tilt.m[4])};
+  return {tilt.m[0] * depth, tilt.m[4] * depth};
 }
 
 void set_curved_map(kernel::Resampling& how, const CurvedMap& map, const FrameInfo& target,
@@ -90,12 +107,13 @@ void set_curved_map(kernel::Resampling& how, const CurvedMap& map, const FrameIn
     warping.last_square = static_cast<float>(lens_table.last_square());
     warping.p1 = to_float(map.lens->tangential().x * radius);
     warping.p2 = to_float(map.lens->tangential().y * radius);
-    unit = {radius, radius};
+    unit = map.lens->has_sensor_terms() ? set_sensor(warping, *map.lens, radius) : Point{radius, radius};
   }
   const Affine to_samples = sites.inverse();
   const double rounding = how.taps == 1 ? 128 : 0.5;
-  warping.scale_x = to_float(256 * unit.x * map.scale.x * to_samples.per_x.x);
-  warping.scale_y = to_float(256 * unit.y * map.scale.y * to_samples.per_y.y);
+  constexpr double kLargestScale = kLargestFactor * int{kernel::SENSOR_DEPTH};
+  warping.scale_x = to_float(256 * unit.x * map.scale.x * to_samples.per_x.x, kLargestScale);
+  warping.scale_y = to_float(256 * unit.y * map.scale.y * to_samples.per_y.y, kLargestScale);
   warping.offset_x = to_float(256 * to_samples(map.offset).x + rounding);
   warping.offset_y = to_float(256 * to_samples(map.offset).y + rounding);
 }

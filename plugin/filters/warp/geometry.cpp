@@ -12,7 +12,7 @@ constexpr double kFarthestSquare = 1e9;
 /// From the lens's plane to the input's pixels. With no camera, that plane has its origin in the middle.
 Affine camera_for(const WarpShape& shape, const Geometry& input) {
   if (shape.camera.empty()) return {{(input.width - 1) / 2.0, (input.height - 1) / 2.0}};
-  const Affine own{{shape.camera[2], shape.camera[3]}, {shape.camera[0], 0}, {0, shape.camera[1]}};
+  const Affine own{{shape.camera[2], shape.camera[3]}, {shape.camera[0], 0}, {shape.skew, shape.camera[1]}};
   if (shape.calibrated_width == 0) return own;
   const Point scale{1.0 * input.width / shape.calibrated_width, 1.0 * input.height / shape.calibrated_height};
   return own.then({{(scale.x - 1) / 2, (scale.y - 1) / 2}, {scale.x, 0}, {0, scale.y}});
@@ -22,7 +22,7 @@ Affine camera_for(const WarpShape& shape, const Geometry& input) {
 std::optional<Lens> lens_of(const WarpShape& shape) {
   Lens lens{.model = shape.lens};
   std::ranges::copy(shape.distortion, lens.k.begin());
-  return shape.camera.empty() || lens == Lens{} ? std::nullopt : std::optional(lens);
+  return shape.camera.empty() || (lens == Lens{} && shape.skew == 0) ? std::nullopt : std::optional(lens);
 }
 
 /// From the output to the undistorted picture.
@@ -68,8 +68,10 @@ SourceMap WarpShape::source_map(const Geometry& input) const {
   const Point centre = to_pixels.origin;
   if (const std::optional<Lens> bending = lens_of(*this)) {
     const Point focal{to_pixels.per_x.x, to_pixels.per_y.y};
+    const Point step{1 / (focal.x * zoom), 1 / (focal.y * zoom)};
+    // As in OpenCV's maps, skew counts on the undistorted side alone.
     const Affine to_lens =
-        Affine{{}, {1 / (focal.x * zoom), 0}, {0, 1 / (focal.y * zoom)}}.taking(centre, {});
+        Affine{{}, {step.x, 0}, {-to_pixels.per_y.x * step.y * step.x, step.y}}.taking(centre, {});
     return CurvedMap{perspective.then(Homography::of(to_lens)), bending, focal, centre};
   }
   const Homography flat =
@@ -93,7 +95,8 @@ PointMap WarpShape::point_map(const Geometry& input) const {
             const std::optional<Point> flat = curved.perspective(point);
             if (!flat || !curved.lens) return flat;
             if (flat->x * flat->x + flat->y * flat->y > rim()) return std::nullopt;
-            return to_pixels(curved.lens->distorted(*flat));
+            const std::optional<Point> seen = curved.lens->distorted(*flat);
+            return seen ? std::optional(to_pixels(*seen)) : std::nullopt;
           },
           [=, back = curved.perspective.inverse()](Point point) -> std::optional<Point> {
             const std::optional<Point> flat =

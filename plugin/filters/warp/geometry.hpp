@@ -27,8 +27,9 @@ struct WarpShape {
   int height = 0;
   LensModel lens = LensModel::Pinhole;
   std::vector<double> camera{};      ///< fx, fy, cx, cy.
-  std::vector<double> distortion{};  ///< Up to 8.
+  std::vector<double> distortion{};  ///< Up to Lens::kMostTerms.
   double zoom = 1;
+  double skew = 0;           ///< Of `camera`.
   int calibrated_width = 0;  ///< Of the frames that `camera` is for, or 0 for any.
   int calibrated_height = 0;
 };
