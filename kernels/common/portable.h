@@ -150,12 +150,14 @@ typedef struct {
   int x, y, columns, rows;
 } Group;
 
-/// A launch in three dimensions only has PoCL finish compiling.
+/// A launch in three dimensions only has PoCL finish compiling. Without AVX-512, PoCL 7 inlines the body
+/// after all, and miscompiles the barriers that it adds to loops which every thread is sure to enter. Asking
+/// for the thread's number keeps it from being sure.
 #define DEFINE_KERNEL(KIND, name, parameters, body_parameters, body_arguments)                        \
   static __attribute__((noinline)) void name##_body body_parameters;                                  \
   KIND name parameters {                                                                              \
     const Group own_group = {get_group_id(0), get_group_id(1), get_num_groups(0), get_num_groups(1)}; \
-    if (get_work_dim() < 3) name##_body body_arguments;                                               \
+    if (get_work_dim() < 3 && get_local_id(0) == 0) name##_body body_arguments;                       \
   }                                                                                                   \
   static void name##_body body_parameters
 #else
