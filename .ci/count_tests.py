@@ -17,6 +17,7 @@ PYTEST_SUMMARY = re.compile(r"^=* ?((?:\d+ \w+(?:, )?)+) in [\d.]+s", re.MULTILI
 PYTEST_OUTCOMES = {"passed": "passed", "failed": "failed", "error": "failed", "errors": "failed",
                    "skipped": "skipped", "xfailed": "skipped"}
 MESON_OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
+CAUSE = re.compile(r"^(?:\[  FAILED  \] .* ms\)|SUMMARY: \w+Sanitizer.*|FAILED .*|\S+: Failure)$", re.MULTILINE)
 LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\)\w.*")
 
 
@@ -38,6 +39,10 @@ def count_program(record: dict[str, str]) -> Counter[str]:
         print(f"{record['name']} leaked: {leak}")
         outcome = "failed"
     cases = count_cases(record["stdout"])
+    if outcome == "failed":  # At the end of a long run, this is all that a reader may see of it.
+        print(f"{record['name']}: {record['result']}")
+        for cause in dict.fromkeys(CAUSE.findall(record["stdout"] + record.get("stderr", ""))[:10]):
+            print(f"  {cause}")
     if not cases or (outcome == "failed" and not cases["failed"]):
         cases[outcome] += 1
     return cases

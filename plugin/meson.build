@@ -1,8 +1,8 @@
 plugin_includes = include_directories('.')
 # For clangd, which cannot read GCC's precompiled headers.
 precompiled_includes = include_directories('precompiled')
-# Only a sanitizer's copy of the plugin may be a unity build. Any other is tested as it ships.
-plugin_options = get_option('b_sanitize') == 'none' ? ['unity=off'] : []
+# CI, whose warnings are errors, compiles the plugin file by file as it ships, except for a sanitizer.
+plugin_options = get_option('werror') and get_option('b_sanitize') == 'none' ? ['unity=off'] : []
 
 subdir('os')
 subdir('video')

@@ -42,6 +42,14 @@ def test_a_skipped_program_and_a_disabled_case_fail(tmp_path: Path) -> None:
     assert count(tmp_path, disabled, "plain | */cuda | *") == (1, "1 passed, 1 failed, 1 skipped")
 
 
+def test_a_failure_is_named_with_its_cause(tmp_path: Path) -> None:
+    output = GOOGLETEST + "SUMMARY: ThreadSanitizer: data race pool.cpp:7\n"
+    (tmp_path / "tsan.json").write_text(json.dumps({"name": "program", "result": "FAIL", "stdout": output}))
+    ran = subprocess.run([sys.executable, "-B", COUNT_TESTS, tmp_path / "tsan.json"], stdout=subprocess.PIPE,
+                         text=True)
+    assert "program: FAIL\n  SUMMARY: ThreadSanitizer: data race pool.cpp:7\n" in ran.stdout
+
+
 def test_each_way_to_skip_in_pytest_is_found(tmp_path: Path) -> None:
     (tmp_path / "test_sample.py").write_text("""import pytest
 @pytest.mark.parametrize("twice", [1, 2])
