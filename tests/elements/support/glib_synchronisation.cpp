@@ -103,6 +103,15 @@ void gst_mini_object_unref(GstMiniObject* object) {
   real(object);
 }
 
+// Writing to a shared memory copies it, and the library then lets go of the original unseen.
+gsize gst_buffer_memset(GstBuffer* buffer, gsize offset, guint8 value, gsize size) {
+  REAL(gst_buffer_memset);
+  GstMemory* original = gst_buffer_get_memory(buffer, 0);
+  const gsize written = real(buffer, offset, value, size);
+  gst_memory_unref(original);
+  return written;
+}
+
 // Only whoever frees a memory, or takes it from a pool, comes after all its earlier users.
 void gst_memory_init(GstMemory* memory, GstMemoryFlags flags, GstAllocator* allocator, GstMemory* parent,
                      gsize most, gsize align, gsize offset, gsize size) {
