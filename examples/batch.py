@@ -23,9 +23,14 @@ from typing import Any
 from tqdm import tqdm
 
 import folders
-import job
 import ledger
 import media
+
+try:
+    import job
+except ImportError as missing:
+    print(f"batch.py needs the Python module {missing.name}; see docs/examples.md", file=sys.stderr)
+    sys.exit(2)
 
 # Each source with a call that gives its paths, device and notes, or raises the reason why there are none.
 Outcomes = Iterator[tuple[Path, Callable[[], tuple[list[Path], str, list[str]]]]]

@@ -48,6 +48,13 @@ def save(path, picture=None, **options):
     (picture or Image.fromarray(marked())).save(path, **options)
 
 
+def test_a_missing_package_is_named(tmp_path):
+    (tmp_path / "gpufilters.py").write_text("raise ModuleNotFoundError(name='gpufilters')")
+    done = run(example("batch.py", tmp_path, tmp_path / "out", "gpugray"),
+               HEADLESS | {"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 2 and "module gpufilters" in done.stderr and "Traceback" not in done.stderr
+
+
 def write_phone_clip(path):
     """A clip whose track header asks for a quarter turn clockwise."""
     write_clip(path, H264, "mp4mux")
