@@ -102,6 +102,19 @@ TEST(Encoders, GetWhatTheirViewersCanShow) {
             "bt601");
 }
 
+TEST(Encoders, GetAStillThatLasts) {
+  REQUIRE_ELEMENTS("x264enc");
+  for (const auto& [consumer, want] :
+       {std::pair("x264enc", GST_SECOND / 25), {"queue", GST_CLOCK_TIME_NONE}}) {
+    Pipeline pipeline(std::string("videotestsrc ! video/x-raw,framerate=0/1 ! gpuflip ! ") + consumer +
+                      " ! fakesink");
+    GstClockTime duration = 0;
+    watch_output(pipeline.element(), [&](GstBuffer* buffer) { duration = GST_BUFFER_DURATION(buffer); });
+    pipeline.run();
+    EXPECT_EQ(duration, want) << consumer;
+  }
+}
+
 TEST(GrayInput, LeavesInColourWhileColourIsAdded) {
   for (const auto& [element, adding, plain] : {std::tuple("gpucanny", "mode=overlay", "mode=edges"),
                                                {"gpuhistogram", "chart=corner", "chart=none"}}) {

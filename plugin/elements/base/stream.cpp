@@ -110,6 +110,12 @@ Ref<GstBuffer> Stream::process(Turn turn) {
                    needs.draws() ? negotiator_.motion_of(settings) : Motion{}, frame.input, frame.output);
   }
   if (result.was_drawn) GST_BUFFER_FLAG_UNSET(output.get(), GST_BUFFER_FLAG_GAP);
+  // A muxer would give a video of one still no length, and players would show nothing.
+  if (frames() == 0 && frame.output.video.fps_n == 0 && !GST_BUFFER_DURATION_IS_VALID(output.get()) &&
+      audience_after(pads_.source).most_bits > 0) {
+    output.reset(gst_buffer_make_writable(output.release()));
+    GST_BUFFER_DURATION(output.get()) = GST_SECOND / 25;
+  }
   worker_->finish(*settings, output, result.kernels);
   count_frame();
   return output;
