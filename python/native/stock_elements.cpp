@@ -139,6 +139,11 @@ void decode_only_video(GstBin* pipeline, bool prefers_nvidia) {
   constexpr guint kCameraLatencyMs = 200;
   for_elements_now_and_later(pipeline, [=](GstElement* element, std::string_view factory) {
     if (factory == "rtspsrc") g_object_set(element, "latency", kCameraLatencyMs, nullptr);
+    // Frames wait for those that they refer to, so one thread for each core leaves a quarter of two cores
+    // idle.
+    if (factory.starts_with("avdec_") &&
+        g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads"))
+      g_object_set(element, "max-threads", std::min(4 * g_get_num_processors(), 16U), nullptr);
     if (factory != "decodebin") return;
     g_signal_connect(element, "autoplug-continue", G_CALLBACK(is_no_sound), nullptr);
     prefers_nvidia ? g_signal_connect(element, "autoplug-sort", G_CALLBACK(nvidia_first), pipeline)
