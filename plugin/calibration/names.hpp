@@ -10,8 +10,7 @@ using Names = std::string_view;
 
 constexpr Names kMatrixKeys =
     "camera_matrix K M mtx cam_matrix camera_mtx cam_mtx camera_mat cam_mat intrinsic_matrix "
-    "intrinsics_matrix "
-    "camera_intrinsics intrinsics intrinsic matrix";
+    "intrinsics_matrix camera_intrinsics intrinsics intrinsic matrix";
 constexpr Names kFxKeys = "fx fu mu focal_length_x gamma1";
 constexpr Names kFyKeys = "fy fv mv focal_length_y gamma2";
 constexpr Names kCxKeys = "cx cu u0 ppx principal_point_x optical_center_x";
@@ -21,13 +20,11 @@ constexpr Names kVagueKeys = "M matrix mu gamma1";
 
 constexpr Names kDistortionKeys =
     "distortion_coefficients dist_coeffs dist_coeff D dist_coefs dist_coef dist_coefficients "
-    "distortion_coeffs "
-    "distortion_coeff distortion_coefs distortion_parameters distortion_vec distortion_matrix "
-    "camera_distortion "
-    "distortion dist coefficients coeffs";
+    "distortion_coeffs distortion_coeff distortion_coefs distortion_parameters distortion_vec "
+    "distortion_matrix camera_distortion distortion dist coefficients coeffs";
 constexpr Names kPinholeTerms = "k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau_x tau_y";
 
-/// Any value of these that is not listed below is a model that we lack.
+/// Any value of these that is not listed below is a model that gpuwarp lacks.
 constexpr Names kModelKeys =
     "distortion_model fisheye_model model_type Camera.type fisheye is_fisheye use_fisheye";
 /// These may also name a product, so only the values that are listed count.

@@ -86,12 +86,11 @@ void take(const Calibration& found, WarpElementSettings& settings) {
 bool take_chosen_camera(WarpElementSettings& settings) try {
   if (!settings.file) return settings.fault.empty();
   const Calibration found = settings.file->camera(settings.calibration_camera);
+  constexpr const char* kAmbiguity =
+      "Four distortion terms and no model are ambiguous. Set lens=fisheye if they are from cv::fisheye, or "
+      "else lens=pinhole.";
   if (found.model == Calibration::Model::Ambiguous && settings.lens_choice == LensChoice::Auto) {
-    settings.fault = settings.file
-                         ->error(
-                             "Four distortion terms and no model are ambiguous. Set lens=fisheye if they are "
-                             "from cv::fisheye, or else lens=pinhole.")
-                         .what();
+    settings.fault = settings.file->error(kAmbiguity).what();
   } else {
     take(found, settings);
   }
