@@ -17,7 +17,8 @@ PYTEST_SUMMARY = re.compile(r"^=* ?((?:\d+ \w+(?:, )?)+) in [\d.]+s", re.MULTILI
 PYTEST_OUTCOMES = {"passed": "passed", "failed": "failed", "error": "failed", "errors": "failed",
                    "skipped": "skipped", "xfailed": "skipped"}
 MESON_OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
-CAUSE = re.compile(r"^(?:\[  FAILED  \] .* ms\)|SUMMARY: \w+Sanitizer.*|FAILED .*|\S+: Failure)$", re.MULTILINE)
+CAUSE = re.compile(r"^(?:\[  FAILED  \] .* ms\)|SUMMARY: \w+Sanitizer.*|FAILED .*|\S+: Failure)$",
+                   re.MULTILINE)
 LEAKED_OBJECT = re.compile(r"object-alive, type-name=\(string\)\w.*")
 
 
