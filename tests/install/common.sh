@@ -51,10 +51,13 @@ check_plugin() {
     ! video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1 \
     ! gpuscale ! gpulevels ! gpuwarp ! gpublur method=median size=3 ! gpumorphology operation=close ! gpugray \
     ! gpukernel source='float4 shade(Frame f, int x, int y) { return pixel(f, x, y); }' \
-    ! gpubinarize ! gpucanny sigma=0 ! gpuflip ! gpurotate angle=180 ! gpuhistogram ! fdsink |
+    ! gpubinarize ! gpucanny sigma=0 ! gpuflip ! gpurotate angle=180 ! gpuhistogram \
+    ! gpudeinterlace ! gpucolor ! gpublobs ! fdsink |
     od -An -v -tx1 | tr -d ' ')
   [[ $picture == 00ff000000ff000000ff000000ff0000 ]] || fail "the elements gave '$picture'"
   gst-launch-1.0 -q filesrc location=step.raw ! video/x-bayer,format=rggb,width=4,height=4,framerate=0/1 \
     ! gpudebayer ! fakesink || fail "gpudebayer did not run"
+  gst-launch-1.0 -q filesrc location=step.raw ! video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1 \
+    ! gpumotion ! gpudraw ! gpucompositor ! fakesink || fail "gpumotion, gpudraw or gpucompositor did not run"
   echo "Every element works, from $file"
 }
