@@ -97,6 +97,19 @@ gboolean on_pad_event(GstAggregator* self, GstAggregatorPad* pad, GstEvent* owne
   return aggregator_class()->sink_event(self, pad, gst_event_new_caps(told.get()));
 }
 
+/// The base class would end the process on a segment that is not in time.
+GstFlowReturn before_pad_event(GstAggregator* self, GstAggregatorPad* pad, GstEvent* owned) {
+  const GstSegment* segment = nullptr;
+  if (GST_EVENT_TYPE(owned) == GST_EVENT_SEGMENT) gst_event_parse_segment(owned, &segment);
+  if (segment == nullptr || segment->format == GST_FORMAT_TIME)
+    return aggregator_class()->sink_event_pre_queue(self, pad, owned);
+  gst_event_unref(owned);
+  return flow_in_mixer(self, [](Mixer&) {
+    throw StreamError(
+        "An input's frames have no times. Put rawvideoparse after a filesrc, or give an appsrc format=time.");
+  });
+}
+
 gboolean on_output_event(GstAggregator* self, GstEvent* event) {
   Point pointer;
   const GstStructure* fields =
@@ -236,6 +249,7 @@ void install_streaming(GstAggregatorClass* klass) {
   klass->clip = [](GstAggregator*, GstAggregatorPad* pad, GstBuffer* buffer) {
     return MixerPad::of(pad).receive(buffer);
   };
+  klass->sink_event_pre_queue = before_pad_event;
   klass->sink_event = on_pad_event;
   klass->src_event = on_output_event;
   klass->aggregate = on_aggregate;

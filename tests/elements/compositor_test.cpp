@@ -303,6 +303,11 @@ TEST(Compositor, BadInputGivesOneErrorThatNamesTheCause) {
   lacking.give(0, stamped(buffer_of(sample_picture()), 0), caps_of(sample_picture(), "format=YUV9"));
   EXPECT_EQ(lacking.pull(), nullptr);
   EXPECT_THAT(lacking.take_errors(), testing::Contains(testing::HasSubstr("YUV9 is not supported")));
+
+  Mix timeless(1, "", "format=RGBA", "format=bytes");
+  timeless.give(0, sample_picture());
+  EXPECT_EQ(timeless.pull(), nullptr);
+  EXPECT_THAT(timeless.take_errors(), testing::Contains(testing::HasSubstr("format=time")));
 }
 
 /// COMPOSITOR_PADS sets their number, for a longer run.

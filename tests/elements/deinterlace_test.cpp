@@ -151,6 +151,16 @@ TEST_F(Deinterlace, AsksUpstreamForHalfTheRate) {
   EXPECT_EQ(pipeline.pull_all().size(), 8);
 }
 
+TEST_F(Deinterlace, TakesRawBytesWhoseCapsNameNoScan) {
+  for (const char* chain : {"gpugray ! gpudeinterlace", "gpudeinterlace fields=first ! gpuflip"}) {
+    Pipeline pipeline(std::string("fakesrc num-buffers=2 sizetype=fixed sizemax=16 filltype=zero ! ") +
+                      "video/x-raw,format=GRAY8,width=4,height=4,framerate=25/1 ! " + chain + " ! " +
+                      kAppSink);
+    pipeline.run();
+    EXPECT_EQ(pipeline.pull_all().size(), 2) << chain;
+  }
+}
+
 TEST(Fields, AtHeightsSuchAs486HaveAnExtraChromaRow) {
   // A height of 6 has 4 chroma rows, as one of 8 has.
   const Picture taller = noise("NV12", 8, 8);

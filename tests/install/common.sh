@@ -57,7 +57,8 @@ check_plugin() {
   [[ $picture == 00ff000000ff000000ff000000ff0000 ]] || fail "the elements gave '$picture'"
   gst-launch-1.0 -q filesrc location=step.raw ! video/x-bayer,format=rggb,width=4,height=4,framerate=0/1 \
     ! gpudebayer ! fakesink || fail "gpudebayer did not run"
-  gst-launch-1.0 -q filesrc location=step.raw ! video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1 \
+  gst-launch-1.0 -q fakesrc format=time num-buffers=2 datarate=16 sizetype=fixed sizemax=16 filltype=zero \
+    ! video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1 \
     ! gpumotion ! gpudraw ! gpucompositor ! fakesink || fail "gpumotion, gpudraw or gpucompositor did not run"
   echo "Every element works, from $file"
 }

@@ -272,7 +272,10 @@ Ref<GstCaps> query_caps(GstPadDirection direction, GstPad* other_pad, GstCaps* f
   Ref<GstCaps> peer(gst_pad_peer_query_caps(other_pad, asked.get()));
   if (gst_caps_is_any(peer.get())) peer.reset(gst_pad_get_pad_template_caps(other_pad));
   Ref<GstCaps> result = transform_caps(peer.get(), GST_PAD_DIRECTION(other_pad), rules, filter);
-  return filter != nullptr ? intersect(share(filter), result.get()) : std::move(result);
+  if (filter == nullptr) return result;
+  result.reset(gst_caps_make_writable(intersect(share(filter), result.get()).release()));
+  if (direction == GST_PAD_SINK && rules.motion.pictures_per_frame > 0) join_scans(result.get(), filter);
+  return result;
 }
 
 }  // namespace gpufilters

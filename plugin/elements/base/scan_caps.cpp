@@ -77,6 +77,20 @@ std::vector<Ref<GstStructure>> transform_scan(const GstStructure* structure, boo
   return one;
 }
 
+void join_scans(GstCaps* caps, GstCaps* filter) {
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    GstStructure* woven = gst_caps_get_structure(caps, i);
+    if (!has_value(woven, kMode, "interleaved")) continue;
+    const Ref<GstStructure> plain(gst_structure_copy(woven));
+    gst_structure_set(plain.get(), kMode, G_TYPE_STRING, "progressive", nullptr);
+    const GstCapsFeatures* features = gst_caps_get_features(caps, i);
+    if (!gst_caps_is_subset_structure_full(caps, plain.get(), features)) continue;
+    gst_structure_remove_field(plain.get(), kMode);
+    if (gst_caps_is_subset_structure_full(filter, plain.get(), features))
+      gst_structure_remove_field(woven, kMode);
+  }
+}
+
 bool has_alternate_feature(const GstCapsFeatures* features) {
   return gst_caps_features_get_size(features) == 1 &&
          gst_caps_features_contains(features, GST_CAPS_FEATURE_FORMAT_INTERLACED);

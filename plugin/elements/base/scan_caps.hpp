@@ -19,6 +19,10 @@ inline bool has_value(const GstStructure* structure, const char* field, std::str
 std::vector<Ref<GstStructure>> transform_scan(const GstStructure* structure, bool is_fixed,
                                               GstPadDirection direction, const Motion& motion);
 
+/// Takes the mode off frames that may have any, within `filter`. A caps filter that follows a file needs one
+/// answer.
+void join_scans(GstCaps* caps, GstCaps* filter);
+
 bool has_alternate_feature(const GstCapsFeatures* features);
 /// Appends each structure of system memory that may be interleaved, as single fields.
 void add_alternate_twins(GstCaps* caps);
