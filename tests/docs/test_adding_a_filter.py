@@ -38,6 +38,10 @@ def build(tmp_path_factory):
                    "CXX": str(tree / "compiler")}
     options = ["-Dtests=disabled", "-Dexamples=disabled", "-Dcuda=disabled", "-Doptimization=0",
                "-Db_pch=false"]
+    if not os.path.exists(f"{environment['GPUFILTERS_BUILD']}/plugin/libgstgpufilters.a.p/plugin.cpp.o"):
+        # A unity build has no such objects. Another is then the quickest way.
+        environment["CXX"] = f"'{manual.ROOT}/.ci/compile_unity.py' c++"
+        options += ["-Dunity=on", "-Dunity_size=64"]
     for command in (["meson", "setup", "build", *options],
                     ["ninja", "-C", "build", "plugin/libgstgpufilters.so"]):
         done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)

@@ -2,8 +2,10 @@
 import os
 import re
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ PICTURE = marked(640, 480) // 2 + 1  # the bright quarter, at 128, is just above
 
 @pytest.fixture(scope="module")
 def display():
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r", "-screen", "0",
                            f"640x{STRIP + 480}x24"], stdout=subprocess.PIPE, text=True) as server:
         yield ":" + server.stdout.readline().strip()
         server.terminate()
@@ -29,7 +31,23 @@ class Window:
         self.process, self.env = process, env
 
     def press(self, *keys):
-        subprocess.run(["xdotool", "key", *keys], env=self.env, check=True)
+        for key in keys:
+            for _ in range(3):
+                is_pressed = self.is_heard("keydown", key)
+                self.is_heard("keyup", key)
+                if is_pressed:
+                    break
+
+    def is_heard(self, action, key):
+        """ximagesink discards an event that comes in the middle of its poll, so its log must confirm each."""
+        log = Path(self.env["GST_DEBUG_FILE"])
+        before, deadline = log.read_text().count(" pressed over "), time.monotonic() + 10
+        subprocess.run(["xdotool", action, key], env=self.env, check=True)
+        while log.read_text().count(" pressed over ") == before:
+            if time.monotonic() > deadline or self.process.poll() is not None:
+                return False
+            time.sleep(0.01)
+        return True
 
     def comes_to_show(self, condition, rows=slice(STRIP, None)):
         """By default, of the picture below the strip."""
@@ -49,9 +67,10 @@ class Window:
 
 @contextmanager
 def demo(display, *arguments, **variables):
-    env = HEADLESS | variables | {"DISPLAY": display}
-    with subprocess.Popen(example("webcam.py", *arguments), env=env, stdout=subprocess.PIPE,
-                          text=True) as process:
+    log = tempfile.NamedTemporaryFile()
+    env = HEADLESS | variables | {"DISPLAY": display, "GST_DEBUG": "ximagesink:5", "GST_DEBUG_FILE": log.name}
+    with log, subprocess.Popen(example("webcam.py", *arguments), env=env, stdout=subprocess.PIPE,
+                               text=True) as process:
         try:
             yield Window(process, env)
         finally:
