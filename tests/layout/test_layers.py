@@ -81,3 +81,8 @@ def test_every_source_keeps_to_its_layer():
 ])
 def test_a_trespass_is_found(path, line):
     assert trespasses(path, line)
+
+
+def test_the_changelog_has_no_line_that_lintian_would_refuse():
+    lines = (ROOT / "debian/changelog").read_text().splitlines()
+    assert [line for line in lines if line.startswith("  ") and len(line) > 80] == []
