@@ -32,6 +32,18 @@ def count_cases(output: str) -> Counter[str]:
     return +cases
 
 
+def causes_of_failure(record: dict[str, str]) -> list[str]:
+    """A program that ends inside a case, as in an abort, says why only in its last lines."""
+    errors = record.get("stderr", "")
+    causes = list(dict.fromkeys(CAUSE.findall(record["stdout"] + errors)[:10]))
+    _, has_started, last_case = record["stdout"].rpartition("[ RUN      ] ")
+    if has_started and not GOOGLETEST_CASE.search(last_case):
+        name, *lines = last_case.splitlines()
+        causes += [f"It ended in {name} with status {record['returncode']}."]
+        causes += lines[-5:] + errors.splitlines()[-10:]
+    return causes
+
+
 def count_program(record: dict[str, str]) -> Counter[str]:
     """A program that lists no cases is one case. So is a crash or a leak that no case owns up to."""
     outcome = MESON_OUTCOMES.get(record["result"], "failed")
@@ -42,7 +54,7 @@ def count_program(record: dict[str, str]) -> Counter[str]:
     cases = count_cases(record["stdout"])
     if outcome == "failed":  # At the end of a long run, this is all that a reader may see of it.
         print(f"{record['name']}: {record['result']}")
-        for cause in dict.fromkeys(CAUSE.findall(record["stdout"] + record.get("stderr", ""))[:10]):
+        for cause in causes_of_failure(record):
             print(f"  {cause}")
     if not cases or (outcome == "failed" and not cases["failed"]):
         cases[outcome] += 1

@@ -1,6 +1,7 @@
 """A skip fails a run that has a list of expected skips, unless it is on that list."""
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,12 +43,18 @@ def test_a_skipped_program_and_a_disabled_case_fail(tmp_path: Path) -> None:
     assert count(tmp_path, disabled, "plain | */cuda | *") == (1, "1 passed, 1 failed, 1 skipped")
 
 
-def test_a_failure_is_named_with_its_cause(tmp_path: Path) -> None:
-    output = GOOGLETEST + "SUMMARY: ThreadSanitizer: data race pool.cpp:7\n"
-    (tmp_path / "tsan.json").write_text(json.dumps({"name": "program", "result": "FAIL", "stdout": output}))
+@pytest.mark.parametrize("stdout, stderr, cause", [
+    ("", "SUMMARY: ThreadSanitizer: data race\n", "  SUMMARY: ThreadSanitizer: data race\n"),
+    ("[ RUN      ] Pool.Grows\nBail out!\n", "Assertion `count > 0' failed.\n",
+     "  It ended in Pool.Grows with status -6.\n  Bail out!\n  Assertion `count > 0' failed.\n"),
+])
+def test_a_failure_is_named_with_its_cause(tmp_path: Path, stdout: str, stderr: str, cause: str) -> None:
+    record = {"name": "program", "result": "FAIL", "returncode": -6, "stdout": GOOGLETEST + stdout,
+              "stderr": stderr}
+    (tmp_path / "tsan.json").write_text(json.dumps(record))
     ran = subprocess.run([sys.executable, "-B", COUNT_TESTS, tmp_path / "tsan.json"], stdout=subprocess.PIPE,
                          text=True)
-    assert "program: FAIL\n  SUMMARY: ThreadSanitizer: data race pool.cpp:7\n" in ran.stdout
+    assert re.match(re.escape(f"program: FAIL\n{cause}") + r"\d+ passed, 1 failed", ran.stdout)
 
 
 def test_each_way_to_skip_in_pytest_is_found(tmp_path: Path) -> None:
