@@ -212,7 +212,7 @@ class Device : public Resource {
   virtual void require_compiler() const {}
   /// Builds a program the first time that it meets its contents.
   virtual std::unique_ptr<Kernel> create_kernel(const Program& program, const char* name) = 0;
-  /// Leaves no compiling for the first launch of a built-in kernel, whose arguments have these sizes.
+  /// Leaves no compiling for the first launch of a kernel, whose arguments have these sizes.
   virtual void warm(Kernel& /*kernel*/, std::span<const std::size_t> /*sizes*/) {}
 
  private:

@@ -36,7 +36,7 @@ Kernel& FamilyKernels::built(Entry& entry) const {
     program.source = text = "#define FAMILY " + std::to_string(*family_) + "\n" + std::string(program.source);
   const DriverGuard guard;
   std::unique_ptr<Kernel> kernel = device_.create_kernel(program, entry.name);
-  if (!program.is_users) device_.warm(*kernel, entry.argument_sizes);
+  device_.warm(*kernel, entry.argument_sizes);
   return *(entry.kernel = std::move(kernel));
 }
 

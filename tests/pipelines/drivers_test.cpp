@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <barrier>
+#include <thread>
+
 #include "device/opencl/driver.hpp"
 #include "device/registry.hpp"
 #include "device/unused_gpus.hpp"
@@ -288,6 +291,38 @@ TEST(PoclsCache, IsRepairedOnlyWhenPoclIsTheDevice) {
     const Harness on_pocl("gpugray");
     EXPECT_FALSE(fs::exists(cache / "AB/CDEF/program.bc"));
   });
+}
+
+/// In each round, eight streams have a frame that is taller than any before.
+void expect_streams_of_many_sizes_to_run_at_once(const std::string& element) {
+  constexpr int kStreams = 8, kRounds = 20, kWidth = 2048;
+  setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(kStreams).c_str(), 1);
+  std::barrier together(kStreams);
+  std::vector<std::jthread> streams;
+  for (int stream = 0; stream < kStreams; ++stream) {
+    streams.emplace_back([&, stream] {
+      Harness harness(element);
+      for (int round = 0; round < kRounds; ++round) {
+        const int height = 1000 + 4 * (round * kStreams + stream), size = kWidth * height;
+        harness.set_input("video/x-raw,format=GRAY8,framerate=25/1,width=" + std::to_string(kWidth) +
+                          ",height=" + std::to_string(height));
+        auto frame = own(gst_buffer_new_allocate(nullptr, size, nullptr));
+        gst_buffer_memset(frame.get(), 0, round, size);
+        together.arrive_and_wait();
+        guint8 last = 0xff;
+        gst_buffer_extract(harness.process(std::move(frame)).get(), size - 1, &last, 1);
+        EXPECT_EQ(last, round);
+      }
+    });
+  }
+}
+
+TEST(Pocl, RunsOneKernelForStreamsOfManySizesAtOnce) {
+  REQUIRE_POCL_ALONE();
+  for (const char* element :
+       {"gpuflip",
+        "gpukernel source=\"float4 shade(Frame frame, int x, int y) { return pixel(frame, x, y); }\""})
+    IN_A_NEW_PROCESS([element] { expect_streams_of_many_sizes_to_run_at_once(element); });
 }
 
 TEST(TheKernelCache, MayBeDeletedAtAnyPointOfAStream) {

@@ -124,8 +124,11 @@ class ClKernel final : public Kernel {
       else
         kernel_.setArg(i, sizes[i] == kBufferArgument ? sizeof(cl_mem) : sizes[i], zeros.data());
     }
+    // Before version 6, PoCL loads a kernel again for each grid that is wider than the last, and can abort if
+    // two such copies run at once. This is the widest grid that it compiles alike.
+    constexpr std::size_t kWidestGrid = 65534;
     const cl::CommandQueue queue(context.handle, context.device);
-    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {1, 1, 1}, {1, 1, 1});
+    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {kWidestGrid, 1, 1}, {1, 1, 1});
     queue.finish();
   }
 
