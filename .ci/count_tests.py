@@ -36,7 +36,7 @@ def causes_of_failure(record: dict[str, str]) -> list[str]:
     """A program that ends inside a case, as in an abort, says why only in its last lines."""
     errors = record.get("stderr", "")
     causes = list(dict.fromkeys(CAUSE.findall(record["stdout"] + errors)[:10]))
-    _, has_started, last_case = record["stdout"].rpartition("[ RUN      ] ")
+    _, has_started, last_case = record["stdout"].rpartition("\n[ RUN      ] ")
     if has_started and not GOOGLETEST_CASE.search(last_case):
         name, *lines = last_case.splitlines()
         causes += [f"It ended in {name} with status {record['returncode']}."]

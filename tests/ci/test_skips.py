@@ -53,7 +53,7 @@ def test_a_failure_is_named_with_its_cause(tmp_path: Path, stdout: str, stderr: 
               "stderr": stderr}
     (tmp_path / "tsan.json").write_text(json.dumps(record))
     ran = subprocess.run([sys.executable, "-B", COUNT_TESTS, tmp_path / "tsan.json"], stdout=subprocess.PIPE,
-                         text=True)
+                         env=os.environ | {"EXPECTED_SKIPS": ""}, text=True)
     assert re.match(re.escape(f"program: FAIL\n{cause}") + r"\d+ passed, 1 failed", ran.stdout)
 
 
