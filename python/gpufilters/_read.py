@@ -65,12 +65,13 @@ class Reader(Running):
     """What `read` returns: an iterator over frames, and a context manager that closes the source."""
 
     def __init__(self, source: Source, filters: str = "", start: float = 0, stop: float | None = None,
-                 step: int = 1, *, _patience: float = LONGEST_SILENCE) -> None:
+                 step: int = 1, *, _patience: float = LONGEST_SILENCE, _live_frames_kept: int = 1) -> None:
         if step < 1 or step != int(step) or not 0 <= start < math.inf or math.isnan(stop or 0):
             raise ArgumentError("Give a start of 0 or more seconds, and a whole step of 1 or more.")
         if filters:
             check(filters)
         self._place, self._filters, self._patience = Place(source), filters, _patience
+        self._live_frames_kept = _live_frames_kept
         self._start, self._end, self._step = start, math.inf if stop is None else stop, step
         self._formats = [name for name in final_formats(filters) if name in FORMATS]
         self._converter = Converter()
@@ -112,7 +113,7 @@ class Reader(Running):
         source = ("uridecodebin name=gpufilters-input" if place.uri
                   else f"{kind} name=gpufilters-input ! decodebin")
         source += "" if is_direct else " ! videoconvert"
-        sink = f"{SINK} max-buffers=1 drop=true" if place.is_live else SINK
+        sink = f"{SINK} max-buffers={self._live_frames_kept} drop=true" if place.is_live else SINK
         self._open(f"{completed(upright(source, self._filters), self._formats or None)} ! {sink}")
         try:
             setting = "uri" if place.uri else "device" if place.is_live else "location"
@@ -173,6 +174,10 @@ class Reader(Running):
             self._has_warned_of_damage = True
             warnings.warn(self._place.explain("Some frames are damaged."), RuntimeWarning, stacklevel=3)
         return picture
+
+    def _take_dropped(self) -> int:
+        """The live frames that nobody came for, since the last call."""
+        return self._pipeline.take_dropped()
 
     @property
     def transfers(self) -> Transfers:

@@ -55,13 +55,14 @@ class _Track:
     def _read(self) -> None:
         is_live = self.place.is_live
         patience = _REOPEN if is_live else LONGEST_SILENCE
-        with Reader(self.source, self.filters, _patience=patience) as reader:
+        with Reader(self.source, self.filters, _patience=patience, _live_frames_kept=_AHEAD) as reader:
             self.reader = reader
             if self.is_closed:
                 return
             for frame in reader:
                 with self.changed:
                     self.waiting.append(frame)
+                    self.dropped += reader._take_dropped()  # Another thread may have kept the GIL.
                     if len(self.waiting) > _AHEAD:
                         self.waiting.popleft()
                         self.dropped += 1

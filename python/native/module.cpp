@@ -159,6 +159,7 @@ void define_pipeline(py::module_& module) {
       .def("send_end", releasing_gil(&Pipeline::send_end))
       .def("has_other_sinks", &Pipeline::has_other_sinks)
       .def("pull", releasing_gil(&Pipeline::pull))
+      .def("take_dropped", &Pipeline::take_dropped)
       .def("has_ended", &Pipeline::has_ended)
       .def("set_inputs", releasing_gil(&Pipeline::set_inputs))
       .def("cuda_stream", releasing_gil(&Pipeline::cuda_stream))

@@ -38,6 +38,18 @@ GstPadProbeReturn answer_drain(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer 
                                                                            : GST_PAD_PROBE_OK;
 }
 
+G_DEFINE_QUARK(gpufilters_arrival_number, arrival_number)
+
+/// An appsink does not say how many frames it drops, but gaps in these numbers do.
+void number_arrivals(GstPad* sink) {
+  const auto number = [](GstPad*, GstPadProbeInfo* info, gpointer count) {
+    gst_mini_object_set_qdata(GST_MINI_OBJECT(info->data), arrival_number_quark(),
+                              GUINT_TO_POINTER((*static_cast<std::uint32_t*>(count))++), nullptr);
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(sink, GST_PAD_PROBE_TYPE_BUFFER, number, g_new0(std::uint32_t, 1), g_free);
+}
+
 }  // namespace
 
 /// The package's own plugin takes the place of an installed one, unless the process has loaded that already.
@@ -65,6 +77,7 @@ Pipeline::Pipeline(const std::string& description)
         GST_BASE_SINK_PAD(sink_.get()),
         static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH),
         answer_drain, nullptr, nullptr);
+    number_arrivals(GST_BASE_SINK_PAD(sink_.get()));
   }
   // The stand-in has only shown where the description begins. It would negotiate each new size once more.
   const Ref<GstElement> stand_in(gst_bin_get_by_name(bin(), "gpufilters-source"));
@@ -153,6 +166,9 @@ std::shared_ptr<Picture> Pipeline::pull(std::chrono::nanoseconds patience) {
     return nullptr;
   }
   GstBuffer* buffer = gst_sample_get_buffer(sample);
+  const std::uint32_t number =
+      GPOINTER_TO_UINT(gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), arrival_number_quark()));
+  dropped_ += number - std::exchange(next_number_, number + 1);
   if (gst_buffer_get_size(buffer) == 0) return nullptr;  // A gap.
   GstCaps* caps = gst_sample_get_caps(sample);
   if (caps != pulled_caps_.get()) {

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "feeder.hpp"
 #include "news.hpp"
@@ -40,6 +41,8 @@ class Pipeline {
 
   /// Null if none came in time, or the stream `has_ended`.
   std::shared_ptr<Picture> pull(std::chrono::nanoseconds patience);
+  /// The frames that the sink has dropped before those that were pulled since the last call.
+  std::uint32_t take_dropped() { return std::exchange(dropped_, 0); }
   [[nodiscard]] bool has_ended() const { return gst_app_sink_is_eos(sink_.get()) != FALSE; }
 
   /// More than one needs a compositor first. It is for a stopped pipeline.
@@ -62,6 +65,8 @@ class Pipeline {
 
   Ref<GstCaps> pulled_caps_;
   FrameInfo pulled_;
+  std::uint32_t next_number_ = 0;
+  std::uint32_t dropped_ = 0;
 };
 
 }  // namespace gpufilters::python

@@ -1,3 +1,4 @@
+import ctypes
 import itertools
 import os
 import signal
@@ -96,6 +97,19 @@ def test_a_camera_that_fails_gives_none_until_it_returns(two_cameras, failure):
         await_round([True, True])
     texts = [str(each.message) for each in said]
     assert any(str(two_cameras[0].port) in text for text in texts) and "secret" not in "".join(texts)
+
+
+def test_each_live_frame_is_given_or_counted_as_dropped(two_cameras):
+    began = time.monotonic()
+    with gpufilters.together([two_cameras[0].uri]) as rounds:
+        frames = (frame for frame, in rounds if frame)
+        list(itertools.islice(frames, 20))
+        dropped_before, first = rounds.dropped, next(frames)
+        ctypes.PyDLL(None).usleep(1_000_000)  # It keeps the GIL, so no thread of the package runs.
+        *_, last = itertools.islice(frames, 20)
+        unseen = round((last.time - first.time) * rounds.fps) - 20
+        assert 5 < unseen <= rounds.dropped - dropped_before + 2
+        assert 41 + rounds.dropped < (time.monotonic() - began) * rounds.fps + 2
 
 
 def test_a_recording_goes_on_through_a_cameras_death_and_ends_at_ctrl_c(two_cameras, tmp_path):
