@@ -104,9 +104,11 @@ def watch(arguments: argparse.Namespace) -> None:
                     continue
                 mosaic = mix(frames, boxes=labelled(frames, classify))
                 if not rounds:
-                    rate, began = sources.fps or USUAL_RATE, time.monotonic()
+                    rate = sources.fps or USUAL_RATE
                     if arguments.output:
                         writer = stack.enter_context(gpufilters.write(arguments.output, fps=rate))
+                if rounds < 2:  # The first mosaic starts the elements and the encoder, which takes a while.
+                    began, dropped_at_start = time.monotonic(), sources.dropped
                 seconds = time.monotonic() - began if sources.is_live else rounds / rate
                 rounds += 1
                 if arguments.seconds is not None and seconds >= arguments.seconds:
@@ -120,7 +122,8 @@ def watch(arguments: argparse.Namespace) -> None:
             raise gpufilters.Error("No source gave a frame.")
         counts = [sources.transfers, mix.transfers] + ([writer.transfers] if writer else [])
         uploads, downloads = (sum(column) for column in zip(*counts))
-        print(f"{rounds} mosaics, {sources.dropped} frames dropped, {uploads} uploads, {downloads} downloads")
+        print(f"{rounds} mosaics, {sources.dropped - dropped_at_start} frames dropped "
+              f"({dropped_at_start} more while starting), {uploads} uploads, {downloads} downloads")
 
 
 def size(text: str) -> tuple[int, int]:
