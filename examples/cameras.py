@@ -26,7 +26,7 @@ WINDOW = (" ! tee name=both ! queue leaky=downstream max-size-buffers=1 ! autovi
 
 
 class Classifier:
-    """A TorchScript file for ImageNet's preprocessing, or one of timm's models by its name."""
+    """A file from torch.export for ImageNet's preprocessing, or one of timm's models by its name."""
 
     def __init__(self, name: str, labels: Path | None, most_boxes: int) -> None:
         import torch
@@ -35,28 +35,27 @@ class Classifier:
         settings: dict[str, Any] = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225),
                                     "size": (224, 224)}
         if Path(name).is_file():
-            model = torch.jit.load(name, map_location="cpu")
+            model = torch.export.load(name).module()
         else:
             import timm
 
-            model = timm.create_model(name, pretrained=True)
+            model = timm.create_model(name, pretrained=True).eval()
             trained = timm.data.resolve_model_data_config(model)
             settings = {"mean": trained["mean"], "std": trained["std"], "size": trained["input_size"][1:]}
             if not self.names and (subset := timm.data.infer_imagenet_subset(model)):
                 describe = timm.data.ImageNetInfo(subset).index_to_description
                 self.names = [describe(index).partition(",")[0] for index in range(model.num_classes)]
         self.device, dtype = ("cuda", torch.float16) if torch.cuda.is_available() else ("cpu", torch.float32)
-        self.model = model.eval().to(self.device, dtype)
+        self.model = model.to(self.device, dtype)
         self.prepare = gpufilters.Preprocess(**settings, dtype=dtype)
         self.step = BATCH_STEP if self.device == "cuda" else 1
-        for count in range(1, most_boxes + 1, BATCH_STEP) if self.device == "cuda" else ():
+        for count in range(1, most_boxes + 1, BATCH_STEP) if self.device == "cuda" else (1, 2):
             self.best_classes(torch.zeros(count, 3, *settings["size"], dtype=dtype))
 
     def best_classes(self, batch: Any) -> list[tuple[int, float]]:
         import torch
 
-        # TorchScript would otherwise stop to specialise the model for the sizes that it sees.
-        with torch.inference_mode(), torch.jit.optimized_execution(False):
+        with torch.inference_mode():
             padded = torch.nn.functional.pad(batch.to(self.device), (0,) * 7 + (-len(batch) % self.step,))
             best = self.model(padded)[:len(batch)].softmax(1).max(1)
         return list(zip(best.indices.tolist(), best.values.tolist()))
@@ -87,9 +86,19 @@ def labelled(frames: list[Frame | None], classify: Classifier | None) -> list[li
     return [next(found) if frame else None for frame in frames]
 
 
+def load_classifier(name: str, labels: Path | None, most_boxes: int) -> Classifier:
+    try:
+        return Classifier(name, labels, most_boxes)
+    except (ImportError, OSError):
+        raise
+    except Exception as error:  # PyTorch raises many kinds.
+        raise gpufilters.Error(f"{name}: {error}\nName one of timm's classifiers, or a file from "
+                               "torch.export.save that takes batches of any size.") from error
+
+
 def watch(arguments: argparse.Namespace) -> None:
     most_boxes = BOXES_FOR_EACH_FRAME * len(arguments.sources)
-    classify = Classifier(arguments.model, arguments.labels, most_boxes) if arguments.model else None
+    classify = load_classifier(arguments.model, arguments.labels, most_boxes) if arguments.model else None
     width, height = arguments.size
     wall = f"gpucompositor layout=grid background=black ! video/x-raw,width={width},height={height} ! gpudraw"
     with contextlib.ExitStack() as stack:
@@ -134,7 +143,7 @@ def size(text: str) -> tuple[int, int]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a URI or a camera's device")
-    parser.add_argument("--model", help="a TorchScript file, or the name of one of timm's classifiers")
+    parser.add_argument("--model", help="a file from torch.export, or the name of one of timm's classifiers")
     parser.add_argument("--labels", type=Path, metavar="FILE", help="the classes' names, one on each line")
     parser.add_argument("--output", type=Path, metavar="FILE", help="a video to write (default: a window)")
     parser.add_argument("--size", type=size, default=(1920, 1080), metavar="WxH", help="the mosaic's")

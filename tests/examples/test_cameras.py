@@ -73,6 +73,35 @@ def test_each_frame_gets_its_own_classes(ball):
     assert (first[0].label, absent, last[0].label) == ("0", None, "1")
 
 
+def export_strongest_colour(path, has_dynamic_batch=True):
+    torch = pytest.importorskip("torch")
+    model = torch.nn.Sequential(torch.nn.AdaptiveAvgPool2d(1), torch.nn.Flatten())
+    shapes = [{0: torch.export.Dim("batch")}] if has_dynamic_batch else None
+    torch.export.save(torch.export.export(model, (torch.zeros(2, 3, 224, 224),), dynamic_shapes=shapes), path)
+    return str(path)
+
+
+def test_an_exported_model_names_each_box(tmp_path):
+    model = export_strongest_colour(tmp_path / "model.pt2")
+    (tmp_path / "labels.txt").write_bytes("rött \r\ngrönt\r\n".encode("utf-8-sig"))
+    classify = cameras.load_classifier(model, tmp_path / "labels.txt", 3)
+    stripes = np.repeat(255 * np.eye(3, dtype=np.uint8), 20, axis=0)[None].repeat(20, axis=0)
+    red, green, blue = (gpufilters.Box(left, 0, left + 20, 20) for left in (0, 20, 40))
+    named = classify([stripes] * 3, [[blue, red], [], [green]])
+    assert [[box.label for box in own] for own in named] == [["class 2", "rött"], [], ["grönt"]]
+    assert named[0][0][:4] == blue[:4] and 0.9 < named[0][0].confidence < 1
+
+
+def test_a_model_that_cannot_be_used_is_named_at_the_start(ball, tmp_path):
+    fixed = export_strongest_colour(tmp_path / "fixed.pt2", has_dynamic_batch=False)
+    (tmp_path / "cut.pt2").write_bytes(Path(fixed).read_bytes()[:500])
+    for model in ("fixed.pt2", "cut.pt2"):
+        result = run(example("cameras.py", ball, "--model", model, "--output", "wall.mp4"), ENVIRONMENT,
+                     cwd=tmp_path)
+        assert f"cameras.py: {model}: " in result.stderr and "batches of any size" in result.stderr
+        assert result.returncode == 1 and not (tmp_path / "wall.mp4").exists()
+
+
 @pytest.mark.parametrize("sources, status", [(["absent.mp4"], 1), (["wall.mp4"], 2)])
 def test_nothing_to_watch_leaves_no_file(tmp_path, sources, status):
     result = run(example("cameras.py", *sources, "--output", "wall.mp4"), ENVIRONMENT, cwd=tmp_path)
