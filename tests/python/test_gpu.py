@@ -89,6 +89,8 @@ def test_a_tensor_stays_valid_for_work_in_a_stream_that_we_never_saw(library):
     "gpucanny", "gpucanny backend=opencl", "gpurotate angle=9 ! video/x-raw(memory:CUDAMemory) ! gpugray"])
 def test_a_graph_may_be_captured_while_pipelines_start_run_and_stop(description):
     torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("PyTorch finds no GPU")
     picture = noise(90, 160, 3)
     want = np.asarray(gpufilters.Chain(description)(picture))
     held = [torch.from_dlpack(gpufilters.Chain("gpugray")(picture))]
