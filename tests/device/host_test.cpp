@@ -273,18 +273,19 @@ TEST_F(PoclCache, MayBeDamaged) {
 class SecondDriver : public PoclCache {
  protected:
   void SetUp() override {
-    if (!fs::exists(kOclgrind) || !fs::exists(kPocl)) GTEST_SKIP() << "This needs Oclgrind and PoCL.";
+    const char* vendors = std::getenv("OCL_ICD_VENDORS");
+    const fs::path pocl = fs::path(vendors != nullptr ? vendors : "/etc/OpenCL/vendors") / "pocl.icd";
+    if (!fs::exists(kOclgrind) || !fs::exists(pocl)) GTEST_SKIP() << "This needs Oclgrind and PoCL.";
     if (is_new_process()) return;
     fs::create_directory(folder / "vendors");
     std::ofstream(folder / "vendors" / "oclgrind.icd") << kOclgrind << '\n';
-    fs::copy(kPocl, folder / "vendors");
+    fs::copy(pocl, folder / "vendors");
   }
 
   void install_drivers() const { setenv("OCL_ICD_VENDORS", (folder / "vendors").c_str(), 1); }
 
  private:
   static constexpr const char* kOclgrind = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
-  static constexpr const char* kPocl = "/etc/OpenCL/vendors/pocl.icd";
 };
 
 // With two platforms the loader starts their drivers earlier, to sort them.
