@@ -134,7 +134,14 @@ class ClQueue final : public Queue {
     if (result != CL_SUCCESS) fail(result, "order its work");
   }
 
-  void drain() noexcept override { clFinish(queue_()); }
+  /// After clFinish, PoCL 6 may still use a queue that has been released since.
+  void drain() noexcept override {
+    cl::Event end;
+    if (context_->runs_on_pocl && clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &end()) == CL_SUCCESS)
+      clWaitForEvents(1, &end());
+    else
+      clFinish(queue_());
+  }
 
   void* native() override { return queue_(); }
 

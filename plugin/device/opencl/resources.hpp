@@ -129,7 +129,9 @@ class ClKernel final : public Kernel {
     constexpr std::size_t kWidestGrid = 65534;
     const cl::CommandQueue queue(context.handle, context.device);
     queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {kWidestGrid, 1, 1}, {1, 1, 1});
-    queue.finish();
+    cl::Event end;  // ClQueue::drain says why this does not call finish.
+    queue.enqueueMarkerWithWaitList(nullptr, &end);
+    end.wait();
   }
 
  private:
