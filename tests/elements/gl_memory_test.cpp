@@ -180,7 +180,12 @@ TEST_F(PaddedTextures, CrossAPixelBufferInRowsOfWholeWordsWhateverTheContextWasL
       const gpufilters::PixelBuffer buffer(texture);
       gl.PixelStorei(GL_PACK_ROW_LENGTH, 50);
       gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
-      ASSERT_TRUE(buffer.read_texture());
+      const bool has_read = buffer.read_texture();
+      // GLES need not read three channels.
+      if (!has_read && gst_gl_context_get_gl_api(texture->mem.context) == GST_GL_API_GLES2 &&
+          gpufilters::Texels(texture).format == GST_GL_RGB)
+        return;
+      ASSERT_TRUE(has_read);
       EXPECT_TRUE(same(content_of(buffer, gl, picture.encoding), picture));
 
       const Picture other = reference::scene(format, kWidth, kHeight);
@@ -198,7 +203,7 @@ TEST_F(PaddedTextures, CrossAPixelBufferInRowsOfWholeWordsWhateverTheContextWasL
 }
 
 TEST_F(PaddedTextures, AReadFailsOnItsOwnGlErrorOnly) {
-  with_texture(reference::noise("RGB", kWidth, kHeight), [](GstGLMemory* texture) {
+  with_texture(reference::noise("RGBA", kWidth, kHeight), [](GstGLMemory* texture) {
     const GstGLFuncs& gl = *texture->mem.context->gl_vtable;
     const gpufilters::PixelBuffer buffer(texture);
     gl.PixelStorei(GL_PACK_ALIGNMENT, 3);  // An error of someone else's.

@@ -19,7 +19,8 @@ import ledger  # noqa: E402
 from videos import counting_clip, ffmpeg, sound_of, times_of  # noqa: E402
 
 HDR10 = ("-c:v libx265 -pix_fmt yuv420p10le -color_primaries bt2020 -color_trc smpte2084 "
-         "-colorspace bt2020nc -x265-params log-level=none:max-cll=900,300:"
+         "-colorspace bt2020nc -x265-params colorprim=bt2020:transfer=smpte2084:"  # FFmpeg 7 needs both.
+         "log-level=none:max-cll=900,300:"
          "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)")
 
 

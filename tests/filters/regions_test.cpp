@@ -7,6 +7,7 @@
 #include "filters/motion.hpp"
 #include "filters/prepared.hpp"
 #include "filters/rig.hpp"
+#include "os/environment.hpp"
 
 namespace gpufilters::test {
 namespace {
@@ -22,6 +23,12 @@ constexpr std::array kLayouts = {"GRAY8", "NV12", "I420",      "YUY2",      "RGB
 
 class RegionFilter : public FilterTest {
  protected:
+  void SetUp() override {
+    if (GetParam() == Target::OpenClGpuShape && os::variable("POCL_WORK_GROUP_METHOD") == "cbs")
+      GTEST_SKIP() << "By its method cbs, PoCL 6 miscompiles a GPU's kernels for blobs.";
+    FilterTest::SetUp();
+  }
+
   void check_blobs(const Picture& input, const BlobSettings& settings, const Placement& placement = {}) {
     const DeviceFrame source(*engine, input, placement);
     auto& made = filter(blobs_, source, settings);

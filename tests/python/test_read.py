@@ -1,5 +1,6 @@
 import os
 import socket
+import struct
 
 import numpy as np
 import pytest
@@ -45,7 +46,10 @@ def test_frames_and_times_are_ffmpegs(clip, tmp_path, making):
 def test_frames_are_upright_square_and_progressive_before_the_filters(tmp_path):
     ffmpeg("-f lavfi -i color=s=48x40:d=0.2,drawbox=0:0:24:20:white:fill,setsar=4/3 -flags +ildct+ilme "
            f"-pix_fmt yuv420p -crf 1 {tmp_path}/a.mp4")
-    ffmpeg(f"-i {tmp_path}/a.mp4 -c copy -metadata:s:v rotate=90 {tmp_path}/b.mp4")
+    # FFmpeg's releases share no option that sets a track's matrix.
+    level, turned = (struct.pack(">5i", a << 16, b << 16, 0, -b << 16, a << 16) for a, b in ((1, 0), (0, -1)))
+    head, track, rest = (tmp_path / "a.mp4").read_bytes().rpartition(b"tkhd")
+    (tmp_path / "b.mp4").write_bytes(head + track + rest.replace(level, turned, 1))
     with gpufilters.read(tmp_path / "b.mp4", "gpublobs") as video:
         frames = list(video)
         height, width = video.size
