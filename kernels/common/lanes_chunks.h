@@ -109,19 +109,23 @@ FUNCTION Chunk count_bytes_reaching(Chunk counts, Chunk a, Chunk b) {
   return counts + ((((a & ~b) | (~(a ^ b) & rest)) & tops) >> 7);
 }
 
-/// A chunk in the form in which `higher` takes the greater of each two bytes. Each is the high one of a half.
+/// A chunk in the form in which `higher` takes the greater of each two bytes. Each is the high one of a half:
+/// the odd ones in `x`, and the even ones in `y`.
+#ifdef CPU_SHAPE
 typedef struct {
-  Chunk odd;
-  Chunk even;
+  Chunk x, y;
 } Peaks;
+#else
+typedef uint2 Peaks;  // Mesa 25 miscompiles the structure.
+#endif
 
 FUNCTION Peaks to_peaks(Chunk chunk) {
   const Peaks peaks = {chunk, chunk << 8};
   return peaks;
 }
-FUNCTION Chunk from_peaks(Peaks peaks) { return high_bytes_of(peaks.odd, peaks.even); }
+FUNCTION Chunk from_peaks(Peaks peaks) { return high_bytes_of(peaks.x, peaks.y); }
 FUNCTION Peaks higher(Peaks a, Peaks b) {
-  const Peaks peaks = {greater(a.odd, b.odd), greater(a.even, b.even)};
+  const Peaks peaks = {greater(a.x, b.x), greater(a.y, b.y)};
   return peaks;
 }
 

@@ -73,11 +73,8 @@ FUNCTION void load_strip_bytes(GLOBAL const uchar* at, ByteLanes* spans) {
 FUNCTION ByteLanes masked_bytes(ByteLanes bytes, int mask) { return bytes & mask; }
 FUNCTION bool has_masked_bits(ByteLanes bytes, int mask) { return (bytes & mask) != 0; }
 
-/// The lanes of two ByteLanes, each beside its partner.
-typedef struct {
-  uint left;
-  uint right;
-} BytePairs;
+/// The lanes of two ByteLanes, each beside its partner. Mesa 25 miscompiles a structure here.
+typedef uint2 BytePairs;
 
 FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
   const BytePairs pairs = {pick_bytes(a, b, 0x5140), pick_bytes(a, b, 0x7362)};
@@ -88,13 +85,13 @@ FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
 FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
 #if HAS_DOT_PRODUCTS
   int x = sum.x, y = sum.y, z = sum.z, w = sum.w;
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(x) : "r"(weights), "r"(pairs.left));
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(y) : "r"(weights), "r"(pairs.left));
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(z) : "r"(weights), "r"(pairs.right));
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(w) : "r"(weights), "r"(pairs.right));
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(x) : "r"(weights), "r"(pairs.x));
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(y) : "r"(weights), "r"(pairs.x));
+  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(z) : "r"(weights), "r"(pairs.y));
+  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(w) : "r"(weights), "r"(pairs.y));
   return four(x, y, z, w);
 #else
-  const Lanes left = split_bytes(pairs.left), right = split_bytes(pairs.right);
+  const Lanes left = split_bytes(pairs.x), right = split_bytes(pairs.y);
   return sum + evens_of(left, right) * (int)(short)weights + odds_of(left, right) * (weights >> 16);
 #endif
 }
