@@ -146,14 +146,22 @@ TEST(Compositor, APadThatEndsOrChangesItsCapsMovesNoOtherPicture) {
 
 TEST(Compositor, AStalledCameraKeepsItsPictureAndDelaysNoOther) {
   Mix mix(2, "sink_1::xpos=16", "format=RGBA", "is-live=true");
-  mix.give(0, flat("NV12", 16, 16, kRed));
-  mix.give(1, flat("NV12", 16, 16, kGreen));
-  for (int frame = 1; frame < 4; ++frame) mix.give(1, flat("NV12", 16, 16, kBlue), frame);
-  const auto shows_both = [](const Picture& got) {
-    return got.width == 32 && color_at(got, 8, 8) == kRed && color_at(got, 24, 8) == kBlue;
+  const auto shows_red_and = [&](unsigned color) {
+    const Picture got = mix.next_picture();
+    return got.width == 32 && color_at(got, 8, 8) == kRed && color_at(got, 24, 8) == color;
   };
-  for (int frames = 0; !shows_both(mix.next_picture()); ++frames) ASSERT_LT(frames, 2000);
-  for (int frames = 0; frames < 8; ++frames) EXPECT_TRUE(shows_both(mix.next_picture()));
+  // A live mix skips frames that come late, so these times run ahead of the output's.
+  int frame = 0;
+  do {
+    mix.give(0, flat("NV12", 16, 16, kRed), frame);
+    mix.give(1, flat("NV12", 16, 16, kGreen), frame);
+    ASSERT_LT(frame += 4, 2000);
+  } while (!shows_red_and(kGreen));
+  do {
+    mix.give(1, flat("NV12", 16, 16, kBlue), frame);
+    ASSERT_LT(frame += 4, 8000);
+  } while (!shows_red_and(kBlue));
+  for (int frames = 0; frames < 8; ++frames) EXPECT_TRUE(shows_red_and(kBlue));
 }
 
 TEST(Compositor, AStillStaysAndIsUploadedOnceAndHiddenPicturesCostNothing) {
