@@ -144,24 +144,38 @@ TEST(Compositor, APadThatEndsOrChangesItsCapsMovesNoOtherPicture) {
   }
 }
 
+/// Takes frames from a live mix until its two pictures have these colours, if they come to.
+bool comes_to_show(Mix& mix, unsigned left, unsigned right) {
+  for (int frames = 0; frames < 250; ++frames) {
+    const Picture got = mix.next_picture();
+    if (got.width == 32 && color_at(got, 8, 8) == left && color_at(got, 24, 8) == right) return true;
+  }
+  return false;
+}
+
 TEST(Compositor, AStalledCameraKeepsItsPictureAndDelaysNoOther) {
   Mix mix(2, "sink_1::xpos=16", "format=RGBA", "is-live=true");
-  const auto shows_red_and = [&](unsigned color) {
-    const Picture got = mix.next_picture();
-    return got.width == 32 && color_at(got, 8, 8) == kRed && color_at(got, 24, 8) == color;
-  };
-  // A live mix skips frames that come late, so these times run ahead of the output's.
-  int frame = 0;
-  do {
-    mix.give(0, flat("NV12", 16, 16, kRed), frame);
-    mix.give(1, flat("NV12", 16, 16, kGreen), frame);
-    ASSERT_LT(frame += 4, 2000);
-  } while (!shows_red_and(kGreen));
-  do {
-    mix.give(1, flat("NV12", 16, 16, kBlue), frame);
-    ASSERT_LT(frame += 4, 8000);
-  } while (!shows_red_and(kBlue));
-  for (int frames = 0; frames < 8; ++frames) EXPECT_TRUE(shows_red_and(kBlue));
+  mix.give(0, flat("NV12", 16, 16, kRed));
+  mix.give(1, flat("NV12", 16, 16, kGreen));
+  ASSERT_TRUE(comes_to_show(mix, kRed, kGreen));
+  mix.give(1, flat("NV12", 16, 16, kBlue), 1);
+  ASSERT_TRUE(comes_to_show(mix, kRed, kBlue));
+  for (int frames = 0; frames < 8; ++frames) EXPECT_EQ(color_at(mix.next_picture(), 8, 8), kRed);
+}
+
+TEST(Compositor, ALiveMixShowsTheNewestOfFramesThatComeLate) {
+  for (const bool is_still : {true, false}) {
+    Mix mix(2, "sink_1::xpos=16", "format=RGBA,width=32,height=16", "is-live=true");
+    mix.give(0, flat("NV12", 16, 16, kRed));
+    for (int frames = 0; frames < 8; ++frames) mix.next();
+    mix.give(1, flat("NV12", 16, 16, kGreen), 0, is_still ? "framerate=0/1" : "");
+    if (is_still) mix.end(1);
+    for (int frames = 0; frames < 8; ++frames) mix.next();
+    ASSERT_TRUE(comes_to_show(mix, kRed, kGreen)) << is_still;
+    if (is_still) continue;
+    for (const int frame : {1, 2, 3}) mix.give(1, flat("NV12", 16, 16, frame < 3 ? kRed : kBlue), frame);
+    EXPECT_TRUE(comes_to_show(mix, kRed, kBlue));
+  }
 }
 
 TEST(Compositor, AStillStaysAndIsUploadedOnceAndHiddenPicturesCostNothing) {

@@ -26,6 +26,12 @@ void init_pad_class(gpointer klass, gpointer /*data*/) {
   guint id = 0;
   for (const Property& property : PadSettings::properties())
     g_object_class_install_property(object, ++id, property.spec);
+  // The base class skips every late frame, so a late still or camera would never show.
+  GST_AGGREGATOR_PAD_CLASS(klass)->skip_buffer = [](GstAggregatorPad* pad, GstAggregator* mixer,
+                                                    GstBuffer* buffer) -> gboolean {
+    const auto* base = GST_AGGREGATOR_PAD_CLASS(g_type_class_peek(GST_TYPE_VIDEO_AGGREGATOR_PAD));
+    return !MixerPad::of(pad).is_newest(buffer) && base->skip_buffer(pad, mixer, buffer);
+  };
   // These would map each frame on the host.
   GST_VIDEO_AGGREGATOR_PAD_CLASS(klass)->prepare_frame = nullptr;
   GST_VIDEO_AGGREGATOR_PAD_CLASS(klass)->clean_frame = nullptr;
@@ -40,6 +46,14 @@ GstClockTime frame_time_of(GstPad* pad) {
 }
 
 }  // namespace
+
+MixerPad::MixerPad(GstVideoAggregatorPad* pad) : pad_(pad) {
+  const auto note_time = [](GstPad* own, GstPadProbeInfo* info, gpointer) {
+    of(own).newest_time_ = GST_BUFFER_PTS(GST_PAD_PROBE_INFO_BUFFER(info));
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(GST_PAD(pad), GST_PAD_PROBE_TYPE_BUFFER, note_time, nullptr, nullptr);
+}
 
 GType MixerPad::type() {
   static const GType registered = g_type_register_static_simple(

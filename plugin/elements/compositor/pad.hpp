@@ -2,6 +2,8 @@
 
 #include <gst/video/gstvideoaggregator.h>
 
+#include <atomic>
+
 #include "elements/compositor/input.hpp"
 #include "elements/compositor/settings.hpp"
 #include "video/point_map.hpp"
@@ -14,7 +16,7 @@ class MixerPad {
   static GType type();
   static MixerPad& of(gpointer pad);
 
-  explicit MixerPad(GstVideoAggregatorPad* pad) : pad_(pad) {}
+  explicit MixerPad(GstVideoAggregatorPad* pad);
 
   [[nodiscard]] PadSettings settings() const {
     return std::any_cast<PadSettings>(*live_settings.requested());
@@ -24,7 +26,9 @@ class MixerPad {
   /// When the element stops, or lets go of the pad.
   void end_run();
 
-  /// For each buffer that comes in. One with no time gets that of the last one's end.
+  /// Whether no buffer has come in after this one.
+  [[nodiscard]] bool is_newest(GstBuffer* buffer) const { return GST_BUFFER_PTS(buffer) == newest_time_; }
+  /// For each buffer that the base class takes up. One with no time gets that of the last one's end.
   GstBuffer* receive(GstBuffer* buffer);
   /// At a flush, and at new caps.
   void restart(bool is_flush);
@@ -53,6 +57,7 @@ class MixerPad {
   };
 
   GstVideoAggregatorPad* pad_;
+  std::atomic<GstClockTime> newest_time_ = GST_CLOCK_TIME_NONE;
   mutable std::mutex mutex_;
   State state_;
 };
