@@ -1,5 +1,5 @@
-// Preloaded, it stands for an OpenCL driver with a fault: it says that it ran the kernel `mirror`, and did
-// not.
+// Preloaded, it stands for an OpenCL driver with a fault: it says that it ran the kernels that mirror, and
+// did not.
 #include <dlfcn.h>
 
 #include <array>
@@ -16,7 +16,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_event* done) {
   std::array<char, 64> name{};
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  if (std::string_view(name.data()) == "mirror")
+  if (std::string_view(name.data()).starts_with("mirror"))
     return REAL(clEnqueueMarkerWithWaitList)(queue, waits, after, done);
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, sides, offset, all, group, waits, after, done);
 }

@@ -43,10 +43,14 @@ class CuPy:
         return tensor.get()
 
 
-@pytest.fixture(params=[Torch, CuPy])
-def library(request):
+def require_cuda():
     if gpufilters.Chain("gpuflip")(noise(2, 2)).__dlpack_device__()[0] != 2:
         pytest.skip("the back end is not CUDA")
+
+
+@pytest.fixture(params=[Torch, CuPy])
+def library(request):
+    require_cuda()
     made = request.param()
     with made.stream:
         yield made
@@ -88,9 +92,8 @@ def test_a_tensor_stays_valid_for_work_in_a_stream_that_we_never_saw(library):
 @pytest.mark.parametrize("description", [
     "gpucanny", "gpucanny backend=opencl", "gpurotate angle=9 ! video/x-raw(memory:CUDAMemory) ! gpugray"])
 def test_a_graph_may_be_captured_while_pipelines_start_run_and_stop(description):
+    require_cuda()
     torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("PyTorch finds no GPU")
     picture = noise(90, 160, 3)
     want = np.asarray(gpufilters.Chain(description)(picture))
     held = [torch.from_dlpack(gpufilters.Chain("gpugray")(picture))]
