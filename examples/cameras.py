@@ -19,7 +19,7 @@ from gpufilters import Box, Frame
 
 BOXES_FOR_EACH_FRAME = 4  # The largest are classified.
 BATCH_STEP = 16  # On a GPU, each new size of batch costs PyTorch more time than a frame lasts.
-CONNECTING_SECONDS = 8  # For so long, the first mosaic waits for all cameras.
+STARTING_SECONDS = 8  # The first mosaic waits so long for all cameras, whose frames pile up meanwhile.
 USUAL_RATE = 25
 WINDOW = (" ! tee name=both ! queue leaky=downstream max-size-buffers=1 ! autovideosink sync=false "
           "both. ! queue")
@@ -104,11 +104,13 @@ def watch(arguments: argparse.Namespace) -> None:
     with contextlib.ExitStack() as stack:
         mix = stack.enter_context(gpufilters.Chain(wall + ("" if arguments.output else WINDOW)))
         sources = stack.enter_context(gpufilters.together(arguments.sources, "gpumotion"))
-        writer, rounds, written = None, 0, 0
-        start_by = time.monotonic() + CONNECTING_SECONDS
+        writer, rounds, written, dropped_early = None, 0, 0, 0
+        start_by = time.monotonic() + STARTING_SECONDS
         with contextlib.suppress(KeyboardInterrupt):  # It is the usual way to end a recording.
             for frames in sources:
                 is_early = sources.is_live and time.monotonic() < start_by
+                if is_early:
+                    dropped_early = sources.dropped
                 if not rounds and not (all(frames) if is_early else any(frames)):
                     continue
                 mosaic = mix(frames, boxes=labelled(frames, classify))
@@ -117,7 +119,7 @@ def watch(arguments: argparse.Namespace) -> None:
                     if arguments.output:
                         writer = stack.enter_context(gpufilters.write(arguments.output, fps=rate))
                 if rounds < 2:  # The first mosaic starts the elements and the encoder, which takes a while.
-                    began, dropped_at_start = time.monotonic(), sources.dropped
+                    began = time.monotonic()
                 seconds = time.monotonic() - began if sources.is_live else rounds / rate
                 rounds += 1
                 if arguments.seconds is not None and seconds >= arguments.seconds:
@@ -131,8 +133,8 @@ def watch(arguments: argparse.Namespace) -> None:
             raise gpufilters.Error("No source gave a frame.")
         counts = [sources.transfers, mix.transfers] + ([writer.transfers] if writer else [])
         uploads, downloads = (sum(column) for column in zip(*counts))
-        print(f"{rounds} mosaics, {sources.dropped - dropped_at_start} frames dropped "
-              f"({dropped_at_start} more while starting), {uploads} uploads, {downloads} downloads")
+        print(f"{rounds} mosaics, {sources.dropped - dropped_early} frames dropped ({dropped_early} more in "
+              f"the first {STARTING_SECONDS} seconds), {uploads} uploads, {downloads} downloads")
 
 
 def size(text: str) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times CV-CUDA's nearest operator beside each filter that has one. It needs PyTorch and OpenCV too."""
+"""Times CV-CUDA's nearest operator beside each filter that has one. It needs PyTorch and OpenCV too,
+and for labels DejaVuSansMono.ttf under /usr/share/fonts."""
 import argparse
 import itertools
 import json
@@ -20,20 +21,24 @@ WIDTH, HEIGHT = 3840, 2160
 RING_BYTES = 200e6  # More than a device's cache holds.
 BATCH = 20
 LEAD, NEAR_A_COPY = 1.2, 1.1
+BLOB_THRESHOLD = 127
 
 
 @dataclass
 class Match:
-    """A job of gpufilters-bench at 2160p, and the operators that do it. Each takes a target and a source."""
+    """A job of gpufilters-bench, and the operators that do it. Each takes a target and a source."""
 
     workload: str
     formats: str
     operators: list[Callable[..., object]]
     target: tuple[int, int, int] | None = None  # Rows, columns and channels, unless they are the source's.
+    rows: int = HEIGHT
+    finds_blobs: bool = False  # The source is then thresholded beforehand, and the target holds labels.
+    is_in_place: bool = False
 
     @property
     def job(self) -> str:
-        return f"{self.workload}/{self.formats}/2160p/photo"
+        return f"{self.workload}/{self.formats}/{self.rows}p/photo"
 
 
 def microseconds(call: Callable[[], object]) -> float:
@@ -120,12 +125,35 @@ def others() -> list[Match]:
     ]
 
 
+def regions() -> list[Match]:
+    background = cvcuda.as_tensor(torch.zeros(1, dtype=torch.uint8, device="cuda"), "N")
+
+    def label(target: cvcuda.Tensor, source: cvcuda.Tensor, stream: cvcuda.Stream) -> None:
+        cvcuda.label_into(target, None, None, source, cvcuda.ConnectivityType.CONNECTIVITY_4_2D,
+                          cvcuda.LABEL.FAST, bg_label=background, stream=stream)
+
+    red, white = (255, 0, 0, 255), (255, 255, 255, 255)
+    corners = [(column * 1750 // 9, 30 + row * 890 // 4) for row in range(5) for column in range(10)]
+    shapes = [cvcuda.BndBoxI(box=(x, y, 150, 150), thickness=3, borderColor=red, fillColor=(0, 0, 0, 0))
+              for x, y in corners]
+    shapes += [cvcuda.Label(utf8Text="person 0.87", fontSize=12, tlPos=(x, y - 28), fontColor=white,
+                            bgColor=red) for x, y in corners]
+    draw = partial(cvcuda.osd_into, elements=cvcuda.Elements(elements=[shapes]))
+    return [*(Match("blobs", "GRAY8", [label], rows=rows, finds_blobs=True) for rows in (1080, HEIGHT)),
+            Match("draw-fifty", "RGBA", [draw], rows=1080, is_in_place=True)]
+
+
 def their_times(match: Match, rgba: torch.Tensor, stream: cvcuda.Stream) -> tuple[float, float]:
     """That of the fastest operator which takes the job, if any does, and that of copying as many bytes."""
-    source = rgba if match.formats.startswith("RGBA") else rgba[..., 1:2]
+    source = rgba[:match.rows, :match.rows * WIDTH // HEIGHT]
+    if not match.formats.startswith("RGBA"):
+        source = torch.from_numpy(cv2.cvtColor(source.cpu().numpy(), cv2.COLOR_RGBA2GRAY)).cuda()[..., None]
+    if match.finds_blobs:
+        source = (source > BLOB_THRESHOLD).to(torch.uint8) * 255
+    target = source.new_empty(match.target or source.shape, dtype=torch.int32 if match.finds_blobs else None)
     count = math.ceil(RING_BYTES / source.numel())
-    frames = [(source.new_empty(match.target or source.shape), source.new_empty(source.shape).copy_(source))
-              for _ in range(count)]
+    copies = [source.new_empty(source.shape).copy_(source) for _ in range(count)]
+    frames = [(copy if match.is_in_place else target.clone(), copy) for copy in copies]
     pairs = [[cvcuda.as_tensor(frame[None], "NHWC") for frame in pair] for pair in frames]
     fastest = math.inf
     for operator in match.operators:
@@ -154,7 +182,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.cuda.set_stream(torch.cuda.Stream())
     stream = cvcuda.as_stream(torch.cuda.current_stream().cuda_stream)
-    matches = others() + scalings() + neighbourhoods()
+    matches = others() + scalings() + neighbourhoods() + regions()
     times = benchmark_times(arguments.bench, arguments.picture, matches)
     picture = cv2.cvtColor(cv2.resize(cv2.imread(arguments.picture), (WIDTH, HEIGHT)), cv2.COLOR_BGR2RGBA)
     rgba = torch.from_numpy(picture).cuda()
@@ -170,7 +198,7 @@ def main() -> None:
         is_met = lead >= LEAD or ours <= NEAR_A_COPY * copy
         verdict = "no peer" if lead == math.inf else "met" if is_met else "MISSED"
         figures = " | ".join(f"{each:.4g}".replace("inf", "") for each in (ours, theirs, npp, copy, lead))
-        print(f"| {match.workload}/{match.formats} | {figures} | {verdict} |", flush=True)
+        print(f"| {match.job.rpartition('/')[0]} | {figures} | {verdict} |", flush=True)
 
 
 if __name__ == "__main__":

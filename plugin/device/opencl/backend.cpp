@@ -63,8 +63,10 @@ class ClDevice final : public Device {
 
   /// PoCL compiles for each size of group as it meets it. The CPU shape has only one.
   void warm(Kernel& kernel, std::span<const std::size_t> sizes) override {
-    if (info().shape != Shape::Cpu || !is_pocl(info().platform)) return;
-    attempt("compile a kernel", [&] { static_cast<ClKernel&>(kernel).launch_idle(*context_, sizes); });
+    if (info().shape != Shape::Cpu || !context_->runs_on_pocl) return;
+    attempt("compile a kernel", [&] {
+      static_cast<ClKernel&>(kernel).launch_idle(*context_, *create_queue(Timing::Off), sizes);
+    });
   }
 
  private:

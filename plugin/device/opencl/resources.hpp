@@ -112,8 +112,8 @@ class ClKernel final : public Kernel {
   [[nodiscard]] int max_group_size() const override { return max_group_size_; }
   [[nodiscard]] cl::Kernel& handle() { return kernel_; }
 
-  /// See DEFINE_KERNEL. Waits for it, and throws cl::Error.
-  void launch_idle(const Context& context, std::span<const std::size_t> sizes) {
+  /// See DEFINE_KERNEL. Waits for it.
+  void launch_idle(const Context& context, Queue& queue, std::span<const std::size_t> sizes) {
     const std::array<std::byte, kMostArgumentBytes> zeros{};
     cl::Image2D image;
     for (cl_uint i = 0; i < sizes.size(); ++i) {
@@ -127,11 +127,9 @@ class ClKernel final : public Kernel {
     // Before version 6, PoCL loads a kernel again for each grid that is wider than the last, and can abort if
     // two such copies run at once. This is the widest grid that it compiles alike.
     constexpr std::size_t kWidestGrid = 65534;
-    const cl::CommandQueue queue(context.handle, context.device);
-    queue.enqueueNDRangeKernel(kernel_, cl::NullRange, {kWidestGrid, 1, 1}, {1, 1, 1});
-    cl::Event end;  // ClQueue::drain says why this does not call finish.
-    queue.enqueueMarkerWithWaitList(nullptr, &end);
-    end.wait();
+    cl::CommandQueue(static_cast<cl_command_queue>(queue.native()), true)
+        .enqueueNDRangeKernel(kernel_, cl::NullRange, {kWidestGrid, 1, 1}, {1, 1, 1});
+    queue.finish();
   }
 
  private:
