@@ -44,11 +44,16 @@ FUNCTION DeepSpan parts_of(Lanes pixels) {
   return span;
 }
 
+/// The pixels at a row's ends repeat beyond it. Through load_part, this would cost some kernels 15 registers.
 FUNCTION DeepSpan load_deep_any(GLOBAL const uchar* data, FrameLayout frame, int x, int y) {
   DeepSpan span;
   FOR_EACH_PART(c, 4) {
     span.part[c] = largest_sample(frame.sample_type);
-    if (has_part(frame, c)) span.part[c] = decode(load_part(data, frame, c, x, y), frame.sample_type);
+    if (!has_part(frame, c)) continue;
+    int samples[SPAN];
+    UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) samples[i] =
+        load_plain(data + part_offset(frame, c, max(min(x + i, frame.width - 1), 0), y), frame.sample_type);
+    span.part[c] = to_lanes(samples);
   }
   return span;
 }
@@ -195,9 +200,12 @@ FUNCTION void store_deep(GLOBAL uchar* data, FrameLayout frame, DeepPlace* place
   if (!place->is_upper && !(place->y & 1)) return;  // An odd height's last row comes twice.
   if (frame.alpha_kind != ALPHA_STORED) span.part[3] = 255;
   if (frame.access == ACCESS_ANY || place->x + SPAN > frame.width) {
-    FOR_EACH_PART(c, 4)
-    store_part(data, frame, c, place->x, place->y, frame.width - place->x,
-               encode(span.part[c], frame.sample_type));
+    // Unrolled, this rare way would cost every kernel up to 16 registers.
+    KEEP_LOOP for (int c = 0; c < 4; ++c) {
+      store_part(data, frame, c, place->x, place->y, frame.width - place->x,
+                 encode(span.part[0], frame.sample_type));
+      FOR_EACH_PART(i, 3) span.part[i] = span.part[i + 1];
+    }
   } else if (!MAY_BE_DEEP || frame.access < ACCESS_DEEP) {
     store_span(data, frame, frame.access, place->x, place->y,
                span.part[0] | span.part[1] << 8 | span.part[2] << 16 | span.part[3] << 24);
