@@ -4,6 +4,26 @@
 
 #include "resample/sampler.h"
 
+/// Runs `statement` in one of three copies. Rare settings' branches would slow the usual ones by a fifth.
+#define IN_CASE_OF(how, statement)                                                                     \
+  if (!SPECIALISES || how.taps != 2 || how.border > BORDER_CLAMP || how.warping.kind >= WARP_SENSOR) { \
+    statement;                                                                                         \
+  } else if (how.warping.kind == WARP_NONE) {                                                          \
+    how = as_usual(how, WARP_NONE);                                                                    \
+    statement;                                                                                         \
+  } else {                                                                                             \
+    how = as_usual(how, WARP_PERSPECTIVE | WARP_LENS);                                                 \
+    statement;                                                                                         \
+  }
+
+/// The same settings, in a form that shows the compiler what they cannot be.
+FUNCTION Resampling as_usual(Resampling how, const int warpings) {
+  how.taps = 2;
+  how.border &= BORDER_CLAMP;
+  how.warping.kind &= warpings;
+  return how;
+}
+
 /// `at` is from column_positions.
 FUNCTION Lanes read_bilinear(IMAGE image, SampleGrid grid, Resampling how, Positions at,
                              const int sample_type) {
@@ -56,10 +76,8 @@ FUNCTION void weigh_column(Lanes pixels, Positions at, GLOBAL const uchar* sourc
   }
 }
 
-/// `warps` is a constant.
 FUNCTION void sample_column(IMAGE image, SampleGrid from, GLOBAL uchar* target, SampleGrid to, Resampling how,
-                            GLOBAL const int* factors, int column, int top, const bool warps) {
-  if (!warps) how.warping.kind = WARP_NONE;
+                            GLOBAL const int* factors, int column, int top) {
   const Positions at = column_positions(from, how, factors, column, top);
   if (how.sample_type != SAMPLE_8) {
     store_column(target, to, to.access, column, top,
@@ -78,31 +96,34 @@ KERNEL sample_bilinear(IMAGE image, GLOBAL const uchar* source, SampleGrid from,
                        SampleGrid to, Resampling how, GLOBAL const int* factors) {
   const int top = thread_y() * SPAN;
   FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
-    if (SPECIALISES && how.warping.kind == WARP_NONE) {
-      sample_column(image, from, target, to, how, factors, column, top, false);
-    } else {
-      sample_column(image, from, target, to, how, factors, column, top, true);
-    }
+    IN_CASE_OF(how, sample_column(image, from, target, to, how, factors, column, top))
   }
 }
 
-/// The same for pixels that hold their alpha.
+FUNCTION void sample_column_with_alpha(IMAGE image, GLOBAL const uchar* source, SampleGrid from,
+                                       GLOBAL uchar* target, SampleGrid to, Resampling how,
+                                       GLOBAL const int* factors, int column, int top) {
+  const Positions at = column_positions(from, how, factors, column, top);
+  const Lanes pixels = read_bilinear(image, from, how, at, SAMPLE_8);
+  store_column(target, to, to.access, column, top, pixels);
+  if (!every(((~pixels & how.alpha_bits) == 0) | (pixels == how.black)))
+    weigh_column(pixels, at, source, from, target, to, how, column, top);
+}
+
+/// As sample_bilinear, for pixels that hold their alpha.
 KERNEL sample_with_alpha(IMAGE image, GLOBAL const uchar* source, SampleGrid from, GLOBAL uchar* target,
                          SampleGrid to, Resampling how, GLOBAL const int* factors) {
   const int top = thread_y() * SPAN;
   FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
-    const Positions at = column_positions(from, how, factors, column, top);
-    const Lanes pixels = read_bilinear(image, from, how, at, SAMPLE_8);
-    store_column(target, to, to.access, column, top, pixels);
-    if (!every(((~pixels & how.alpha_bits) == 0) | (pixels == how.black)))
-      weigh_column(pixels, at, source, from, target, to, how, column, top);
+    IN_CASE_OF(how, sample_column_with_alpha(image, source, from, target, to, how, factors, column, top))
   }
 }
 
 FUNCTION Lanes read_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma, IMAGE pair_image,
                           SampleGrid pairs, Resampling chroma, int luma_bits, GLOBAL const int* factors,
-                          int column, int top, const bool warps) {
-  if (!warps) luma.warping.kind = WARP_NONE;
+                          int column, int top) {
+  chroma.taps = luma.taps;
+  chroma.border = luma.border;
   chroma.warping.kind = luma.warping.kind;
   const Lanes left = read_bilinear(pixel_image, pixels, luma,
                                    column_positions(pixels, luma, factors, 2 * column, top), SAMPLE_8);
@@ -120,11 +141,9 @@ KERNEL sample_pairs(IMAGE pixel_image, SampleGrid pixels, Resampling luma, IMAGE
                     GLOBAL const int* factors) {
   const int top = thread_y() * SPAN;
   FOR_EACH_ACROSS (column, 1, top < to.height ? to.width : 0) {
-    Lanes words = SPECIALISES && luma.warping.kind == WARP_NONE
-                      ? read_pairs(pixel_image, pixels, luma, pair_image, pairs, chroma, luma_bits, factors,
-                                   column, top, false)
-                      : read_pairs(pixel_image, pixels, luma, pair_image, pairs, chroma, luma_bits, factors,
-                                   column, top, true);
+    Lanes words;
+    IN_CASE_OF(luma, words = read_pairs(pixel_image, pixels, luma, pair_image, pairs, chroma, luma_bits,
+                                        factors, column, top))
     if (to.spare_bits != 0 && column == to.width - 1) {
       const Lanes before = gather_elements(target, to, column, bounded(top + lane_index(), 0, to.height - 1));
       words ^= (words ^ before) & to.spare_bits;

@@ -39,10 +39,12 @@ FUNCTION Lanes read_fading(IMAGE image, SampleGrid grid, Lanes x, Lanes y, float
   from_lanes(y + 128, rows);
   const float scale = sample_type == SAMPLE_8 ? 255 : 65535, half_width = 0.5f * grid.width,
               half_height = 0.5f * grid.height;
+  float4 texels[SPAN];  // They are all read first, so that the reads overlap.
+  UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) texels[i] =
+      read_linear(image, columns[i] * (1 / 256.0f), rows[i] * (1 / 256.0f));
   UNROLL_ON_GPU for (int i = 0; i < SPAN; ++i) {
     const float u = columns[i] * (1 / 256.0f), v = rows[i] * (1 / 256.0f);
-    float4 texel = read_linear(image, u, v);
-    if (wraps) texel = across_seams(texel, image, grid, u, v);
+    const float4 texel = wraps ? across_seams(texels[i], image, grid, u, v) : texels[i];
     const float cover = saturated(half_width + reach - fabs(u - half_width)) *
                         saturated(half_height + reach - fabs(v - half_height));
     float channels[4] = {texel.x, texel.y, texel.z, texel.w};
