@@ -1,6 +1,6 @@
 // Replaces regions by the means of a few cells, or by one colour.
 #define BY_FAMILY
-#define MOST_REGISTERS 64
+#define MOST_REGISTERS 80  // With 64, hiding a large face spills, and takes half as long again.
 
 #include "arguments/hiding.h"
 #include "common/tile_lists.h"
