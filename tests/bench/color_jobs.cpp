@@ -29,7 +29,9 @@ const Workload& tone_mapping(const std::string& name, reference::Transfer transf
        },
        .expect =
            [=](const Picture& picture, const Encoding& to) {
-             Picture hdr = reference::scale(picture, picture.encoding, {size});
+             Encoding fine = picture.encoding;  // We keep the scaling's fractions too.
+             fine.format = Encoding("P016_LE").format;
+             Picture hdr = reference::scale(convert(picture, fine), fine, {size});
              hdr.encoding.light = {transfer, true};
              return reference::pack(relight(hdr, to));
            },
