@@ -70,12 +70,17 @@ std::string Checker::difference(const Job& job, std::span<const std::uint8_t> go
   const Bytes& want = expected(job).bytes;
   if (got.size() != want.size())
     return std::to_string(got.size()) + " bytes, not " + std::to_string(want.size());
-  const int tolerance = job.workload->tolerance;
+  if (const int levels = job.workload->tolerance; levels > 0) {
+    const reference::Encoding encoding(job.output);
+    const auto [width, height] = job.output_size();
+    return reference::difference(unpack(got, encoding, width, height), unpack(want, encoding, width, height),
+                                 tolerance_for(*encoding.format, levels));
+  }
   std::size_t count = 0;
   int most = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
     const int distance = std::abs(got[i] - want[i]);
-    count += distance > tolerance ? 1 : 0;
+    count += distance > 0 ? 1 : 0;
     most = std::max(most, distance);
   }
   if (count == 0) return "";

@@ -27,9 +27,9 @@ struct Workload {
   std::function<Bytes(const reference::Picture&, const reference::Encoding&)> expect;
   std::string element;  ///< Empty if it is not timed as a pipeline.
   std::string stock{};  ///< The nearest that GStreamer has.
-  int tolerance = 0;
-  Size output{};   ///< If it is not the input's.
-  int window = 0;  ///< The side of its window, for the peers.
+  int tolerance = 0;    ///< In 255ths of the range, at any depth.
+  Size output{};        ///< If it is not the input's.
+  int window = 0;       ///< The side of its window, for the peers.
 };
 
 /// Keeps a workload for as long as jobs may refer to it.
