@@ -32,30 +32,37 @@ KERNEL scale_with_alpha(GLOBAL const uchar* source, GLOBAL uchar* target, GLOBAL
   make_tiles(&room, source, target, tables, scaling, first, blocks, group_x());
 }
 
-/// The elements of a row at `columns`, whose first is the least of those that count. A CPU shuffles them if
-/// they lie within two spans.
-FUNCTION Lanes elements_at(GLOBAL const uchar* row, SampleGrid from, Lanes columns) {
-  const int first = first_lane(columns);
-  if (IS_CPU_SHAPE && from.access != ELEMENTS_ANY && first + 2 * SPAN <= from.width &&
-      every(columns < first + 2 * SPAN)) {
-    const Lanes left = load_elements(row, from, first, 0, 0, from.width),
-                right = load_elements(row, from, first + SPAN, 0, 0, from.width);
-    return pick(columns - first < SPAN, lanes_at(left, columns - first), lanes_at(right, columns - first));
+/// For a row of elements that have a constant size of 1, 2 or 4 bytes. Without AVX-512, a CPU would take
+/// three times as long to move them in vectors.
+FUNCTION void pick_one_by_one(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* tables,
+                              Picking picking, GLOBAL uchar* target, SampleGrid to, int y, const int bytes) {
+  GLOBAL const uchar* row = source + element_offset(from, 0, tables[picking.rows + y]);
+  GLOBAL const uint* columns = (GLOBAL const uint*)(tables + picking.columns);
+  GLOBAL uchar* made = target + element_offset(to, 0, y);
+  PRAGMA(unroll 8) for (size_t x = 0; x < (size_t)to.width; ++x) {
+    ONE_BY_ONE GLOBAL const uchar* at = row + (size_t)columns[x] * bytes;
+    const int stored = bytes == 4   ? *(ONE_BY_ONE GLOBAL const int*)at
+                       : bytes == 2 ? *(ONE_BY_ONE GLOBAL const ushort*)at
+                                    : *at;
+    const int element = (stored & picking.kept_bits) | picking.forced_bits;
+    if (bytes == 4) ((GLOBAL int*)made)[x] = element;
+    if (bytes == 2) ((GLOBAL ushort*)made)[x] = element;
+    if (bytes == 1) made[x] = element;
   }
+}
+
+/// The elements of a row at `columns`.
+FUNCTION Lanes elements_at(GLOBAL const uchar* row, SampleGrid from, Lanes columns) {
   // The word that starts with a row's last triple may reach past the buffer.
   const bool by_words = IS_CPU_SHAPE && from.access == ELEMENTS_TRIPLES && every(columns < from.width - 1);
   return by_words ? gather_words(row, from, columns, 0) : gather_elements(row, from, columns, 0);
 }
 
-/// `access` is both grids', as a constant, or else ELEMENTS_ANY.
 FUNCTION void pick_row(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* tables, Picking picking,
-                       GLOBAL uchar* target, SampleGrid to, int left, int y, const int access) {
-  if (access != ELEMENTS_ANY) from.access = to.access = access;
-  const int row = tables[picking.rows + y], next_row = tables[picking.rows + min(y + 1, to.height - 1)];
+                       GLOBAL uchar* target, SampleGrid to, int left, int y) {
+  const int row = tables[picking.rows + y];
   for (int x = left; x < to.width; x = next_across(x, SPAN, to.width)) {
     const Lanes columns = load_words((GLOBAL const uchar*)(tables + picking.columns + x), true);
-    prefetch_element(source, from, first_lane(columns), next_row);
-    prefetch_element(source, from, first_lane(columns) + SPAN, next_row);
     const Lanes elements = elements_at(source + row * from.stride, from, columns);
     store_elements(target, to, x, y, 0, to.width, (elements & picking.kept_bits) | picking.forced_bits);
   }
@@ -65,14 +72,17 @@ FUNCTION void pick_row(GLOBAL const uchar* source, SampleGrid from, GLOBAL const
 KERNEL pick_nearest(GLOBAL const uchar* source, SampleGrid from, GLOBAL const int* tables, Picking picking,
                     GLOBAL uchar* target, SampleGrid to) {
   const int x = first_across(SPAN), y = thread_y();
-  const int access = IS_CPU_SHAPE && from.access == to.access ? to.access : ELEMENTS_ANY;
+  const int access =
+      IS_CPU_SHAPE && from.access == to.access && to.spare_bits == 0 ? to.access : ELEMENTS_ANY;
   if (y >= to.height) return;
   if (access == ELEMENTS_WORDS) {
-    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_WORDS);
+    pick_one_by_one(source, from, tables, picking, target, to, y, 4);
+  } else if (access == ELEMENTS_SHORTS) {
+    pick_one_by_one(source, from, tables, picking, target, to, y, 2);
   } else if (access == ELEMENTS_BYTES) {
-    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_BYTES);
+    pick_one_by_one(source, from, tables, picking, target, to, y, 1);
   } else {
-    pick_row(source, from, tables, picking, target, to, x, y, ELEMENTS_ANY);
+    pick_row(source, from, tables, picking, target, to, x, y);
   }
 }
 

@@ -143,12 +143,13 @@ FUNCTION Lanes join_halves(Shorts low, Shorts high) {
 }
 
 /// In this form, x86 takes one instruction.
-FUNCTION int8 sum_squared_pairs(Shorts v) {
-  const Lanes squares = from_shorts(v) * from_shorts(v);
-  return squares.even + squares.odd;
+FUNCTION int8 sum_pair_products(Shorts a, Shorts b) {
+  const Lanes products = from_shorts(a) * from_shorts(b);
+  return products.even + products.odd;
 }
 FUNCTION Lanes sum_squared_halves(Lanes v) {
-  return (Lanes)(sum_squared_pairs(as_short16(v.lo)), sum_squared_pairs(as_short16(v.hi)));
+  const Shorts low = as_short16(v.lo), high = as_short16(v.hi);
+  return (Lanes)(sum_pair_products(low, low), sum_pair_products(high, high));
 }
 
 FUNCTION Lanes pack_opaque(Shorts a, Shorts b, Shorts c) {

@@ -10,9 +10,6 @@ FUNCTION Quad quad_of(int4 stored) { return stored; }
 FUNCTION Lanes lanes_of_quad(Quad quad) { return (Lanes)(quad, quad, quad, quad); }
 FUNCTION Quad first_quad(Lanes lanes) { return lanes.s0123; }
 
-/// Each lane gets the one that its index names, modulo SPAN.
-FUNCTION Lanes lanes_at(Lanes values, Lanes indices) { return __builtin_shufflevector(values, indices); }
-
 /// Quad `i` is made of lane `i` of each of the four.
 #define STORE_QUADS(space, at, rows)                                                                   \
   UNROLL                                                                                               \
@@ -30,20 +27,18 @@ FUNCTION bool has_masked_bits(ByteLanes bytes, int mask) {
   return (halves.x | halves.y) != 0;
 }
 
-typedef struct {
-  Lanes upper;
-  Lanes lower;
-} BytePairs;
+/// The lanes of two ByteLanes, in the halves of each lane.
+typedef Lanes BytePairs;
 
 FUNCTION BytePairs pair_bytes(ByteLanes a, ByteLanes b) {
-  const BytePairs pairs = {split_bytes(a), split_bytes(b)};
-  return pairs;
+  return (Lanes)(as_int8(convert_short16(((ByteLanes)(a.lo, b.lo)).s08192a3b4c5d6e7f)),
+                 as_int8(convert_short16(((ByteLanes)(a.hi, b.hi)).s08192a3b4c5d6e7f)));
 }
 
-/// Products of 16-bit numbers, which take x86 one instruction.
 FUNCTION Lanes add_byte_pairs(Lanes sum, BytePairs pairs, int weights) {
-  const Lanes both = weights;
-  return sum + pairs.upper * (both << 16 >> 16) + pairs.lower * (both >> 16);
+  const Shorts both = as_short16((int8)weights);
+  return sum + (Lanes)(sum_pair_products(as_short16(pairs.lo), both),
+                       sum_pair_products(as_short16(pairs.hi), both));
 }
 
 #else
@@ -52,11 +47,6 @@ typedef Lanes Quad;
 FUNCTION Quad quad_of(int4 stored) { return four(stored.x, stored.y, stored.z, stored.w); }
 FUNCTION Lanes lanes_of_quad(Quad quad) { return quad; }
 FUNCTION Quad first_quad(Lanes lanes) { return lanes; }
-
-FUNCTION Lanes lanes_at(Lanes values, Lanes indices) {
-  indices &= SPAN - 1;
-  return pick(indices < 2, pick(indices == 0, values.x, values.y), pick(indices == 2, values.z, values.w));
-}
 
 #define STORE_QUADS(space, at, rows)                                           \
   (at)[0] = to_int4(four((rows)[0].x, (rows)[1].x, (rows)[2].x, (rows)[3].x)); \

@@ -306,7 +306,7 @@ TEST_P(EachKernel, NearestTriplesUpToTheBuffersEnd) {
   check(ScaleSettings{{56, 4}, ScaleMethod::nearest}, noise("RGB", 28, 2), "RGB", kTight, kTight);
 }
 
-TEST_P(EachKernel, NearestWithinTwoSpansAndBeyond) {
+TEST_P(EachKernel, NearestOfEachElementSize) {
   for (const char* format : {"RGBA", "NV12", "RGB"}) {
     for (const int width : {20, 37, 100})
       check(ScaleSettings{{width, 2}, ScaleMethod::nearest}, noise(format, 72, 2), format, kTight, kTight);
