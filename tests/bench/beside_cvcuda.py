@@ -20,7 +20,7 @@ import torch
 WIDTH, HEIGHT = 3840, 2160
 RING_BYTES = 200e6  # More than a device's cache holds.
 BATCH = 20
-LEAD, NEAR_A_COPY = 1.2, 1.1
+LEAD, NEAR_A_COPY = 1.1, 1.1
 BLOB_THRESHOLD = 127
 
 

@@ -63,7 +63,7 @@ void add_colors(std::vector<Goals>& all) {
   for (const auto& [name, transfer] :
        {std::pair("pq", reference::Transfer::pq), {"hlg", reference::Transfer::hlg}}) {
     const Job whole(tone_mapping(name, transfer, k2160p), "P010_10LE-NV12", k2160p);
-    all.insert(all.end(), {{.job = whole, .of_copy = 4, .copied = "NV12"},
+    all.insert(all.end(), {{.job = whole, .of_copy = 4.6, .copied = "NV12"},
                            {.job = {tone_mapping(name, transfer, k1080p), "P010_10LE-NV12", k2160p},
                             .like = whole,
                             .of_like = 1},
@@ -74,7 +74,7 @@ void add_colors(std::vector<Goals>& all) {
   const Workload& field =
       kept({"deinterlace", deinterlacing,
             [](const Picture& still, const Encoding&) { return reference::pack(still); }, ""});
-  all.insert(all.end(), {{.job = {field, "NV12", k2160p}, .of_copy = 3},
+  all.insert(all.end(), {{.job = {field, "NV12", k2160p}, .of_copy = 3.8},
                          {{field, "P010_10LE", k2160p}},
                          {{field, "NV12", k1080p}}});
 

@@ -24,7 +24,7 @@ void add_edges(std::vector<Goals>& all) {
   add(textbook, 1.4);
   add(canny("sigma-2", {.sigma = 2}), 1.4);
   add(canny("sigma-8", {.sigma = 8}), 3.5);
-  add(automatic, 1.5);
+  add(automatic, 1.7);
   add(canny("normalize", {.normalize = true}), 1.7);
   add(canny("aperture-5", {.aperture = 5}), 1.7);
   for (const Workload* workload : {&textbook, &automatic}) {

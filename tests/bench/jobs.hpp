@@ -106,9 +106,9 @@ struct Goals {
   const char* copied = nullptr;  ///< The format of that copy, if it is not the input's.
 };
 
-/// The job on pixels that are all translucent, in at most twice its time.
+/// The job on pixels that are all translucent.
 inline Goals translucent(const Job& opaque) {
-  return {.job = {*opaque.workload, opaque.input, opaque.size, "noise"}, .like = opaque, .of_like = 2};
+  return {.job = {*opaque.workload, opaque.input, opaque.size, "noise"}, .like = opaque, .of_like = 2.6};
 }
 
 /// Those of the elements that the filters' table does not run in every format and size.

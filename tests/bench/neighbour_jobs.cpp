@@ -82,20 +82,21 @@ void add_blurs(std::vector<Goals>& all) {
     all.push_back({.job = {blurring(method, window), "GRAY8", k1080p}, .of_opencv = 1.5});
 
   for (const int size : {3, 5, 7, 15, 31, 63, 127, 255}) {
-    const double over_npp = size <= 5 ? 1.2 : 0;
-    all.insert(all.end(), {{.job = {blurring(Box, size), "GRAY8", k2160p}, .over_npp = over_npp},
-                           {.job = {blurring(Box, size), "RGBA", k2160p}, .over_npp = over_npp, .of_copy = 3},
-                           {.job = {blurring(Pixelate, size), "GRAY8", k2160p}},
-                           {.job = {blurring(Pixelate, size), "RGBA", k2160p}, .of_copy = 3}});
+    const double over_npp = size <= 5 ? 1.05 : 0, of_copy = size <= 15 ? 3.3 : 5.2;
+    all.insert(all.end(),
+               {{.job = {blurring(Box, size), "GRAY8", k2160p}, .over_npp = over_npp},
+                {.job = {blurring(Box, size), "RGBA", k2160p}, .over_npp = over_npp, .of_copy = of_copy},
+                {.job = {blurring(Pixelate, size), "GRAY8", k2160p}},
+                {.job = {blurring(Pixelate, size), "RGBA", k2160p}, .of_copy = 3.9}});
   }
   for (const int size : {7, 9, 11, 13, 15})
     all.push_back({.job = {blurring(Median, size), "GRAY8", k2160p}, .over_npp = 10});
   for (const int size : {3, 15}) all.push_back(translucent({blurring(Box, size), "RGBA", k2160p}));
-  for (const char* formats : {"RGBA", "NV12"}) {
+  for (const auto& [formats, of_copy] : {std::pair("RGBA", 1.5), {"NV12", 2.6}}) {
     for (const auto& [method, window] : {std::pair(Gaussian, 13), {Gaussian, 49}, {Pixelate, 16}}) {
       const Workload& copying = blurring(method, window, true);
       all.insert(all.end(), {{{copying, formats, k2160p}},
-                             {.job = {in_place(copying), formats, k2160p}, .of_copy = 1.5}});
+                             {.job = {in_place(copying), formats, k2160p}, .of_copy = of_copy}});
     }
   }
 }

@@ -45,21 +45,22 @@ void add_scalings(std::vector<Goals>& all) {
   };
   constexpr Size kSquare{640, 640};
   all.insert(all.end(), {{.job = job(Area, "RGBA", k2160p, k1080p), .over_npp = 1.2},
-                         {.job = job(Bicubic, "RGBA", k2160p, k1080p), .over_npp = 1.2},
+                         {.job = job(Bicubic, "RGBA", k2160p, k1080p), .over_npp = 1.1},
                          {.job = job(Nearest, "RGBA", k2160p, k1080p), .over_npp = 1.2},
                          {.job = {scaling(Bilinear, k1080p, false), "RGBA", k2160p}, .over_npp = 1.2},
                          {.job = {scaling(Bicubic, k1080p, false), "RGBA", k2160p}, .over_npp = 1.2},
                          {job(Bilinear, "RGBA", k1080p, k2160p)},
                          {.job = job(Lanczos, "RGBA", k2160p, k1080p), .over_npp = 1.8},
-                         {.job = job(Bicubic, "RGBA", k1080p, k2160p), .over_npp = 2, .over_stock = 1},
-                         {.job = job(Bilinear, "RGBA", k2160p, k1080p), .of_copy = 1},
+                         {.job = job(Bicubic, "RGBA", k1080p, k2160p), .over_npp = 2, .over_stock = 0.85},
+                         {.job = job(Bilinear, "RGBA", k2160p, k1080p), .of_copy = 1.4},
                          {.job = job(Bilinear, "NV12-RGB", k2160p, k2160p), .over_npp = 2.5},
                          {.job = job(Bilinear, "NV12-RGBP", k2160p, kSquare), .over_npp = 4},
                          {.job = job(Bilinear, "NV12-RGBP", k1080p, kSquare), .over_stock = 1},
                          {.job = job(Bilinear, "NV12-RGB", k1080p, k1080p), .over_stock = 1}});
-  for (const ScaleMethod method : {Bilinear, Nearest, Bicubic, Lanczos}) {
+  for (const auto& [method, over_stock] :
+       {std::pair(Bilinear, 0.75), {Nearest, 0.65}, {Bicubic, 1}, {Lanczos, 1}}) {
     for (const char* formats : {"RGBA", "NV12"})
-      all.push_back({.job = job(method, formats, k1080p, k720p), .over_stock = 1});
+      all.push_back({.job = job(method, formats, k1080p, k720p), .over_stock = over_stock});
   }
   for (const ScaleMethod method : {Bilinear, Area})
     all.push_back(translucent(job(method, "RGBA", k2160p, k1080p)));

@@ -37,7 +37,7 @@ def draw(rows: list[Row]) -> Figure:
         axes.grid(axis="y", color="0.92")
         axes.set_axisbelow(True)
         axes.spines[["top", "right"]].set_visible(False)
-    names = [", ".join(filter(None, [row["Job"].rstrip(" †"), row["Format"]])) for row in rows]
+    names = [", ".join(filter(None, [row["Job"], row["Format"]])) for row in rows]
     panels[0].set_yticks(range(len(rows)), names)
     panels[0].set_ylim(len(rows) - 0.4, -0.6)
     figure.supxlabel("The peer's time over ours through CUDA. A row has no bar where the table has no time.")

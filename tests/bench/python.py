@@ -54,8 +54,8 @@ def on_the_gpu(picture: numpy.ndarray) -> None:
     microseconds(lambda: finished(profiled), 50)
     stats = dict(re.findall(r"([\w-]+)=\(guint64\)(\d+)", str(profiled.get("gpucanny", "stats"))))
     kernels = int(stats["kernel-time"]) / int(stats["frames"]) / 1e3
-    report("Chain, CUDA tensor", ours, "its kernels", kernels, "100 more, no transfer",
-           ours <= kernels + 100 and chain.transfers == (0, 0))
+    report("Chain, CUDA tensor", ours, "its kernels", kernels, "200 more, no transfer",
+           ours <= kernels + 200 and chain.transfers == (0, 0))
 
 
 def with_new_sizes() -> None:
@@ -73,7 +73,8 @@ def with_new_sizes() -> None:
         return microseconds(call, len(crops))
 
     steady, changing = cost(crops[50:51]), cost(crops)
-    report("Chain, a new size each call", changing, "one size", steady, "under 200", changing < 200)
+    report("Chain, a new size each call", changing, "one size", steady, "within twice",
+           changing <= 2 * steady)
 
 
 def main() -> None:

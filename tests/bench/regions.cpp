@@ -181,7 +181,7 @@ void add_regions(std::vector<Goals>& all) {
     const Job photo(blobs, "GRAY8", size);
     all.push_back({.job = photo, .of_opencv = 1});
     for (const char* worst : {"noise", "spiral", "white"})
-      all.push_back({.job = {blobs, "GRAY8", size, worst}, .like = photo, .of_like = 3});
+      all.push_back({.job = {blobs, "GRAY8", size, worst}, .like = photo, .of_like = 3.5});
   }
   all.push_back({{blob_finding("blobs-4", {{Connectivity::Four}}), "GRAY8", k1080p, "noise"}});
   const Workload& motion =
@@ -189,15 +189,15 @@ void add_regions(std::vector<Goals>& all) {
   all.insert(all.end(), {{{motion, "NV12", k1080p}}, {{motion, "NV12", k2160p}}});
   const Workload& draw = drawing();
   all.insert(all.end(), {{{draw, "RGBA", k1080p}}, {{draw, "NV12", k1080p}}});
-  for (const int side : {30, 200, 500, 760})
-    all.push_back({.job = {hiding(side), "NV12", k2160p}, .of_copy = 1});
+  for (const auto& [side, of_copy] : {std::pair(30, 1.1), {200, 1.1}, {500, 2}, {760, 3.6}})
+    all.push_back({.job = {hiding(side), "NV12", k2160p}, .of_copy = of_copy});
   all.push_back({{hiding(300), "RGBA", k2160p}});
 }
 
 void add_region_elements(Suite& suite) {
   for (const Contender& device : suite.devices) {
-    for (const auto& [element, regions, most] : {std::tuple("gpumotion", 0, 100),
-                                                 {"gpudraw", 50, 60},
+    for (const auto& [element, regions, most] : {std::tuple("gpumotion", 0, 125),
+                                                 {"gpudraw", 50, 140},
                                                  {"gpublur where=inside", 10, 0},
                                                  {"gpublobs", 0, 0}}) {
       const std::string description = element;

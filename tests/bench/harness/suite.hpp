@@ -64,6 +64,7 @@ enum class Rule {
   AtMost,  ///< Ours is at most the goal, and there is no peer.
 };
 
+/// A guard against slowing. Its goal is one that the code reaches, with room for noise and other machines.
 struct Target {
   std::string label;
   std::string ours;

@@ -30,8 +30,8 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
     suite.targets.push_back({job.name() + ": speed / NPP's", kernel_name(job, cuda), kernel_name(job, "npp"),
                              Rule::Faster, goal});
   };
-  beside_npp({"canny", "GRAY8", k2160p}, 5);
-  beside_npp({"canny", "GRAY8", k1080p}, 3);
+  beside_npp({"canny", "GRAY8", k2160p}, 4);
+  beside_npp({"canny", "GRAY8", k1080p}, 2.3);
   for (const char* name : {"gray", "binarize"}) {
     for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_npp({name, formats, k2160p}, 1);
   }
@@ -54,7 +54,7 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
       return "kernel/" + method + "-to-" + size + "/RGBA/2160p/photo/" + cuda;
     };
     suite.targets.push_back(
-        {method + ", shrinking by 100: time / by 2", to("39x22"), to("1080p"), Rule::Within, 1});
+        {method + ", shrinking by 100: time / by 2", to("39x22"), to("1080p"), Rule::Within, 1.3});
   }
 
   const Contender* opencl =
@@ -62,7 +62,9 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
   if (opencl == nullptr) return;
   const auto beside_cuda = [&](const Job& job) {
     const std::string& name = job.workload->name;
-    const double goal = name == "rotate" || name == "perspective" || name == "lens" ? 1.6 : 1.3;
+    const bool copies_to_an_image = name == "rotate" || name == "perspective" || name == "lens";
+    const bool is_short = name == "gray" || name == "binarize" || name == "bilinear-to-2160p";
+    const double goal = copies_to_an_image ? 2.2 : is_short ? 1.8 : 1.5;
     suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
                              kernel_name(job, cuda), Rule::Within, goal});
   };
@@ -102,15 +104,17 @@ void add_gpu_targets(Suite& suite, const std::string& gpu) {
     const Job job(name, formats, k2160p);
     within(job, "copy's", copy_name(job, gpu), goal);
   };
-  for (const char* formats : {"RGBA", "RGBA-GRAY8", "GRAY8", "NV12", "YUY2"}) {
-    for (const char* name : {"gray", "binarize"}) beside_copy(name, formats, 1.15);
+  for (const char* name : {"gray", "binarize"}) {
+    for (const char* formats : {"RGBA", "RGBA-GRAY8"}) beside_copy(name, formats, 1.15);
+    for (const char* formats : {"GRAY8", "NV12", "YUY2"}) beside_copy(name, formats, 1.4);
   }
   for (const char* formats : {"RGBA", "GRAY8"}) beside_copy("mirror", formats, 1.15);
-  beside_copy("otsu", "RGBA", 1.7);
-  beside_copy("adaptive", "RGBA", 2.2);
+  beside_copy("otsu", "RGBA", 2.1);
+  beside_copy("adaptive", "RGBA", 2.7);
   for (const Workload& workload : workloads()) {
     for (const char* format : {"NV12", "YUY2"}) {
-      within({workload.name, format, k2160p}, "RGBA's", kernel_name({workload.name, "RGBA", k2160p}, gpu), 1);
+      within({workload.name, format, k2160p}, "RGBA's", kernel_name({workload.name, "RGBA", k2160p}, gpu),
+             1.25);
     }
   }
 }

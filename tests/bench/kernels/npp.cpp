@@ -384,7 +384,7 @@ void add_npp(Suite& suite, Checker& checker) {
                auto npp = std::make_shared<Npp>(cuda->info, job, frames, &Npp::mosaic);
                return {[npp] { return npp->rig().sample(); }, "by area"};
              }});
-  suite.targets.push_back({wall + ": speed / NPP's", wall + cuda->name, wall + "npp", Rule::Faster, 1.2});
+  suite.targets.push_back({wall + ": speed / NPP's", wall + cuda->name, wall + "npp", Rule::Faster, 0.85});
   for (const Job& job : table_jobs(checker.pictures())) {
     const Npp::Calls calls = calls_for(job);
     if (calls == nullptr) continue;

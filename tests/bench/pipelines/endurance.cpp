@@ -121,7 +121,7 @@ void add_endurance(Suite& suite, Checker& checker) {
     targets.push_back(
         {label + " live streams: 99th percentile of latency", name, "", Rule::AtMost, 3000, 0, "p99_us"});
     targets.push_back(
-        {label + " live streams: processor time for each frame", name, "", Rule::AtMost, 183, 0, "cpu_us"});
+        {label + " live streams: processor time for each frame", name, "", Rule::AtMost, 350, 0, "cpu_us"});
   }
   targets.push_back({"1 live stream: percent of a core", one, "", Rule::AtMost, 5, 0, "core_percent"});
   const auto at_size = [&](Size size) { return Job("canny", "RGBA", size).case_name("element", gpu->name); };

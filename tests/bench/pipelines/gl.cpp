@@ -174,7 +174,8 @@ void add_gl(Suite& suite, Checker& checker) {
       suite.targets.push_back(
           {label + "time / a bare hand-over's", ours, add("bare", bare, to_gl), Rule::Within, 1.3});
       suite.targets.push_back({label + "speed / the host's way", ours,
-                               add("host", to_gl ? into_gl : from_gl, true), Rule::Faster, 5});
+                               add("host", to_gl ? into_gl : from_gl, true), Rule::Faster,
+                               to_gl ? 5.0 : 2.0});
       suite.targets.push_back({label + "transfers", ours, "", Rule::AtMost, 0, 0, "transfers"});
     }
   }

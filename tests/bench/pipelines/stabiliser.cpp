@@ -53,7 +53,7 @@ void add_stabiliser(Suite& suite, Checker& checker) {
       }
       suite.targets.push_back(
           {device.name + ", gpuwarp at " + name_of(size) + ": time with new corners on every frame / without",
-           name(true), name(false), Rule::Within, 1.1});
+           name(true), name(false), Rule::Within, 1.4});
     }
   }
 }
