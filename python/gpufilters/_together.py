@@ -155,19 +155,21 @@ class Together:
                     return True
                 self._changed.wait(PATIENCE)
                 continue
-            longest = max((self._wait_for(track) for track in self._tracks), default=0)
+            # A camera that is faster than the others, or has a backlog, would lose frames by waiting.
+            is_due = any(track.place.is_live and len(track.waiting) > 1 for track in self._tracks)
+            longest = max(self._wait_for(track, 0 if is_due else _GATHERING) for track in self._tracks)
             if now - first_came >= longest:
                 return True
             self._changed.wait(min(first_came + longest - now, PATIENCE))
         return False
 
     @staticmethod
-    def _wait_for(track: _Track) -> float:
+    def _wait_for(track: _Track, gathering: float) -> float:
         """How long a round that has a frame waits for this source's."""
         if track.waiting or track.has_ended or track.is_missed:
             return 0
         if track.place.is_live:
-            return 0 if track.is_opening else _GATHERING
+            return 0 if track.is_opening else gathering
         return float("inf")
 
     @property

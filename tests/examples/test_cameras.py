@@ -128,6 +128,18 @@ def test_a_camera_that_fails_gives_none_until_it_returns(two_cameras, failure):
     assert any(str(two_cameras[0].port) in text for text in texts) and "secret" not in "".join(texts)
 
 
+def test_a_camera_does_not_wait_for_a_slower_one_while_its_own_frames_pile_up(two_cameras, monkeypatch):
+    for patience in "_GATHERING", "_STALL", "_REOPEN":
+        monkeypatch.setattr(gpufilters._together, patience, 20)
+    with gpufilters.together([each.uri for each in two_cameras]) as rounds:
+        next(frames for frames in rounds if all(frames))
+        two_cameras[0].server.send_signal(signal.SIGSTOP)
+        slow, fast = zip(*itertools.islice(rounds, 20))
+        two_cameras[0].server.send_signal(signal.SIGCONT)
+    assert slow[-1] is slow[-2] is not None
+    assert 1 < fast[-1].time - fast[0].time < 15
+
+
 def test_each_live_frame_is_given_or_counted_as_dropped(two_cameras):
     began = time.monotonic()
     with gpufilters.together([two_cameras[0].uri]) as rounds:
