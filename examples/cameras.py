@@ -19,6 +19,7 @@ from gpufilters import Box, Frame
 
 BOXES_FOR_EACH_FRAME = 4  # The largest are classified.
 BATCH_STEP = 16  # On a GPU, each new size of batch costs PyTorch more time than a frame lasts.
+SMALLEST_LETTERS = 12  # In pixels.
 STARTING_SECONDS = 8  # The first mosaic waits so long for all cameras, whose frames pile up meanwhile.
 USUAL_RATE = 25
 WINDOW = (" ! tee name=both ! queue leaky=downstream max-size-buffers=1 ! autovideosink sync=false "
@@ -100,7 +101,9 @@ def watch(arguments: argparse.Namespace) -> None:
     most_boxes = BOXES_FOR_EACH_FRAME * len(arguments.sources)
     classify = load_classifier(arguments.model, arguments.labels, most_boxes) if arguments.model else None
     width, height = arguments.size
-    wall = f"gpucompositor layout=grid background=black ! video/x-raw,width={width},height={height} ! gpudraw"
+    letters = max(round(height / len(arguments.sources) ** 0.5 / 30), SMALLEST_LETTERS)  # To suit one cell.
+    wall = (f"gpucompositor layout=grid background=black ! video/x-raw,width={width},height={height} ! "
+            f'gpudraw font-desc="Sans Bold {letters}px"')
     with contextlib.ExitStack() as stack:
         mix = stack.enter_context(gpufilters.Chain(wall + ("" if arguments.output else WINDOW)))
         sources = stack.enter_context(gpufilters.together(arguments.sources, "gpumotion"))
