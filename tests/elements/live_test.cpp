@@ -79,6 +79,22 @@ TEST_P(NewSizes, TakeNoNewBuffersOnceTheirLikeHasComeAndShowNothingOfOthers) {
   EXPECT_EQ(buffers_for(50), 0);
 }
 
+TEST(Graphs, DoNotPileUpAsLaunchesChange) {
+  if (test_device().backend != "cuda") GTEST_SKIP() << "The back end is not CUDA";
+  const seam::Watch driver;
+  Harness harness("gpucanny");
+  const auto play = [&](int threshold) {
+    harness.set("low-threshold=" + std::to_string(threshold));
+    for (int frame = 0; frame < 20; ++frame) harness.process(sample_picture());
+    return driver.live_objects();
+  };
+  const int with_one_setting = play(0);
+  for (int threshold = 1; threshold < 10; ++threshold) play(threshold);
+  EXPECT_GE(play(10), with_one_setting + 10);
+  std::this_thread::sleep_for(std::chrono::milliseconds(5100));
+  EXPECT_LT(play(11), with_one_setting + 5);
+}
+
 TEST(KeptFrames, HoldNoFileDescriptor) {
   const auto descriptors = [] {
     return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});

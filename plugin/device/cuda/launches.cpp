@@ -105,7 +105,9 @@ const Launches::Graph* Launches::find_graph() {
   const Clock::time_point now = Clock::now();
   const auto found = known_.find(record_);
   if (found == known_.end()) {
-    // Settings that change with every frame never come again. The driver lets a running graph finish.
+    // Settings that change with every frame never come again, and pools pair their frames in ever new ways.
+    // A graph takes some 50 kB. The driver lets a running one finish.
+    std::erase_if(known_, [now](const auto& entry) { return now - entry.second.latest > 5s; });
     constexpr std::size_t kMostKnown = 256;
     if (known_.size() == kMostKnown) known_.clear();
     known_.emplace(record_, Known{.latest = now});
