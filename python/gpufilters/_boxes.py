@@ -52,12 +52,12 @@ def edges_of(boxes: Any) -> NDArray[numpy.float64]:
     return edges
 
 
-def whole_edges(boxes: Any, size: tuple[int, int]) -> list[list[int]]:
+def whole_edges(boxes: Any, size: tuple[int, int]) -> NDArray[numpy.intc]:
     """Rounded outward, and clipped to a frame of that height and width."""
-    edges = edges_of(boxes)
-    rounded = numpy.hstack([numpy.floor(edges[:, :2]), numpy.ceil(edges[:, 2:])])
-    clipped: list[list[int]] = numpy.clip(rounded, 0, size[::-1] * 2).astype(int).tolist()
-    return clipped
+    clipped = numpy.minimum(numpy.maximum(edges_of(boxes), 0), size[::-1] * 2)
+    whole: NDArray[numpy.intc] = clipped.astype(numpy.intc)
+    whole[:, 2:] = numpy.ceil(clipped)[:, 2:]
+    return whole
 
 
 def _one_each(name: str, given: Iterable[Any] | None, own: list[Any], kind: type) -> list[Any]:
@@ -73,7 +73,7 @@ def boxes_for(size: tuple[int, int], boxes: Any, labels: Iterable[Any] | None,
               confidences: Iterable[Any] | None) -> list[Box]:
     """What `boxes=`, `labels=` and `confidences=` come to."""
     boxes = on_host(boxes)
-    edges = whole_edges(boxes, size)
+    edges = whole_edges(boxes, size).tolist()
     given = [box if isinstance(box, Box) else Box(0, 0, 0, 0) for box in boxes]
     names = _one_each("labels", labels, [box.label for box in given], str)
     scores = _one_each("confidences", confidences, [box.confidence for box in given], float)

@@ -40,7 +40,7 @@ class Batch(OnDevice):
     """A dense array with a row for each frame or box, which `torch.from_dlpack` and `numpy.asarray` take."""
 
     def __init__(self, values: _native.Values, device: Device, shape: tuple[int, ...], dtype: str,
-                 ways_back: list[list[float]], sizes: list[tuple[int, int]]) -> None:
+                 ways_back: bytes, sizes: list[tuple[int, int]]) -> None:
         self._own, self._place, self._ways_back, self._sizes = values, device, ways_back, sizes
         self.shape, self.dtype = shape, numpy.dtype(dtype)
 
@@ -52,7 +52,7 @@ class Batch(OnDevice):
 
     def to_source(self, row: int, boxes: Any) -> NDArray[numpy.float64]:
         """Maps N x 4 boxes in a row's pixels to those of its whole frame, within that frame."""
-        left, top, across, down = self._ways_back[row]
+        left, top, across, down = numpy.frombuffer(self._ways_back).reshape(-1, 4)[row]
         edges = edges_of(boxes) * ([across, down] * 2) + [left, top] * 2
         clipped: NDArray[numpy.float64] = numpy.clip(edges, 0, self._sizes[row][::-1] * 2)
         return clipped
@@ -108,10 +108,12 @@ class Preprocess:
             raise ArgumentError(f"There are {len(frames)} frames. Give as many lists of boxes.")
         pictures = self._on_one_device(frames)
         sizes = [picture.size for picture in pictures]
-        edges = None if boxes is None else [whole_edges(own, size) for own, size in zip(boxes, sizes)]
-        values, ways_back = self._batcher.run(pictures, edges)
-        if edges is not None:
-            sizes = [size for size, own in zip(sizes, edges) for _ in own]
+        if boxes is None:
+            values, ways_back = self._batcher.run(pictures, None)
+        else:
+            edges = [whole_edges(own, size) for own, size in zip(boxes, sizes)]
+            values, ways_back = self._batcher.run(pictures, [own.tobytes() for own in edges])
+            sizes = [size for size, own in zip(sizes, edges) for _ in range(len(own))]
         return Batch(values, pictures[0].device, (len(sizes), *self._row_shape), self._dtype, ways_back,
                      sizes)
 

@@ -14,22 +14,28 @@ using Edges = std::array<int, 4>;
 /// From an item to its frame: the left and the top, and the scale along each.
 using WayBack = std::array<double, 4>;
 
+std::vector<Edges> unpacked(const std::string& bytes) {
+  std::vector<Edges> edges(bytes.size() / sizeof(Edges));
+  bytes.copy(reinterpret_cast<char*>(edges.data()), edges.size() * sizeof(Edges));
+  return edges;
+}
+
 class Batcher {
  public:
   explicit Batcher(const TensorSettings& settings) : settings_(settings) {
     without_gil([&] { own_ = start_gstreamer().preprocessor(settings); });
   }
 
-  std::pair<std::shared_ptr<Values>, std::vector<WayBack>> run(
-      const std::vector<const Picture*>& pictures,
-      const std::optional<std::vector<std::vector<Edges>>>& boxes) {
+  /// Edges and ways back are packed, since making their Python objects would take as long as the GPU's work.
+  std::pair<std::shared_ptr<Values>, pybind11::bytes> run(
+      const std::vector<const Picture*>& pictures, const std::optional<std::vector<std::string>>& boxes) {
     std::vector<Preprocessor::Source> sources;
     for (const Picture* picture : pictures) {
       Preprocessor::Source& source =
           sources.emplace_back(Preprocessor::Source{picture->buffer.get(), picture->info});
       if (!boxes) continue;
       source.boxes.emplace();
-      for (const auto& [left, top, right, bottom] : boxes->at(sources.size() - 1))
+      for (const auto& [left, top, right, bottom] : unpacked(boxes->at(sources.size() - 1)))
         source.boxes->push_back({left, top, right - left, bottom - top});
     }
     Ref<GstBuffer> batch;
@@ -40,7 +46,8 @@ class Batcher {
       for (const Affine& way : own_->ways_back())
         ways.push_back({way.origin.x, way.origin.y, way.per_x.x, way.per_y.y});
     });
-    return {std::make_shared<Values>(dense(std::move(batch), std::ssize(ways))), ways};
+    return {std::make_shared<Values>(dense(std::move(batch), std::ssize(ways))),
+            pybind11::bytes(reinterpret_cast<const char*>(ways.data()), ways.size() * sizeof(WayBack))};
   }
 
  private:

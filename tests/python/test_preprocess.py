@@ -55,6 +55,15 @@ def test_each_box_is_a_row_with_its_own_way_back():
     assert np.asarray(prepare(PICTURE, boxes=[])).shape == (0, 3, 32, 16)
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_boxes_are_rounded_outward_and_clipped_in_any_layout(order):
+    height, width = PICTURE.shape[:2]
+    boxes = np.array([[-1e30, -0.5, 1e30, 9.01], [7.9, 2, 20, 1e10], [1.5, 2.5, 3.5, 4.5]], order=order)
+    batch = gpufilters.Preprocess(8)(PICTURE, boxes=boxes)
+    np.testing.assert_allclose([batch.to_source(row, [[0, 0, 8, 8]])[0] for row in (0, 1, -1)],
+                               [[0, 0, width, 10], [7, 2, 20, height], [1, 2, 4, 5]], atol=1e-9)
+
+
 def test_a_batch_stays_while_later_ones_are_made():
     prepare = gpufilters.Preprocess((4, 8), channels="GRAY", dtype="uint8")
     pictures = noise(30, 4, 8)
