@@ -7,6 +7,7 @@ With NVIDIA's decoder, only the mosaic leaves the GPU.
 """
 import argparse
 import contextlib
+import gc
 import os
 import sys
 import time
@@ -100,6 +101,7 @@ def load_classifier(name: str, labels: Path | None, most_boxes: int) -> Classifi
 def watch(arguments: argparse.Namespace) -> None:
     most_boxes = BOXES_FOR_EACH_FRAME * len(arguments.sources)
     classify = load_classifier(arguments.model, arguments.labels, most_boxes) if arguments.model else None
+    gc.freeze()  # A full collection of PyTorch's objects would last several frames.
     width, height = arguments.size
     letters = max(round(height / len(arguments.sources) ** 0.5 / 30), SMALLEST_LETTERS)  # To suit one cell.
     wall = (f"gpucompositor layout=grid background=black ! video/x-raw,width={width},height={height} ! "
