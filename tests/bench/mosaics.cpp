@@ -160,7 +160,7 @@ void add_mosaics(Suite& suite, Checker& checker) {
   for (const auto& [mix, of_copy] : {std::pair(Mix{"wall-16/RGBA", "RGBA", k1080p, 4}, 0.0),
                                      {{"wall-4/NV12", "NV12", k1080p, 2}, 0},
                                      {{"wall-16/NV12", "NV12", k1080p, 4}, 2.6},
-                                     {{"wall-64/NV12", "NV12", k1080p, 8}, 3.6},
+                                     {{"wall-64/NV12", "NV12", k1080p, 8}, 4},
                                      {{"logo/NV12", "NV12", k2160p, 1}, 1.65}}) {
     const std::string name = "mix/" + mix.name + "/";
     for (const Contender& device : suite.devices) {

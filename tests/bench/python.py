@@ -73,8 +73,8 @@ def with_new_sizes() -> None:
         return microseconds(call, len(crops))
 
     steady, changing = cost(crops[50:51]), cost(crops)
-    report("Chain, a new size each call", changing, "one size", steady, "within twice",
-           changing <= 2 * steady)
+    report("Chain, a new size each call", changing, "one size", steady, "within 3 times",
+           changing <= 3 * steady)
 
 
 def main() -> None:

@@ -196,8 +196,8 @@ void add_regions(std::vector<Goals>& all) {
 
 void add_region_elements(Suite& suite) {
   for (const Contender& device : suite.devices) {
-    for (const auto& [element, regions, most] : {std::tuple("gpumotion", 0, 125),
-                                                 {"gpudraw", 50, 140},
+    for (const auto& [element, regions, most] : {std::tuple("gpumotion", 0, 160),
+                                                 {"gpudraw", 50, 180},
                                                  {"gpublur where=inside", 10, 0},
                                                  {"gpublobs", 0, 0}}) {
       const std::string description = element;

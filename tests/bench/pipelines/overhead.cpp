@@ -48,7 +48,7 @@ void add_overhead(Suite& suite, Checker& checker) {
     if (!device.is_gpu()) continue;
     const std::string bare = "one-more/launch/" + device.name;
     suite.add({bare, [&device] { return bare_launch(device.info); }});
-    for (const auto& [workload, goal] : {std::pair("gray", 3.0), {"mirror", 2.5}, {"canny", 4.5}}) {
+    for (const auto& [workload, goal] : {std::pair("gray", 3.5), {"mirror", 2.5}, {"canny", 4.5}}) {
       const Job job(workload, "RGBA", {640, 360});
       const std::string name = job.case_name("one-more", device.name);
       suite.add({name, [job, &device, &checker] { return one_more(job, device, checker.input(job)); }});
