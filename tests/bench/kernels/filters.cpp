@@ -65,7 +65,7 @@ void add_cuda_targets(Suite& suite, const std::string& cuda) {
     const bool copies_to_an_image = name == "rotate" || name == "perspective" || name == "lens";
     const bool is_short =
         name == "gray" || name == "binarize" || name == "bilinear-to-2160p" || name.ends_with("-in-place");
-    const double goal = copies_to_an_image || is_short ? 2.2 : 1.5;
+    const double goal = copies_to_an_image ? 2.2 : is_short ? 1.8 : 1.5;
     suite.targets.push_back({job.name() + ": OpenCL's time / CUDA's", kernel_name(job, opencl->name),
                              kernel_name(job, cuda), Rule::Within, goal});
   };
